@@ -1,6 +1,6 @@
 module github.com/gfxmatrix/gfxmatrix
 
-go 1.26.8
+go 1.26.1
 
 require (
 	al.essio.dev/pkg/shellescape v1.6.1 // indirect
