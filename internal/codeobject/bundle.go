@@ -1,0 +1,83 @@
+package codeobject
+
+import (
+	"errors"
+	"fmt"
+)
+
+// containers reads bundles and offload binaries that follow each other with zeros between them,
+// as a linker leaves those of its inputs.
+func (s *scan) containers(all region) error {
+	for rest := all; ; {
+		var err error
+		if rest, err = rest.skipZeros(); err != nil || rest.size == 0 {
+			return err
+		}
+		length, err := s.container(rest)
+		if err != nil {
+			return fmt.Errorf("bundle at offset %d: %w", rest.start-all.start, err)
+		}
+		rest = rest.from(length)
+	}
+}
+
+// container reads the container that starts the region and returns its length, which is never zero.
+func (s *scan) container(r region) (uint64, error) {
+	kind, err := formatOf(r)
+	if err != nil {
+		return 0, err
+	}
+	switch kind {
+	case formatBundle:
+		return s.bundle(r)
+	case formatCompressedBundle:
+		return s.compressedBundle(r)
+	case formatOffloadBinary:
+		return s.offloadBinary(r)
+	default:
+		return 0, errors.New("truncated or corrupt: it does not start as a bundle does")
+	}
+}
+
+func (s *scan) bundle(r region) (uint64, error) {
+	entries, length, err := bundleEntries(r)
+	if err != nil {
+		return 0, err
+	}
+	for _, entry := range entries {
+		if err := s.image(entry.region, entry.name); err != nil {
+			return 0, fmt.Errorf("entry %q: %w", entry.name, err)
+		}
+	}
+	return length, nil
+}
+
+func bundleEntries(r region) (entries []part, length uint64, err error) {
+	const countBytes, entryBytes = 8, 24
+	count, err := decode[uint64](r, "the number of entries", formatBundle.size())
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := checkLimit("the number of entries", count, maxBundleEntries); err != nil {
+		return nil, 0, err
+	}
+	offset := formatBundle.size() + countBytes
+	for range count {
+		header, err := decode[struct{ Offset, Size, IDSize uint64 }](r, "an entry's header", offset)
+		if err != nil {
+			return nil, 0, err
+		}
+		id, err := r.label("an entry's id", offset+entryBytes, header.IDSize)
+		if err != nil {
+			return nil, 0, err
+		}
+		offset += entryBytes + header.IDSize
+		content, err := r.slice(fmt.Sprintf("entry %q", id), header.Offset, header.Size)
+		if err != nil {
+			return nil, 0, err
+		}
+		entries = append(entries, part{id, content})
+		length = max(length, header.Offset+header.Size)
+	}
+	return entries, max(length, offset), checkDisjoint("entries", entries)
+}

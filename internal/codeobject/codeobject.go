@@ -1,0 +1,123 @@
+// Package codeobject finds the AMD GPU code in a built file and describes its targets and kernels.
+// It needs no ROCm, and reads only headers and metadata, never a whole file.
+package codeobject
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// Object is the device code of one translation unit, or of one link, for one target.
+type Object struct {
+	// Target is the canonical target id, such as gfx90a:xnack-. An opaque object may have none.
+	Target string `json:"target"`
+	// CodeObjectVersion is zero for an opaque object.
+	CodeObjectVersion int `json:"code_object_version"`
+	// Kernels have demangled names. The list is never nil. It is empty for version 2, whose
+	// metadata has another format.
+	Kernels []results.Kernel `json:"kernels"`
+	// Opaque says why the code cannot be judged; empty when it can.
+	Opaque string `json:"unverified,omitempty"`
+	// Member names the member of a static archive that holds the code.
+	Member string `json:"member,omitempty"`
+}
+
+// ErrNotBinary matches the error for a file that is no ELF file, archive or bundle at all. It also
+// matches that for a thin archive, which holds only the names of its members.
+var ErrNotBinary = errors.New("not a binary that can hold device code")
+
+// Read lists the device code in a file, in the order in which it is stored. A host binary with no
+// device code gives no objects and no error. Errors name the file. A large compressed bundle is
+// unpacked to a temporary file.
+func Read(path string) ([]Object, error) {
+	// Opening a named pipe would block, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, ErrNotBinary)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	objects, err := read(file, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return objects, nil
+}
+
+// scan is the state of reading one file.
+type scan struct {
+	objects []Object
+	// members is the path of archive members that leads to what is being read.
+	members   []string
+	unpacked  budget
+	described budget
+	// names holds demangled names, since every target repeats the same kernels.
+	names map[string]string
+	zstd  *zstd.Decoder
+}
+
+func read(source io.ReaderAt, size int64) ([]Object, error) {
+	s := &scan{
+		unpacked:  newBudget("the unpacked device code", size, maxUnpackedBytes),
+		described: newBudget("the list of objects and kernels", size, maxDescriptionBytes),
+		names:     map[string]string{},
+	}
+	defer func() {
+		if s.zstd != nil {
+			s.zstd.Close()
+		}
+	}()
+	if err := s.file(region{source: source, size: uint64(size)}); err != nil {
+		return nil, err
+	}
+	return s.objects, nil
+}
+
+// file reads a whole file or an archive's member.
+func (s *scan) file(r region) error {
+	kind, err := formatOf(r)
+	if err != nil {
+		return err
+	}
+	switch kind {
+	case formatELF:
+		return s.elfFile(r)
+	case formatArchive:
+		return s.archive(r)
+	case formatThinArchive:
+		return fmt.Errorf("%w: a thin archive only names its members; inspect those", ErrNotBinary)
+	case formatBundle, formatCompressedBundle, formatOffloadBinary:
+		return s.containers(r)
+	case formatBitcode:
+		return s.bitcodeFile(r)
+	case formatSPIRV:
+		return s.spirvFile(r)
+	case formatKpack:
+		return s.add(Object{Opaque: opaqueKpack})
+	default:
+		return ErrNotBinary
+	}
+}
+
+func (s *scan) add(object Object) error {
+	if object.Kernels == nil {
+		object.Kernels = []results.Kernel{}
+	}
+	if len(s.members) > 0 {
+		object.Member = s.members[len(s.members)-1]
+	}
+	s.objects = append(s.objects, object)
+	return s.described.spend(objectCost + uint64(len(object.Member)+len(object.Target)))
+}

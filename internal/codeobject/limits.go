@@ -1,0 +1,58 @@
+package codeobject
+
+import "fmt"
+
+// The limits. A file past one is refused, except that a name which is too costly to demangle is
+// left as it is.
+const (
+	maxArchiveDepth  = 4
+	maxSections      = 1 << 20
+	maxBundleEntries = 1 << 12
+	maxOffloadKeys   = 64
+	// maxLabelBytes bounds a bundle id, a section's name, a member's name and a metadata key.
+	maxLabelBytes      = 1 << 12
+	maxKernelNameBytes = 1 << 20
+
+	// maxBundleBytes bounds one unpacked bundle, and so the temporary file.
+	maxBundleBytes = 8 << 30
+	// maxBundleInMemory is the size above which an unpacked bundle goes to a temporary file.
+	maxBundleInMemory = 16 << 20
+	// maxZstdWindow is the largest window that clang's compression levels choose.
+	maxZstdWindow = 128 << 20
+
+	// What a file unpacks to, and what describes it, may each take baseBudget and maxExpansion
+	// times the file's size, up to a ceiling.
+	baseBudget          = 32 << 20
+	maxExpansion        = 1000
+	maxUnpackedBytes    = 64 << 30
+	maxDescriptionBytes = 1 << 30
+
+	// What an Object and a Kernel count for, strings aside: their size, and room for slices to grow.
+	objectCost = 256
+	kernelCost = 256
+)
+
+// budget keeps a small file from causing much work.
+type budget struct {
+	what        string
+	limit, used uint64
+}
+
+func newBudget(what string, fileSize int64, ceiling uint64) budget {
+	return budget{what: what, limit: min(baseBudget+maxExpansion*min(uint64(fileSize), ceiling), ceiling)}
+}
+
+func (b *budget) spend(bytes uint64) error {
+	if bytes > b.limit-b.used {
+		return fmt.Errorf("%s exceeds the limit of %d MiB for a file of this size", b.what, b.limit>>20)
+	}
+	b.used += bytes
+	return nil
+}
+
+func checkLimit(what string, value, limit uint64) error {
+	if value > limit {
+		return fmt.Errorf("%s is %d, over the limit of %d", what, value, limit)
+	}
+	return nil
+}

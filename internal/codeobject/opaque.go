@@ -1,0 +1,77 @@
+package codeobject
+
+import (
+	"bytes"
+	"strings"
+)
+
+// The reasons why code cannot be judged.
+const (
+	opaqueBitcode = "relocatable device code (LLVM bitcode) becomes machine code only when linked"
+	opaqueHostLTO = "device code inside a host object for link-time optimization can be read only when linked"
+	opaqueSPIRV   = "SPIR-V becomes machine code only at run time"
+	opaqueKpack   = "kpack keeps device code in an archive of its own format"
+	opaqueNotHSA  = "the code object is for a runtime other than ROCm's"
+	opaqueUnknown = "the device code is in an unknown format"
+)
+
+// image reads what a container holds for one device. The id is the container's word for that
+// device, with the triple and the target in it.
+func (s *scan) image(r region, id string) error {
+	spirv := strings.Contains(id, "spirv")
+	if r.size == 0 || !spirv && !strings.Contains(id, "amdgcn") {
+		return nil
+	}
+	kind, err := formatOf(r)
+	switch {
+	case err != nil:
+		return err
+	case spirv || kind == formatSPIRV:
+		return s.add(Object{Opaque: opaqueSPIRV})
+	case kind == formatELF:
+		file, err := openELF(r)
+		if err != nil {
+			return err
+		}
+		return s.deviceELF(file, targetIn(id))
+	case kind == formatBitcode:
+		return s.add(Object{Target: targetIn(id), Opaque: opaqueBitcode})
+	default:
+		return s.add(Object{Target: targetIn(id), Opaque: opaqueUnknown})
+	}
+}
+
+// bitcodeFile tells HIP's bitcode from any other by its string table, which ends the file and holds
+// the triple and the names of sections as plain text.
+func (s *scan) bitcodeFile(r region) error {
+	const tailBytes = 1 << 20
+	tail, err := r.from(r.size - min(r.size, tailBytes)).head(tailBytes)
+	switch {
+	case err != nil:
+		return err
+	case bytes.Contains(tail, []byte(fatbinSection)):
+		return s.add(Object{Opaque: opaqueHostLTO})
+	case bytes.Contains(tail, []byte("amdgcn-amd-amdhsa")):
+		return s.add(Object{Opaque: opaqueBitcode})
+	default:
+		return nil
+	}
+}
+
+// spirvFile counts a module that declares the Kernel capability; a graphics shader does not.
+func (s *scan) spirvFile(r region) error {
+	const (
+		headerBytes      = 20
+		opCapability     = 2<<16 | 17
+		capabilityKernel = 6
+	)
+	for offset := uint64(headerBytes); ; offset += 8 {
+		instruction, err := decode[struct{ Op, Operand uint32 }](r, "a SPIR-V instruction", offset)
+		if err != nil || instruction.Op != opCapability {
+			return err
+		}
+		if instruction.Operand == capabilityKernel {
+			return s.add(Object{Opaque: opaqueSPIRV})
+		}
+	}
+}
