@@ -1,0 +1,2 @@
+modmul.o: modmul.hip
+	hipcc -O2 -c $< -o $@

@@ -1,0 +1,2 @@
+reduce.o: reduce.hip
+	hipcc -O2 $(CPPFLAGS) -c $< -o $@
