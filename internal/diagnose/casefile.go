@@ -1,0 +1,131 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const (
+	// maxCluesPerRule bounds memory. The last place always goes to the latest match.
+	maxCluesPerRule = 8
+	// crashSpan is how many lines the messages of one crash may lie apart.
+	crashSpan = 40
+)
+
+// caseFile holds the clues that the log has not taken back, in the log's order.
+type caseFile struct {
+	own          *clue // the first match of a user's rule
+	clues        []*clue
+	inFailedEdge bool
+	latest       breakdown
+}
+
+// breakdown is the latest crash or kill of a compiler. One of those prints many lines that would
+// each be a crash alone.
+type breakdown struct {
+	first                     *clue
+	line                      int // of its latest message
+	dumped, reported, stopped bool
+}
+
+func (f *caseFile) add(c *clue, w window) {
+	switch {
+	case c.is(results.CompilerCrash):
+		if f.latest.absorbs(c) {
+			return
+		}
+		c.signature, c.location = identifyCrash(c, w)
+		f.latest = breakdown{first: c, line: c.number, dumped: c.role == dump, reported: c.role == report}
+		if slices.ContainsFunc(f.clues, func(o *clue) bool { return o.signature == c.signature }) {
+			return
+		}
+	case c.is(results.OutOfMemory, results.DiskFull) && c.role == proof, c.is(results.UnsupportedTarget):
+		f.latest = breakdown{first: c, line: c.number}
+	}
+	count, last := 0, 0
+	for i, o := range f.clues {
+		if o.rule == c.rule {
+			count, last = count+1, i
+		}
+	}
+	if count == maxCluesPerRule {
+		f.clues = slices.Delete(f.clues, last, last+1)
+	}
+	f.clues = append(f.clues, c)
+}
+
+// absorbs reports whether c is one more line of this breakdown.
+func (b *breakdown) absorbs(c *clue) bool {
+	if b.first == nil || b.first.role == banner && c.role != banner {
+		return false
+	}
+	near := c.number-b.line <= crashSpan
+	var same bool
+	switch c.role {
+	case banner:
+		same = true
+	case report:
+		same = !b.reported || !b.stopped || isBuildToolLine(c.evidence)
+		b.reported = true
+	case dump:
+		same = near && !b.dumped && !b.reported || b.dumped && c.number == b.line+1
+		b.dumped = true
+	default:
+		same = near && !b.dumped && !b.reported && !b.stopped
+	}
+	if same {
+		b.line = c.number
+	}
+	return same
+}
+
+// pass applies a line's turn to the clues so far.
+func (f *caseFile) pass(m meaning, line int) {
+	switch m.turn {
+	case edgeFailed:
+		if f.inFailedEdge {
+			f.stop(line)
+		}
+		f.inFailedEdge = true
+	case stopped:
+		f.stop(line)
+	case ended:
+		f.stop(line)
+		f.inFailedEdge = false
+		for _, c := range f.clues {
+			c.retriable = c.is(results.Network)
+		}
+	case nextEdge, progress:
+		if m.turn == nextEdge && f.inFailedEdge {
+			f.stop(line)
+			f.inFailedEdge = false
+		}
+		if m.rule == nil {
+			f.clues = slices.DeleteFunc(f.clues, (*clue).yieldsToProgress)
+		}
+	case succeeded:
+		f.clues = slices.DeleteFunc(f.clues, (*clue).yieldsToSuccess)
+	case noTurn:
+	}
+}
+
+func (f *caseFile) stop(line int) {
+	f.latest.stopped = true
+	for _, c := range f.clues {
+		c.fatalAt = cmp.Or(c.fatalAt, line)
+	}
+}
+
+// yieldsToProgress reports whether the build's going on shows that the clue did no harm. It does
+// not show that of a compiler's error, since other jobs go on beside one that has failed.
+func (c *clue) yieldsToProgress() bool {
+	soft := c.is(results.Network, results.ConfigureError) || c.role == symptom && !c.is(results.TestFailure)
+	return c.retriable || soft && c.fatalAt == 0
+}
+
+func (c *clue) yieldsToSuccess() bool {
+	lasting := c.is(results.CompilerCrash) || c.is(results.TestFailure) && c.role != symptom
+	return c.retriable || !lasting && c.fatalAt == 0
+}

@@ -1,0 +1,51 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const maxEvidence = 500
+
+// clue is a line that matched a rule, with all that the verdict needs once the line is out of sight.
+type clue struct {
+	*rule
+	position
+	evidence      string
+	signature     string
+	location      *results.Location
+	before, after []string
+	line          string // as the excerpt shows it
+	fatalAt       int    // the line that says a command failed after it, before anything else went well
+	retriable     bool   // the tool that it failed has ended, so later progress is a new try
+}
+
+func newClue(r *rule, w window, text string, at int) *clue {
+	return &clue{
+		rule:     r,
+		position: w.line(0).position,
+		evidence: strings.ReplaceAll(shorten(text, at, maxEvidence), "\t", " "),
+		before:   w.beginnings(-excerptBefore, -1),
+		after:    w.beginnings(1, excerptAfter),
+		line:     shorten(w.indented(0), at, maxEvidence),
+	}
+}
+
+// identify gives the clue its signature and location. A crash needs the window for that; anything
+// else is identified from its evidence, and only if it is reported.
+func (c *clue) identify() {
+	if c.signature == "" {
+		c.signature, c.location = identifyLine(c.cause, c.evidence, c.after)
+	}
+}
+
+func (c *clue) failure() Failure {
+	c.identify()
+	return Failure{Cause: c.cause, Evidence: c.evidence, Signature: c.signature}
+}
+
+func (c *clue) is(causes ...results.Cause) bool { return slices.Contains(causes, c.cause) }
+
+func (c *clue) excerpt() string { return excerpt(c.before, c.line, c.after) }

@@ -1,0 +1,143 @@
+package diagnose
+
+import "github.com/gfxmatrix/gfxmatrix/matrix/results"
+
+const (
+	// httpStatusIs is how tools introduce an HTTP status.
+	httpStatusIs = `(?i)(?:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?| code)?|` +
+		`HTTPError|status(?:[ _]?code)?|response code|\bERROR|server returned|GET returned)[:=]? ?\(?`
+	permanentStatus = `(?:40[0-7]|410|451)\b`
+	transientStatus = `(?:408|429|50[0234]|52[0-4])\b`
+
+	// aboutCode keeps a network rule off a line that is plainly something else.
+	aboutCode = `^(?:static_)?assert|AssertionError|(?i:\bexpected to\b)|\.sock\b|dial unix|No module named|has no attribute|cannot import name`
+
+	certificateHint = "A certificate was not trusted. If a proxy or mirror signs with its own authority, " +
+		"add that certificate to `ca-certs` in gfxmatrix.yaml."
+)
+
+var refusalRules = []rule{
+	{
+		cause: results.Network,
+		why:   "a rate limit passes, though some servers word it as a refusal",
+		patterns: []string{
+			`(?i)toomanyrequests|too many requests|(?:pull|API) rate limit|rate limit exceeded`,
+		},
+		unless: warningLine,
+	},
+	{
+		cause: results.ConfigureError, role: refusal,
+		why:  "the server answered, and its answer is that the thing is missing or not for us",
+		hint: "The server refused the request or does not have the file. Check the address, the version and the credentials.",
+		patterns: []string{
+			httpStatusIs + permanentStatus,
+			`(?i)\b40[0-7]:? +\(?(?:Not Found|Forbidden|Unauthorized|Bad Request|Client Error|Proxy Authentication)|\b410 Gone`,
+			`(?i)manifest unknown|manifest for \S+ not found|no matching manifest|no match for platform|name unknown`,
+			`(?i)pull access denied|access to the resource is denied|insufficient_scope|unauthorized: |authentication (?:required|failed for)`,
+			`(?:failed to resolve|resolve image|failed to pull|failed to copy).*: not found|invalid reference format`,
+			`(?i)repository (?:'[^']*' )?not found|could not read Username|Permission denied \(publickey|Host key verification failed`,
+			`couldn't find remote ref|Remote branch \S+ not found|not our ref|reference is not a tree|unknown revision|did not contain [0-9a-f]{7}`,
+			`\(from versions: \d|code E40[134]\b|code ETARGET|PackagesNotFoundError|ResolvePackageNotFound|UnavailableInvalidChannel`,
+			`over its data quota|exceeded its LFS budget`,
+		},
+		unless: `\] Error \d|(?i:exit(?:ed with)? status)`,
+	},
+	{
+		cause: results.ConfigureError, role: refusal,
+		why: "the client is set up wrongly, and will be on every try",
+		patterns: []string{
+			`(?i)ssl module (?:in Python )?is not available|No module named '?_ssl|unknown url type: https`,
+			`(?i)Protocol "?\w+"? not supported|unsupported protocol scheme|Unable to find remote helper|URL using bad/illegal format|curl: \((?:1|3|77)\)`,
+			`server gave HTTP response to HTTPS client|Cannot connect to the Docker daemon`,
+			`NO_PUBKEY|EXPKEYSIG`,
+		},
+	},
+}
+
+var networkRules = []rule{
+	{
+		cause: results.Network, role: notice,
+		why: "the tool will try again or do without",
+		patterns: []string{
+			`Retrying \(Retry\(total=\d|spurious network error|^W: Failed to fetch .*(?:resolv|connect|Connect|[cC]ertificate|handshake|timed out| 5\d\d )`,
+		},
+	},
+	{
+		cause: results.Network, hint: certificateHint,
+		why: "a certificate was not trusted, as behind a proxy or a server that is being renewed",
+		patterns: []string{
+			`(?i)certificate[ _]verif(?:y|ication)[ _](?:failed|error)|SSL certificate problem|SSLCertVerificationError`,
+			`x509: (?:certificate|failed to load)|failed to verify certificate|invalid peer certificate|PKIX path (?:building|validation) failed`,
+			`(?i)unable to get (?:local )?issuer certificate|unable to verify the first certificate|self[- ]signed certificate(?: in certificate chain|$|[)'"])`,
+			`(?i)cannot verify \S+ certificate|certificate (?:of \S+ )?is not trusted|certificate has expired|certificate is not yet valid`,
+			`(?i)peer certificate (?:or SSH remote key was not OK|cannot be authenticated)|Peer's Certificate (?:issuer|has)`,
+			`no alternative certificate subject name|doesn't match requested host name|certificate subject name .* does not match`,
+			`SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(?:GET_ISSUER_CERT|VERIFY_LEAF)|CERT_HAS_EXPIRED|curl: \((?:51|60)\)`,
+		},
+		unless: aboutCode,
+	},
+	{
+		cause: results.Network,
+		why:   "a name did not resolve",
+		patterns: []string{
+			`(?i)(?:could not|couldn't|unable to|cannot|can't) resolve (?:host|proxy)|Could not resolve '[\w.-]+\.\w+'`,
+			`(?i)temporary failure (?:in name resolution|resolving)|name or service not known|nodename nor servname|no address associated with hostname`,
+			`NameResolutionError|getaddrinfo (?:failed|E[A-Z]+)|\bEAI_AGAIN\b|\bENOTFOUND\b|UnknownHostException|Unknown host [\w-]+\.\w`,
+			`: no such host|server misbehaving|dns error|failed to lookup address|Resolving timed out|wget: bad address|DNS lookup error`,
+		},
+		unless: aboutCode,
+	},
+	{
+		cause: results.Network,
+		why:   "a TLS connection broke",
+		patterns: []string{
+			`(?i)(?:TLS|SSL) handshake (?:timeout|failed|failure|error|timed out)|handshake operation timed out|alert (?:handshake failure|internal error)|Could not handshake`,
+			`(?i)Unable to establish SSL connection|SSL connect error|SSL connection timeout|GnuTLS recv error|gnutls_handshake\(\) failed|TLS connect(?:ion was non-properly| error)`,
+			`SSL_ERROR_SYSCALL|SSL_(?:read|connect|write): |\[SSL(?:: [A-Z0-9_]+)?\] |SSLEOFError|EOF occurred in violation of protocol|CondaSSLError|SSLError[(:]`,
+			`remote error: tls: |tls: (?:bad record MAC|handshake|first record|use of closed)|SSL(?:Handshake)?Exception: |SSL peer shut down|unexpected eof while reading`,
+		},
+		unless: aboutCode + `|PEM lib`,
+	},
+	{
+		cause: results.Network,
+		why:   "a connection could not be made, stalled or was cut",
+		patterns: []string{
+			`(?i)connection (?:was )?(?:refused|reset|timed out|aborted|broken|closed (?:by|before|prematurely|unexpectedly))`,
+			`(?i)network is (?:unreachable|down)|no route to host|host is unreachable|connection timeout(?:$|[:.)])`,
+			`(?i)(?:could not|couldn't|failed to|unable to|cannot) connect to (?:server|host|proxy|[\w-]+(?:\.[\w-]+)+|\S+ port)`,
+			`(?i)(?:read|connect|request|socket|operation|download)(?: operation)? timed out|Timeout was reached|Operation too slow|Connection to \S+ timed out`,
+			`Failed to establish a new connection|Max retries exceeded with url|Remote end closed connection|RemoteDisconnected|IncompleteRead\(|ChunkedEncodingError`,
+			`(?:ReadTimeout|ConnectTimeout|Proxy|Protocol|ContentTooShort)(?:Error|Exception)?(?:: |\().*(?:HTTP|[cC]onnect|retriev|timed)|urlopen error (?:timed out|retrieval incomplete)|socket\.timeout: `,
+			`\bE(?:CONNRESET|CONNREFUSED|CONNABORTED|TIMEDOUT|SOCKETTIMEDOUT|NETUNREACH|HOSTUNREACH)\b|socket hang up|ERR_SOCKET_TIMEOUT|network timeout|trouble with your network`,
+			`curl: \((?:5|6|7|16|18|28|35|52|55|56|92)\)|Curl error \((?:5|6|7|16|18|28|35|52|55|56|92)\)|RPC failed; (?:curl|result=) ?(?:18|28|35|52|55|56|92)`,
+			`(?i)Empty reply from server|transfer closed with|Transferred a partial file|Failure when receiving data from the peer|was not closed cleanly|HTTP/?2 framing layer|Server returned nothing`,
+			`i/o timeout|stream error: stream ID|http2: (?:server sent GOAWAY|client connection lost|timeout)|Client\.Timeout exceeded|request canceled while waiting for connection|timeout awaiting response headers`,
+			`(?:dial|read|write) (?:tcp|udp)[46]?[ :]|use of closed network connection|server closed idle connection|transport connection broken|transport is closing|error reading from server`,
+			`"?https?://\S+ (?:unexpected )?EOF\b|(?:failed to (?:copy|do request|pull|resolve|fetch|read|extract|compute)|short read|pulling|reading|read ").*: (?:unexpected )?EOF\b`,
+			`(?:https?://|failed to (?:do request|resolve|pull|copy|fetch)).*(?:context deadline exceeded|broken pipe)`,
+			`Connection failed \[IP|Error reading from server|Undetermined Error \[IP|Cannot initiate the connection|Read error (?:at byte|\(.*\) in headers)|No data received\.`,
+			`error sending request for url|error decoding response body|Premature (?:end of Content-Length|EOF)|NoHttpResponseException|SocketTimeoutException`,
+			`(?:kex|ssh)_exchange_identification|HTTP 000 CONNECTION FAILED|Network error \(check|temporary error \(try again later\)|Downloaded bytes did not match Content-Length`,
+			`Download was incomplete|incomplete-download|Connection interrupted while downloading`,
+		},
+		unless: aboutCode,
+	},
+	{
+		cause: results.Network,
+		why:   "the server is overloaded or broken for now, or a mirror is half updated",
+		patterns: []string{
+			httpStatusIs + transientStatus,
+			`(?i)\b5\d\d:? +\(?(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|Server Error|Backend)|\b408 Request Time`,
+			`too many 5\d\d error responses|code E5\d\d\b|remote: Internal Server Error|successful HTTP response from .*got 5\d\d`,
+			`Mirror sync in progress|Hash Sum mismatch`,
+		},
+		unless: aboutCode + `|\] Error \d|(?i:exit(?:ed with)? status)`,
+	},
+	{
+		cause: results.Network, role: symptom,
+		why: "git's words for a transfer that stopped short",
+		patterns: []string{
+			`(?i)the remote end hung up unexpectedly|fatal: early EOF|unexpected disconnect while reading sideband|bytes of body are still expected`,
+		},
+	},
+}

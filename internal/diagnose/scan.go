@@ -1,0 +1,143 @@
+package diagnose
+
+import (
+	"strings"
+)
+
+// floodAfter is how many like lines in a row must mean the same before further ones are skimmed.
+const floodAfter = 200
+
+// scanner takes lines from the splitter and hands those that mean something to the case file.
+type scanner struct {
+	splitter *splitter
+	table    *table
+	ring     ring
+	file     caseFile
+	streaks  [1024]streak
+	news     int // counts the matches that were not part of a flood
+}
+
+// streak tracks the lines that have one set of candidate patterns. Of a flood of them, such as a
+// million errors or progress lines, only the first ones, the last, and the first after any other
+// match can change the verdict. Lines that match nothing are never skimmed.
+type streak struct {
+	key     uint64
+	latest  int // the index of the last such line that was read
+	meaning meaning
+	length  int
+	news    int
+}
+
+func newScanner(o Options) *scanner {
+	s := &scanner{table: tableWith(o.Rules)}
+	s.splitter = newSplitter(s.admit)
+	return s
+}
+
+func (s *scanner) admit(text []byte, at position, continued bool) {
+	l := &s.ring.lines[s.ring.count%ringSize]
+	l.position, l.continued, l.isCleaned = at, continued, false
+	l.raw = append(l.raw[:0], text...)
+	if l.candidates = s.table.filter.candidates(text, l.candidates); len(l.candidates) > 0 {
+		s.streakOf(l).latest = s.ring.count
+	}
+	s.ring.count++
+	if due := s.ring.count - 1 - lookahead; due >= 0 && len(s.ring.lines[due%ringSize].candidates) > 0 {
+		s.examine(window{&s.ring, due})
+	}
+}
+
+func (s *scanner) finish() {
+	s.splitter.flush()
+	for i := max(0, s.ring.count-lookahead); i < s.ring.count; i++ {
+		s.examine(window{&s.ring, i})
+	}
+}
+
+// end is the view from the last line.
+func (s *scanner) end() window { return window{&s.ring, s.ring.count - 1} }
+
+func (s *scanner) streakOf(l *line) *streak {
+	var key uint64
+	for _, id := range l.candidates {
+		key = (key + uint64(id) + 1) * 0x9e3779b97f4a7c15
+	}
+	st := &s.streaks[(key>>32)%uint64(len(s.streaks))]
+	if st.key != key {
+		*st = streak{key: key}
+	}
+	return st
+}
+
+func (s *scanner) examine(w window) {
+	l := w.line(0)
+	if len(l.candidates) == 0 {
+		return
+	}
+	if s.file.own == nil {
+		if r, at := s.table.matchOwn(l); r != nil {
+			s.file.own = newClue(r, w, w.text(0), at)
+		}
+	}
+	if !s.table.hasBuiltIn(l.candidates) || isCompilerAside(l.raw) {
+		return
+	}
+	st := s.streakOf(l)
+	if st.length >= floodAfter && st.latest > w.index && st.news == s.news {
+		return
+	}
+	text := w.text(0)
+	m, at := s.table.match(text, l.candidates)
+	if m.rule != nil && isQuoted(w) {
+		m.rule = nil
+	}
+	if m != st.meaning || m == (meaning{}) {
+		st.meaning, st.length = m, 0
+	}
+	if st.length++; m.rule != nil {
+		if st.length < floodAfter {
+			s.news++
+		}
+		s.file.add(s.clueAt(m.rule, w, text, at), w)
+	}
+	st.news = s.news
+	s.file.pass(m, l.number)
+}
+
+// clueAt reads the lines around a match where the line alone does not say enough.
+func (s *scanner) clueAt(r *rule, w window, text string, at int) *clue {
+	switch r.role {
+	case heading:
+		message := unwrap(w)
+		inner, innerAt := s.table.match(message, s.table.filter.candidates([]byte(message), nil))
+		if inner.rule != nil && inner.rule.showsThroughWrapping() {
+			r, at = inner.rule, len(text)+1+innerAt
+		}
+		text = strings.TrimSpace(text + " " + message)
+	case death:
+		r = blame(w)
+	}
+	return newClue(r, w, text, at)
+}
+
+// unwrap joins the indented lines under a heading, which CMake wraps wherever it likes.
+func unwrap(w window) string {
+	var words []string
+	margin := indentation(w.indented(0))
+	for d := 1; d <= 12 && w.line(d) != nil && len(words) < 150; d++ {
+		if text := w.text(d); text != "" && (indentation(w.indented(d)) <= margin && d > 1 || endsMessage(text)) {
+			break
+		}
+		words = append(words, strings.Fields(w.text(d))...)
+	}
+	return strings.Join(words, " ")
+}
+
+func endsMessage(text string) bool {
+	for _, start := range []string{"-- ", "CMake ", "Call Stack", "make", "ninja:"} {
+		if strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,123 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const maxSignature = 200
+
+type rewrite struct {
+	pattern *regexp.Regexp
+	with    string
+}
+
+func rewrites(pairs ...string) []rewrite {
+	var list []rewrite
+	for i := 0; i < len(pairs); i += 2 {
+		list = append(list, rewrite{regexp.MustCompile(pairs[i]), pairs[i+1]})
+	}
+	return list
+}
+
+func apply(list []rewrite, text string) string {
+	for _, r := range list {
+		text = r.pattern.ReplaceAllString(text, r.with)
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// incidentals is what differs between two sightings of one fault.
+var incidentals = rewrites(
+	"[‘’`]", "'",
+	`[a-z]+://([^/@\s]*@)?([^/\s'"]+)[^\s'"]*`, "$2",
+	`(^|[\s'"(\[=<,])(?:[A-Za-z]:)?(?:[\w.+~@%:-]*[/\\])+([\w.+-])`, "$1$2",
+	`\bgfx\d[\da-f]*(?:-\d+)?(?:-generic)?(?::(?:xnack|sramecc)[+-])*`, "gfx",
+	`([_-])gfx\d[\da-f]*`, "${1}gfx",
+	`-[0-9a-f]{6}(\.\w+)\b`, "$1",
+	`\b(cc|tmp\.?|tmpxft_|cmTC_|comgr-)\w{5,}(\.\w+)`, "$1$2",
+	`\bcmTC_\w+`, "cmTC",
+	`\+?\b0x[0-9a-fA-F]{5,}\b|\+0x[0-9a-fA-F]+|\b[0-9a-f]{12,}\b`, "",
+	`(\.[A-Za-z][\w+]*|>|Makefile)(?::\d+)+`, "$1",
+	`\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?|\b\d{5,}\b`, "N",
+)
+
+// readings is what varies in the output of a running program, but means something in a diagnostic.
+var readings = rewrites(
+	stamp, "",
+	`^\d+/\d+ Test +#\d+: (\S+) \.*`, "$1 ",
+	`\(?\b\d+(?:\.\d+)? ?(?:ms|us|s|sec|seconds|milliseconds)\b\)?|\[ *\d+%\]`, "",
+	`line \d+: +(?:\d+ )?|\(core dumped\)|make\[\d+\]: `, "",
+	`\b(port |node-|pid[ =:]|Thread |==)\d+`, "${1}N",
+	`\b\d+\.\d{3,}(?:e[+-]?\d+)?|\b\d{4,}\b`, "N",
+)
+
+const fileName = `((?:[A-Za-z]:)?[^\s:'"(]+)`
+
+var (
+	// Each of these captures a file, a line, a column and a message.
+	diagnosticForms = []*regexp.Regexp{
+		regexp.MustCompile(`(<[\w -]+>|(?:[A-Za-z]:)?[^\s:'"(]+):(\d+)(?::(\d+))?: (?i:(?:fatal )?error|internal compiler error): (.*)`),
+		regexp.MustCompile(fileName + `\((\d+)(?:,(\d+))?\) ?: (?:fatal |catastrophic )?error(?: #?[A-Z]*\d+(?:-D)?)?: (.*)`),
+		regexp.MustCompile(`error: ` + fileName + `:(\d+):(\d+): (?:in function .*?\): )?(.*)`),
+		regexp.MustCompile(`CMake Error at (\S+):(\d+)() \(\w+\): (.*)`),
+	}
+	// spacedPath is a path with spaces in it, which is only plain to see at the start of a line.
+	spacedPath   = regexp.MustCompile(`^(?:/|\.\.?/|[A-Za-z]:\\)[^:]*$`)
+	rustPosition = regexp.MustCompile(`^\s*--> (\S+):(\d+):(\d+)`)
+	// speaker is the name of the tool, which changes with its release and how it was called.
+	speaker     = regexp.MustCompile(`^(?:\S+: )??(?:fatal )?error: `)
+	linkMessage = regexp.MustCompile(`(?:undefined reference to|multiple definition of) [^;]*|relocation (?:truncated to fit: \w+|\w+ out of range)`)
+	warningFlag = regexp.MustCompile(` \[-W[^\]]*\]$|; did you mean .*| in (?:function )?'_Z\w+'?|; (?:format is|provide its path).*`)
+	signalWords = regexp.MustCompile(fatalSignal)
+)
+
+// identifyLine returns the signature of anything but a compiler crash, and its place in the source.
+func identifyLine(cause results.Cause, evidence string, after []string) (string, *results.Location) {
+	location, message := parseDiagnostic(evidence)
+	if len(after) > 0 && location == nil {
+		if m := rustPosition.FindStringSubmatch(after[0]); m != nil {
+			location = newLocation(m[1], m[2], m[3])
+		}
+	}
+	switch {
+	case location != nil:
+		message = baseName(location.File) + ": " + warningFlag.ReplaceAllString(message, "")
+		if strings.HasPrefix(location.File, "<") {
+			location = nil
+		}
+	case cause == results.CompileError, cause == results.LinkError, cause == results.UnsupportedTarget:
+		message = cmp.Or(linkMessage.FindString(message), warningFlag.ReplaceAllString(speaker.ReplaceAllString(message, ""), ""))
+	default:
+		message = apply(readings, apply(incidentals, message))
+	}
+	return cmp.Or(normalize(message), string(cause)), location
+}
+
+func normalize(message string) string { return shorten(apply(incidentals, message), 0, maxSignature) }
+
+// parseDiagnostic splits a line into its source position, if it has one, and its message.
+func parseDiagnostic(text string) (*results.Location, string) {
+	for _, form := range diagnosticForms {
+		if m := form.FindStringSubmatch(text); m != nil {
+			if whole := text[:strings.Index(text, m[0])] + m[1]; strings.HasPrefix(m[0], m[1]) && spacedPath.MatchString(whole) {
+				m[1] = whole
+			}
+			return newLocation(m[1], m[2], m[3]), m[4]
+		}
+	}
+	return nil, text
+}
+
+func newLocation(file, line, column string) *results.Location {
+	l := &results.Location{File: file}
+	l.Line, _ = strconv.Atoi(line) // 0 stands for not given
+	l.Column, _ = strconv.Atoi(column)
+	return l
+}
+
+func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }

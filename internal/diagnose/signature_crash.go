@@ -1,0 +1,172 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const topFrames = 3
+
+var (
+	crashMessage = regexp.MustCompile(`(?:error in backend|LLVM ERROR): (.*)|(Assertion .*)|(UNREACHABLE executed.*)|\*\*\* (Bad machine code: .*?) \*\*\*|(Illegal instruction detected: .*)|(?i:(internal compiler error\b.*))|error: (.*)`)
+	// unselectable captures the result types and the operation of a DAG node.
+	unselectable = regexp.MustCompile(`Cannot select: (?:0x[0-9a-f]+|t\d+): (\S+) = (?:\w+::)?(\w+)`)
+	// crashIncidentals is what a backend message says of the program and not of the bug.
+	crashIncidentals = rewrites(
+		`\\n.*| \(in function:? .*| in function:? .*`, "",
+		`%\d+|\$?\b[vsa]gpr\d+\w*|\bt\d+\b`, "%N",
+		`\b_Z\w+`, "FUNCTION",
+		`(spill) \w+ (from)`, "$1 $2",
+		`Found \d+ machine`, "Found machine",
+	)
+
+	runningPass = regexp.MustCompile(`^\d+\.\s+Running pass ['"]([^'"]+)['"]|^during \w+ pass: (\S+)`)
+	llvmFrame   = regexp.MustCompile(`^#?\d+ +(?:\S+ +)?0x[0-9a-f]+ (.+)|^0x[0-9a-f]+ (.+)|^\S+\((\w+)\+0x[0-9a-f]+\) ?\[0x`)
+	// crashHandling is the frames that every crash has on top.
+	crashHandling = regexp.MustCompile(`^llvm::sys::|Signal|StackTrace|CrashRecovery|^_*(?:GI_+)?(?:restore_rt|pthread_kill|raise|gsignal|abort|assert|libc_|sigtramp|sigaction|kernel_rt)|` +
+		`report_fatal_error|llvm_unreachable|LLVMErrorHandler|^(?:crash_signal|internal_error|fancy_abort|diagnostic_)`)
+	frameName    = regexp.MustCompile(`^(?:[\w:]+ )?([A-Za-z_][\w:~]*)(?:[(<]|$| [(/+])`)
+	endOfCrash   = regexp.MustCompile(`command failed (?:with|due)|make(?:\[\d+\])?: \*\*\*|^FAILED: |ninja: build stopped`)
+	signalNumber = regexp.MustCompile(`(?:signal:?|Error|code=|exit (?:code|status)) ?-?(\d+)`)
+
+	sourceFile = regexp.MustCompile(`\.(?:hip|cu|cpp|cxx|cc|c|C|cl|ll|f90|F90)$`)
+	parserAt   = regexp.MustCompile(`^\d+\.\s+([^\s:<]+):(\d+):(\d+)`)
+	moduleName = regexp.MustCompile(`on module ['"]([^'"]+)['"]`)
+)
+
+// identifyCrash returns a crash's signature and the file that was being compiled. The signature is
+// the compiler's own message or, if it only died, the signal, the pass and the top frames.
+func identifyCrash(c *clue, w window) (string, *results.Location) {
+	trace := readTrace(w, c.role)
+	location, _ := parseDiagnostic(c.evidence)
+	location = cmp.Or(location, trace.source, sourceIn(deadCommand(w)), sourceBefore(w))
+	if message := messageOf(w); c.role == proof && !signalWords.MatchString(message) || strings.HasPrefix(message, "Illegal instruction detected") {
+		return message, location
+	}
+	signature := cmp.Or(signalIn(c.evidence), trace.signal, "crash")
+	if trace.pass != "" {
+		signature += " in pass '" + trace.pass + "'"
+	}
+	if len(trace.frames) > 0 {
+		signature += " at " + strings.Join(trace.frames, " < ")
+	}
+	// With no trace at all, the file is the only thing that tells two crashes apart.
+	if trace.pass == "" && len(trace.frames) == 0 && location != nil {
+		signature += " compiling " + baseName(location.File)
+	}
+	return normalize(signature), location
+}
+
+func messageOf(w window) string {
+	text := w.text(0)
+	if m := unselectable.FindStringSubmatch(text); m != nil {
+		types := slices.DeleteFunc(strings.Split(m[1], ","), func(t string) bool { return t == "ch" || t == "glue" })
+		return strings.TrimSpace("Cannot select: " + m[2] + " " + strings.Join(types, ","))
+	}
+	for _, start := range []string{"Assertion ", "nternal compiler error", "error in backend", "LLVM ERROR", "Illegal instruction detected"} {
+		if i := strings.Index(text, start); i > 0 {
+			text = text[i-1:]
+			break
+		}
+	}
+	if m := crashMessage.FindStringSubmatch(text); m != nil {
+		text = cmp.Or(m[1:]...)
+	}
+	return cmp.Or(normalize(apply(crashIncidentals, text)), "crash")
+}
+
+func signalIn(text string) string {
+	if name := signalWords.FindString(text); name != "" {
+		return name
+	}
+	if m := signalNumber.FindStringSubmatch(text); m != nil {
+		n, _ := strconv.Atoi(m[1]) // out of range gives no signal
+		return cmp.Or(signalOfStatus(n), signalOfStatus(128+n))
+	}
+	return ""
+}
+
+// trace is what a stack dump says.
+type trace struct {
+	signal, pass string
+	frames       []string
+	source       *results.Location
+}
+
+// readTrace reads the dump that starts at the window's line or, for a line that ends a crash and
+// had no start, the one above it.
+func readTrace(w window, r role) trace {
+	var t trace
+	d := 0
+	if r == report || r == banner {
+		for w.line(d-1) != nil && !endOfCrash.MatchString(w.text(d-1)) {
+			d--
+		}
+	} else if strings.HasPrefix(w.text(-1), "during ") || strings.HasPrefix(w.text(-2), "during ") {
+		d = -2
+	}
+	for dumps := 0; w.line(d) != nil; d++ {
+		text := w.text(d)
+		if text == "Stack dump:" {
+			if dumps++; dumps > 1 {
+				break
+			}
+		}
+		t.read(text)
+		if d >= 0 && endOfCrash.MatchString(text) {
+			break
+		}
+	}
+	return t
+}
+
+func (t *trace) read(text string) {
+	if m := runningPass.FindStringSubmatch(text); m != nil {
+		t.pass, _, _ = strings.Cut(cmp.Or(m[1:]...), "<")
+	}
+	if m := llvmFrame.FindStringSubmatch(text); m != nil {
+		name := frameName.FindStringSubmatch(strings.ReplaceAll(demangle.Filter(cmp.Or(m[1:]...)), "(anonymous namespace)::", ""))
+		if name != nil && len(t.frames) < topFrames && !crashHandling.MatchString(name[1]) {
+			if short := strings.TrimPrefix(name[1], "llvm::"); !slices.Contains(t.frames, short) {
+				t.frames = append(t.frames, short)
+			}
+		}
+		return
+	}
+	if strings.Contains(text, "unable to execute command") || endOfCrash.MatchString(text) {
+		t.signal = cmp.Or(t.signal, signalIn(text))
+	}
+	switch parser, module := parserAt.FindStringSubmatch(text), moduleName.FindStringSubmatch(text); {
+	case module != nil && sourceFile.MatchString(module[1]):
+		t.source = &results.Location{File: module[1]}
+	case parser != nil && (t.source == nil || t.source.File == parser[1] && t.source.Line == 0):
+		t.source = newLocation(parser[1], parser[2], parser[3])
+	case t.source == nil && strings.Contains(text, "Program arguments: "):
+		t.source = sourceIn(text)
+	}
+}
+
+// sourceIn returns the source file that a compiler's command line names last.
+func sourceIn(command string) *results.Location {
+	for _, word := range slices.Backward(strings.Fields(command)) {
+		if word = strings.Trim(word, `"'`); sourceFile.MatchString(word) && !strings.HasPrefix(word, "-") {
+			return &results.Location{File: word}
+		}
+	}
+	return nil
+}
+
+// sourceBefore takes the file from a compiler command that was echoed just before the crash.
+func sourceBefore(w window) *results.Location {
+	if command := w.text(-1); compilerOf(command) != "" {
+		return sourceIn(command)
+	}
+	return nil
+}
