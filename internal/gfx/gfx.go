@@ -52,6 +52,14 @@ func Parse(s string) (Target, error) {
 	return target, nil
 }
 
+// IsName reports whether s is one target with a name from the table. It tells a product of several
+// words from a list of targets.
+func IsName(s string) bool {
+	name, features, _ := strings.Cut(s, ":")
+	_, ok := byName[spelling(name)]
+	return ok && !strings.ContainsAny(features, " \t\n,;")
+}
+
 // Nearest is the processor or product in the table that is spelt most like name.
 func Nearest(name string) string { return typo.Nearest(name, names) }
 

@@ -68,7 +68,7 @@ type Row struct {
 	// Env is the configuration's env with the row's own on top.
 	Env map[string]string
 
-	// Installed rows use the ROCm in Path, or else the hipcc on PATH.
+	// Installed rows use the ROCm in Path, which is absolute, or else the hipcc on PATH.
 	Installed bool
 	Path      string
 

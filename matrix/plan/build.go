@@ -1,0 +1,122 @@
+package plan
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"go.yaml.in/yaml/v3"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	cmakeLists = "CMakeLists.txt"
+	// Projects read the target from one of three variables, and CMake would warn about the other two.
+	cmakeConfigure = `cmake -S . -B build --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release` +
+		` -DCMAKE_HIP_ARCHITECTURES="$GPU_TARGETS" -DGPU_TARGETS="$GPU_TARGETS" -DAMDGPU_TARGETS="$GPU_TARGETS"`
+	cmakeBuild = `cmake --build build --parallel "$JOBS"`
+	makeBuild  = `make -j"$JOBS"`
+	// maxCMakeFiles bounds the search for how a project uses HIP.
+	maxCMakeFiles = 200
+)
+
+var (
+	cmakeComment = regexp.MustCompile(`(?s)#\[\[.*?\]\]|#[^\n]*`)
+	hipLanguage  = regexp.MustCompile(`\b(?i:enable_language\s*\(|project\s*\(\s*[^\s)]+\s)(?:"[^"]*"|[^)"])*?(?:\bHIP\b|"HIP")`)
+	hipPackage   = regexp.MustCompile(`(?i)\bfind_package\s*\(\s*"?hip["\s)]`)
+	cmakeChild   = regexp.MustCompile(`(?i)\b(add_subdirectory|include)\s*\(\s*"?(?:\$\{\w+_DIR\}/)?([^\s")]+)`)
+	// A single text with a quote or a second option in it is a command line.
+	commandLine = regexp.MustCompile(`\s-|["']|^-\w\s`)
+)
+
+// arguments is a list of a command's arguments, or one text that holds them as a shell would read it.
+type arguments struct{ list[text] }
+
+func (a *arguments) decode(n *node) error {
+	if n.kind != yaml.ScalarNode || !commandLine.MatchString(n.scalar) {
+		return a.list.decode(n)
+	}
+	a.at = n.at
+	// Semicolons separate CMake's lists, and nothing is expanded.
+	literal := strings.NewReplacer(";", "\x01", "$", "\x02", "`", "\x03")
+	restore := strings.NewReplacer("\x01", ";", "\x02", "$", "\x03", "`")
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(literal.Replace(n.scalar))) {
+		var fields []string
+		if err == nil {
+			fields, err = expand.Fields(nil, word)
+		}
+		if err != nil {
+			return n.mismatch("a list of arguments")
+		}
+		for _, field := range fields {
+			a.items = append(a.items, text{restore.Replace(field), n.at})
+		}
+	}
+	return nil
+}
+
+func (p *Plan) setBuild(c *config, project project) error {
+	args := slices.DeleteFunc(valuesOf(c.CMakeArgs.items), func(arg string) bool { return arg == "" })
+	isCMake := project.hasFile(path.Join(p.Workdir, cmakeLists))
+	switch {
+	case len(args) > 0 && c.Build != "":
+		return c.CMakeArgs.at.errorf("cmake-args are for the default build; with your own build, put them in its command")
+	case len(args) > 0 && !isCMake:
+		return c.CMakeArgs.at.errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmakeLists))
+	case c.Build != "":
+		p.Build = string(c.Build)
+	case isCMake:
+		if project.needsHipcc(p.Workdir) {
+			args = slices.Insert(args, 0, "-DCMAKE_CXX_COMPILER=hipcc")
+		}
+		p.Build = strings.TrimSpace(cmakeConfigure+" "+shellescape.QuoteCommand(args)) + "\n" + cmakeBuild
+	case project.hasMakefile(p.Workdir):
+		p.Build = makeBuild
+	default:
+		where := "the project's folder"
+		if p.Workdir != "." {
+			where = fmt.Sprintf("workdir %q", p.Workdir)
+		}
+		return lastOf(place{source: c.file}, c.Workdir.at).errorf(
+			"nothing to build: %s has no %s or Makefile; set build or workdir (`gfxmatrix init` writes a starting file)", where, cmakeLists)
+	}
+	return nil
+}
+
+func (p project) hasMakefile(dir string) bool {
+	return slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, func(name string) bool {
+		return p.hasFile(path.Join(dir, name))
+	})
+}
+
+func (p project) readCMake(name string) string {
+	return cmakeComment.ReplaceAllString(p.read(name), "")
+}
+
+// needsHipcc reports whether the project compiles its kernels as C++, which only hipcc can do. It
+// follows the subfolders and includes whose names are written out.
+func (p project) needsHipcc(dir string) bool {
+	findsPackage := false
+	files := []string{path.Join(dir, cmakeLists)}
+	for i := 0; i < min(len(files), maxCMakeFiles); i++ {
+		code := p.readCMake(files[i])
+		if hipLanguage.MatchString(code) {
+			return false
+		}
+		findsPackage = findsPackage || hipPackage.MatchString(code)
+		for _, call := range cmakeChild.FindAllStringSubmatch(code, -1) {
+			child := path.Join(path.Dir(files[i]), call[2])
+			if strings.EqualFold(call[1], "add_subdirectory") {
+				child = path.Join(child, cmakeLists)
+			}
+			if p.hasFile(child) && !slices.Contains(files, child) {
+				files = append(files, child)
+			}
+		}
+	}
+	return findsPackage
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+)
+
+// addition is an entry of include.
+type addition struct {
+	// selector has the entry's values on the matrix's axes. It fits the cells that agree with them.
+	selector
+	// values holds all of its keys besides rocm and gfx.
+	values map[string]string
+	at     place
+	// row is set if the entry makes a cell in the file's own matrix.
+	row *row
+}
+
+func (m *matrix) setIncludes(entries list[inclusion]) error {
+	if err := entries.atMost(maxCells, "include"); err != nil {
+		return err
+	}
+	for _, e := range entries.items {
+		a := addition{values: map[string]string{}, at: e.at}
+		for _, c := range e.entries {
+			if err := m.extend(&a, c); err != nil {
+				return err
+			}
+		}
+		if a.empty() {
+			return e.at.errorf("this entry of include adds nothing")
+		}
+		a.axes = slices.DeleteFunc(a.axes, func(key axis) bool { return find(m.axes, key.name) == nil })
+		m.includes = append(m.includes, a)
+	}
+	return nil
+}
+
+func (m *matrix) extend(a *addition, c condition) error {
+	name := c.key.value
+	if name == "reason" {
+		return nil
+	}
+	if err := m.narrow(&a.selector, c); err != nil {
+		return err
+	}
+	given := find(a.axes, name)
+	if len(a.rocm) > 1 || len(a.gfx) > 1 || given != nil && len(given.values) > 1 {
+		return c.key.at.errorf("%s takes one value in include; write an entry for each", name)
+	}
+	if given == nil {
+		return nil
+	}
+	key := find(m.keys, name)
+	if key == nil {
+		var err error
+		if key, err = m.addKey(c.key); err != nil {
+			return err
+		}
+	}
+	a.values[name], key.values = given.values[0], append(key.values, given.values[0])
+	return nil
+}
+
+// merge adds the entry's keys to the cells that it fits, and reports whether there are any.
+func (a *addition) merge(product []*cell) bool {
+	fitting := a.pick(product)
+	for _, c := range fitting {
+		maps.Copy(c.axes, a.values)
+	}
+	return len(fitting) > 0
+}
+
+// chooseRow is for an entry that fits no cell, and so has to say all that a build needs.
+func (a *addition) chooseRow(t *toolchains) (err error) {
+	const problem = "this entry of include fits no cell, so it makes a new one"
+	switch {
+	case len(a.rocm) == 0 && len(a.gfx) == 0:
+		return a.at.errorf("%s, and that needs rocm and gfx", problem)
+	case len(a.rocm) == 0:
+		return a.at.errorf("%s, and that needs rocm too", problem)
+	case len(a.gfx) == 0:
+		return a.at.errorf("%s, and that needs gfx too", problem)
+	}
+	name := a.rocm[0].name
+	if a.rocm[0].versions != nil && !releaseNumber.MatchString(name) && !t.has(name) {
+		return a.at.errorf("%s, and that needs one release in place of %q", problem, name)
+	}
+	a.row, err = t.row(shortRow(text{name, a.at}))
+	return err
+}
+
+func (a *addition) newCell() *cell {
+	return &cell{row: a.row, gfx: a.gfx[0], axes: maps.Clone(a.values)}
+}

@@ -1,0 +1,20 @@
+package plan
+
+// docs/configuration.md states these limits.
+const (
+	maxCells    = 10_000
+	maxFileSize = 1 << 20
+	// maxExpandedSize is that of the file once every alias is replaced by what it refers to.
+	maxExpandedSize = 2 << 20
+	maxDepth        = 32
+	// maxKeys counts the further axes and the keys that include adds.
+	maxKeys = 32
+	// maxLabel is in bytes, for the name of a row or an axis and for an axis's value.
+	maxLabel = 1000
+	// maxRules is for known and rules, each. Those of exclude and include are limited as cells are.
+	maxRules    = 1000
+	maxAttempts = 100
+	maxJobs     = 100_000
+	// maxCodeObject is far past the newest version: it is the compilers that say which they have.
+	maxCodeObject = 99
+)

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/typo"
+)
+
+// selector picks the cells that agree with an entry of exclude, include or known on every key.
+type selector struct {
+	// rocm and gfx are empty where any will do.
+	rocm []rowPattern
+	gfx  []string
+	axes []axis
+}
+
+// rowPattern matches a row by its name, and by its version if versions is set.
+type rowPattern struct {
+	name     string
+	versions *semver.Constraints
+}
+
+func (p rowPattern) matches(r *row) bool {
+	return strings.EqualFold(p.name, r.Name) || p.versions != nil && r.version != nil && p.versions.Check(r.version)
+}
+
+func (s selector) matchesRow(r *row) bool {
+	return len(s.rocm) == 0 || slices.ContainsFunc(s.rocm, func(p rowPattern) bool { return p.matches(r) })
+}
+
+// pick returns the cells that match.
+func (s selector) pick(cells []*cell) []*cell {
+	var picked []*cell
+	// Comparing versions is slow, and a row's cells mostly follow one another.
+	var last *row
+	rowMatches := false
+	for _, c := range cells {
+		if c.row != last {
+			last, rowMatches = c.row, s.matchesRow(c.row)
+		}
+		if rowMatches && (len(s.gfx) == 0 || slices.Contains(s.gfx, c.gfx)) && s.matchesAxes(c) {
+			picked = append(picked, c)
+		}
+	}
+	return picked
+}
+
+func (s selector) matchesAxes(c *cell) bool {
+	for _, a := range s.axes {
+		if value, ok := c.axes[a.name]; !ok || !slices.Contains(a.values, value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s selector) empty() bool { return len(s.rocm)+len(s.gfx)+len(s.axes) == 0 }
+
+// condition is one key of an entry.
+type condition = entry[list[text]]
+
+// narrow adds a condition on rocm, on gfx or on a further axis.
+func (m *matrix) narrow(s *selector, c condition) (err error) {
+	before := len(s.rocm) + len(s.gfx)
+	var values []string
+	switch key := c.key.value; key {
+	case "rocm":
+		s.rocm, err = m.rowPatterns(c.value.items)
+	case "gfx":
+		s.gfx, err = targetAxis(c.value.items)
+	default:
+		values, err = keyValues(key, c.value.items)
+		s.axes = append(s.axes, axis{key, values})
+	}
+	if err == nil && len(s.rocm)+len(s.gfx)+len(values) == before {
+		return c.key.at.errorf("%s has no value", c.key.value)
+	}
+	return err
+}
+
+// A hyphen needs its spaces: the library would take 6.0-6.2 for a prerelease of 6.0.
+var versionRange = regexp.MustCompile(`^([0-9xX*.<>=!~^|, ]| - )+$`)
+
+func isRange(value string) bool {
+	return strings.ContainsAny(value, "<>=~^|") || strings.Contains(value, " - ")
+}
+
+func (m *matrix) rowPatterns(texts []text) ([]rowPattern, error) {
+	var patterns []rowPattern
+	for _, whole := range texts {
+		parts := []text{whole}
+		if !isRange(whole.value) {
+			parts = split(parts, m.toolchains.has)
+		}
+		for _, t := range parts {
+			pattern := rowPattern{name: t.value}
+			versions, err := semver.NewConstraint(t.value)
+			switch {
+			case err == nil && versionRange.MatchString(t.value):
+				pattern.versions = versions
+			case m.toolchains.has(t.value), identity(t.value) == hostRow:
+			case isRange(t.value):
+				return nil, t.at.errorf(`rocm: %q is not a range such as "<6.2", ">=6.0 <6.2" or "6.0 - 6.2"`, t.value)
+			default:
+				return nil, m.toolchains.unknown(t)
+			}
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns, nil
+}
+
+// checkKey refuses a key that is not rocm, gfx, one of axes or one of others.
+func checkKey(key text, axes []axis, others ...string) error {
+	valid := []string{"rocm", "gfx"}
+	for _, a := range axes {
+		valid = append(valid, a.name)
+	}
+	if valid = append(valid, others...); !slices.Contains(valid, key.value) {
+		return key.unknown("key", valid)
+	}
+	return nil
+}
+
+// checkValues refuses a value that no cell has on an axis.
+func checkValues(list string, key text, values, valid []string) error {
+	for _, value := range values {
+		if !slices.Contains(valid, value) {
+			return matchesNothing(list, key, value, valid)
+		}
+	}
+	return nil
+}
+
+func matchesNothing(list string, key text, value string, valid []string) error {
+	if len(valid) == 0 {
+		return key.at.errorf("%s matches nothing: %s has no values", list, key.value)
+	}
+	return key.at.errorf("%s matches nothing: no cell has %s %q; did you mean %q?",
+		list, key.value, value, typo.Nearest(value, valid))
+}
+
+// oneText is the value of a key such as reason.
+func oneText(c condition) (text, error) {
+	switch len(c.value.items) {
+	case 0:
+		return text{}, nil
+	case 1:
+		return c.value.items[0], nil
+	default:
+		return text{}, c.key.at.errorf("%s takes one value, not a list", c.key.value)
+	}
+}

@@ -1,0 +1,199 @@
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// place is where a value was typed: a line of a file, or a flag.
+type place struct {
+	source string
+	line   int
+}
+
+func (p place) String() string {
+	if p.line == 0 {
+		return p.source
+	}
+	return fmt.Sprintf("%s:%d", p.source, p.line)
+}
+
+func (p place) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
+}
+
+// node is a YAML value with aliases and merge keys resolved. A scalar stays the text that was
+// typed, so that 7.10 is not 7.1.
+type node struct {
+	kind yaml.Kind
+	at   place
+	// key is the nearest key above, for messages.
+	key     string
+	scalar  string
+	null    bool
+	items   []*node
+	entries []entry[*node]
+}
+
+type entry[T any] struct {
+	key   text
+	value T
+}
+
+// parseYAML returns a null node for a file that holds nothing.
+func parseYAML(file string, data []byte) (*node, error) {
+	documents, err := parseDocuments(data)
+	if err != nil {
+		return nil, syntaxError(file, data, err)
+	}
+	switch len(documents) {
+	case 0:
+		return &node{kind: yaml.ScalarNode, null: true}, nil
+	case 1:
+		r := resolver{file: file, budget: maxExpandedSize}
+		return r.resolve(documents[0], "the configuration", 0)
+	default:
+		return nil, place{file, documents[1].Line}.errorf("a second YAML document starts here; remove the --- above it")
+	}
+}
+
+// parseDocuments leaves out empty documents.
+func parseDocuments(data []byte) ([]*yaml.Node, error) {
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if root := document.Content[0]; root.Tag != "!!null" {
+			documents = append(documents, root)
+		}
+	}
+}
+
+var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// syntaxError blames the line with which the error first appears. The parser's own number is often
+// that of the enclosing block, or missing.
+func syntaxError(file string, data []byte, err error) error {
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	bad := sort.Search(len(lines)-1, func(last int) bool {
+		_, earlier := parseDocuments(bytes.Join(lines[:last+1], nil))
+		return earlier != nil && earlier.Error() == err.Error()
+	})
+	line := string(lines[bad])
+	problem := parserPrefix.ReplaceAllString(err.Error(), "")
+	hint := "check the indentation, and put quotes around a value with special characters"
+	if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+		hint = "indent with spaces, not tabs"
+	}
+	return place{file, bad + 1}.errorf("invalid YAML in %.80q: %.200s; %s", strings.TrimSpace(line), problem, hint)
+}
+
+// resolver copies what aliases refer to, until its budget of bytes is spent.
+type resolver struct {
+	file   string
+	budget int
+}
+
+func (r *resolver) resolve(y *yaml.Node, key string, depth int) (*node, error) {
+	at := place{r.file, y.Line}
+	if r.budget -= len(y.Value) + 1; r.budget < 0 {
+		return nil, at.errorf("aliases expand the configuration to more than %d MiB", maxExpandedSize>>20)
+	}
+	if depth > maxDepth {
+		return nil, at.errorf("%s is nested more than %d deep, or holds an alias of itself", key, maxDepth)
+	}
+	if y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.Tag, "!!") {
+		return nil, at.errorf("YAML takes %q for a tag; put the value in quotes", y.Tag)
+	}
+	if strings.ContainsAny(y.Value, "\x00"+string(utf8.RuneError)) {
+		return nil, at.errorf("%.80q holds bytes that are not text; save the file as UTF-8", y.Value)
+	}
+	n := &node{kind: y.Kind, at: at, key: key, scalar: y.Value, null: y.Tag == "!!null"}
+	switch y.Kind {
+	case yaml.AliasNode:
+		return r.resolve(y.Alias, key, depth+1)
+	case yaml.MappingNode:
+		return n, r.resolveEntries(n, y.Content, depth+1)
+	}
+	for _, child := range y.Content {
+		item, err := r.resolve(child, key, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		n.items = append(n.items, item)
+	}
+	return n, nil
+}
+
+func (r *resolver) resolveEntries(n *node, keysAndValues []*yaml.Node, depth int) error {
+	seen := map[string]place{}
+	var merged []*node
+	for i := 0; i < len(keysAndValues); i += 2 {
+		key, err := r.resolve(keysAndValues[i], n.key, depth)
+		if err != nil {
+			return err
+		}
+		if key.kind != yaml.ScalarNode {
+			return key.at.errorf("a key in %s is not a plain name; put quotes around a value that holds braces", n.key)
+		}
+		value, err := r.resolve(keysAndValues[i+1], key.scalar, depth)
+		if err != nil {
+			return err
+		}
+		if keysAndValues[i].Tag == "!!merge" {
+			merged = append(merged, value.asList()...)
+			continue
+		}
+		if first, ok := seen[key.scalar]; ok {
+			return key.at.errorf("duplicate key %q, first on line %d", key.scalar, first.line)
+		}
+		seen[key.scalar] = key.at
+		n.entries = append(n.entries, entry[*node]{text{key.scalar, key.at}, value})
+	}
+	for _, mapping := range merged {
+		if mapping.kind != yaml.MappingNode {
+			return mapping.mismatch("a mapping to merge")
+		}
+		for _, e := range mapping.entries {
+			if _, ok := seen[e.key.value]; !ok {
+				seen[e.key.value] = e.key.at
+				n.entries = append(n.entries, e)
+			}
+		}
+	}
+	return nil
+}
+
+// asList lets one value stand in place of a list.
+func (n *node) asList() []*node {
+	if n.kind == yaml.SequenceNode {
+		return n.items
+	}
+	return []*node{n}
+}
+
+// mismatch is the error for a value of the wrong form.
+func (n *node) mismatch(want string) error {
+	found := fmt.Sprintf("%.80q", n.scalar)
+	switch {
+	case n.kind == yaml.SequenceNode:
+		found = "a list"
+	case len(n.entries) > 0:
+		found = fmt.Sprintf("a mapping with the key %.80q", n.entries[0].key.value)
+	case n.kind == yaml.MappingNode:
+		found = "a mapping"
+	}
+	return n.at.errorf("%s: expected %s, found %s", n.key, want, found)
+}
