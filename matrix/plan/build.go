@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/kballard/go-shellquote"
 	"go.yaml.in/yaml/v3"
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
@@ -33,28 +32,20 @@ var (
 	commandLine = regexp.MustCompile(`\s-|["']|^-\w\s`)
 )
 
-// arguments is a list of a command's arguments, or one text that holds them as a shell would read it.
+// arguments is a list of a command's arguments, or one text that holds them as a shell would split it.
 type arguments struct{ list[text] }
 
 func (a *arguments) decode(n *node) error {
 	if n.kind != yaml.ScalarNode || !commandLine.MatchString(n.scalar) {
 		return a.list.decode(n)
 	}
+	words, err := shellquote.Split(n.scalar)
+	if err != nil {
+		return n.mismatch("arguments whose quotes are closed")
+	}
 	a.at = n.at
-	// Semicolons separate CMake's lists, and nothing is expanded.
-	literal := strings.NewReplacer(";", "\x01", "$", "\x02", "`", "\x03")
-	restore := strings.NewReplacer("\x01", ";", "\x02", "$", "\x03", "`")
-	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(literal.Replace(n.scalar))) {
-		var fields []string
-		if err == nil {
-			fields, err = expand.Fields(nil, word)
-		}
-		if err != nil {
-			return n.mismatch("a list of arguments")
-		}
-		for _, field := range fields {
-			a.items = append(a.items, text{restore.Replace(field), n.at})
-		}
+	for _, word := range words {
+		a.items = append(a.items, text{word, n.at})
 	}
 	return nil
 }
@@ -63,12 +54,10 @@ func (p *Plan) setBuild(c *config, project project) error {
 	args := slices.DeleteFunc(valuesOf(c.CMakeArgs.items), func(arg string) bool { return arg == "" })
 	isCMake := project.hasFile(path.Join(p.Workdir, cmakeLists))
 	switch {
-	case len(args) > 0 && c.Build != "":
-		return c.CMakeArgs.at.errorf("cmake-args are for the default build; with your own build, put them in its command")
-	case len(args) > 0 && !isCMake:
-		return c.CMakeArgs.at.errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmakeLists))
 	case c.Build != "":
 		p.Build = string(c.Build)
+	case len(args) > 0 && !isCMake:
+		return c.CMakeArgs.at.errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmakeLists))
 	case isCMake:
 		if project.needsHipcc(p.Workdir) {
 			args = slices.Insert(args, 0, "-DCMAKE_CXX_COMPILER=hipcc")

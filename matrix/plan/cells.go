@@ -159,11 +159,13 @@ func withIDs(cells []*cell, ids []text) ([]*cell, error) {
 	if len(ids) == 0 {
 		return cells, nil
 	}
-	valid := idsOf(cells)
 	wanted := map[string]bool{}
+	for _, c := range cells {
+		wanted[c.id] = false
+	}
 	for _, id := range ids {
-		if !slices.Contains(valid, id.value) {
-			return nil, id.unknown("cell", valid)
+		if _, exists := wanted[id.value]; !exists {
+			return nil, id.unknown("cell", idsOf(cells))
 		}
 		wanted[id.value] = true
 	}

@@ -38,7 +38,7 @@ type config struct {
 	Secrets   list[text]  `json:"secrets" doc:"Names of the caller's variables that steps see, and that are kept out of all output."`
 	Ignore    list[text]  `json:"ignore" doc:"Patterns, as in .gitignore, for files to leave out of the source."`
 	KeepGit   boolean     `json:"keep-git" doc:"Give builds the .git folder. Default: false."`
-	CMakeArgs arguments   `json:"cmake-args" doc:"Further arguments for configuring the default CMake build."`
+	CMakeArgs arguments   `json:"cmake-args" doc:"Further arguments for configuring the default CMake build. Not used with your own build."`
 	Build     script      `json:"build" doc:"Shell code that builds a cell. Default: a Release build of a CMake project, or else make."`
 	Test      script      `json:"test" doc:"Shell code that runs after the build and needs no GPU."`
 	GPUTest   script      `json:"gpu-test" doc:"Shell code that runs only on a host or path row whose machine has the cell's GPU."`

@@ -138,7 +138,11 @@ func (s *script) decode(n *node) error {
 	if err := lines.decode(n); err != nil {
 		return err
 	}
-	if code := strings.Join(valuesOf(lines.items), "\n"); strings.TrimSpace(code) != "" {
+	code := strings.Join(valuesOf(lines.items), "\n")
+	if len(code) > maxValue {
+		return n.at.errorf("%s is longer than the limit of %d bytes; move it to a script", n.key, maxValue)
+	}
+	if strings.TrimSpace(code) != "" {
 		*s = script(code)
 	}
 	return nil

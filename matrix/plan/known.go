@@ -132,7 +132,7 @@ func (c ruleConfig) pattern() (*regexp.Regexp, error) {
 	}
 	pattern, err := regexp.Compile(expression)
 	if err != nil {
-		return nil, typed.at.errorf("%s %q: %w", key, expression, err)
+		return nil, typed.at.errorf("%s %q: %v", key, expression, err)
 	}
 	if pattern.MatchString("") {
 		return nil, typed.at.errorf("%s %q matches even an empty line, so it would match every log", key, expression)

@@ -11,6 +11,11 @@ const (
 	maxKeys = 32
 	// maxLabel is in bytes, for the name of a row or an axis and for an axis's value.
 	maxLabel = 1000
+	// maxValue is in bytes, for a step's code and a variable's value. Both reach a step in its
+	// environment, where Linux allows an entry 128 KiB.
+	maxValue = 100_000
+	// maxAlternatives is how many patterns the braces in one may stand for.
+	maxAlternatives = 100
 	// maxRules is for known and rules, each. Those of exclude and include are limited as cells are.
 	maxRules    = 1000
 	maxAttempts = 100

@@ -87,7 +87,7 @@ func splitTargets(texts []text) []text { return split(texts, gfx.IsName) }
 func canonicalTarget(t text) (string, error) {
 	target, err := gfx.Parse(t.value)
 	if err != nil {
-		return "", t.at.errorf("%w", err)
+		return "", t.at.errorf("%v", err)
 	}
 	return target.String(), nil
 }

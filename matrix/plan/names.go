@@ -8,8 +8,9 @@ import (
 )
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	cellVariable = regexp.MustCompile(`^(GFX|WAVEFRONT_SIZE|ROCM_VERSION|JOBS|MATRIX_.*|GFXMATRIX_.*)$`)
+	variableName      = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	variableReference = regexp.MustCompile(`\$\{?(\w+)`)
+	cellVariable      = regexp.MustCompile(`^(GFX|WAVEFRONT_SIZE|ROCM_VERSION|JOBS|MATRIX_.*|GFXMATRIX_.*)$`)
 	// NAME[:ARCH][=VERSION]. None ends in a hyphen, which would tell apt to remove the package.
 	packageName = regexp.MustCompile(`^[A-Za-z0-9][\w.+-]*[\w+](:[a-z0-9]+)?(=[0-9]([\w.+:~-]*[\w+~])?)?$`)
 	axisName    = regexp.MustCompile(`^[A-Za-z0-9_][\w.-]*$`)
@@ -35,6 +36,19 @@ func checkVariable(key string, name text) error {
 	return nil
 }
 
+func checkValue(key string, e entry[text]) error {
+	name, value := e.key.value, e.value.value
+	if len(value) > maxValue {
+		return e.key.at.errorf("%s: %s is longer than the limit of %d bytes", key, name, maxValue)
+	}
+	for _, reference := range variableReference.FindAllStringSubmatch(value, -1) {
+		if reference[1] == name {
+			return e.key.at.errorf("%s: %s refers to itself, but values are literal; export it in the step that needs it", key, name)
+		}
+	}
+	return nil
+}
+
 // variables returns base with the table's variables on top. It never changes base.
 func variables(key string, t table[text], base map[string]string) (map[string]string, error) {
 	if len(t.entries) == 0 {
@@ -44,6 +58,9 @@ func variables(key string, t table[text], base map[string]string) (map[string]st
 	maps.Copy(merged, base)
 	for _, e := range t.entries {
 		if err := checkVariable(key, e.key); err != nil {
+			return nil, err
+		}
+		if err := checkValue(key, e); err != nil {
 			return nil, err
 		}
 		merged[e.key.value] = e.value.value

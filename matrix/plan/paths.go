@@ -7,7 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -67,7 +67,7 @@ func (p project) stat(key string, t text) (string, fs.FileInfo, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil, p.missing(key, t)
 	} else if err != nil {
-		return "", nil, t.at.errorf("%s %q: %w", key, t.value, errors.Unwrap(err))
+		return "", nil, t.at.errorf("%s %q: %v", key, t.value, errors.Unwrap(err))
 	}
 	return name, info, nil
 }
@@ -111,32 +111,55 @@ func paths(l list[text], check func(text) (string, error)) ([]string, error) {
 			if line = strings.TrimSpace(line); line == "" {
 				continue
 			}
-			name, err := check(text{line, t.at})
+			alternatives, err := withoutBraces(text{line, t.at})
 			if err != nil {
 				return nil, err
 			}
-			checked = append(checked, name)
+			for _, alternative := range alternatives {
+				name, err := check(alternative)
+				if err != nil {
+					return nil, err
+				}
+				checked = append(checked, name)
+			}
 		}
 	}
 	return distinct(checked), nil
 }
 
-// pattern allows .. only at the start, where it is plain how far up it leads.
+var innerBraces = regexp.MustCompile(`\{[^{}]*,[^{}]*\}`)
+
+// withoutBraces writes *.{o,a} as two patterns, since neither git nor a step's glob reads braces.
+func withoutBraces(t text) ([]text, error) {
+	var plain []text
+	for pending := []string{t.value}; len(pending) > 0; {
+		value := pending[0]
+		pending = pending[1:]
+		at := innerBraces.FindStringIndex(value)
+		if at == nil {
+			plain = append(plain, text{value, t.at})
+			continue
+		}
+		for choice := range strings.SplitSeq(value[at[0]+1:at[1]-1], ",") {
+			pending = append(pending, value[:at[0]]+choice+value[at[1]:])
+			if len(plain)+len(pending) > maxAlternatives {
+				return nil, t.at.errorf("%q stands for more than the limit of %d patterns", t.value, maxAlternatives)
+			}
+		}
+	}
+	return plain, nil
+}
+
 func pattern(key, from string, t text) (string, error) {
 	name, err := local(key, from, t)
 	if err != nil {
 		return "", err
 	}
-	if !doublestar.ValidatePattern(name) {
-		return "", t.at.errorf("%s %q is not a valid pattern; check its brackets and braces", key, t.value)
-	}
-	if _, braced, _ := strings.Cut(name, "{"); slices.Contains(strings.FieldsFunc(braced, isPatternSeparator), "..") {
-		return "", t.at.errorf("%s %q has .. in braces, which could lead outside the project", key, t.value)
+	if !doublestar.ValidatePattern(name) || strings.Contains(name, "{") {
+		return "", t.at.errorf("%s %q is not a valid pattern; check its brackets, and that braces hold a list as in *.{o,a}", key, t.value)
 	}
 	return name, nil
 }
-
-func isPatternSeparator(r rune) bool { return strings.ContainsRune("/{,}", r) }
 
 func (p project) setupFile(t text) (string, error) {
 	const key = "setup-files"
@@ -183,7 +206,7 @@ func (p project) certificate(t text) (string, error) {
 	}
 	data, err := readText(onDisk, maxFileSize)
 	if err != nil {
-		return "", t.at.errorf("ca-certs %q: %w", t.value, errors.Unwrap(err))
+		return "", t.at.errorf("ca-certs %q: %v", t.value, errors.Unwrap(err))
 	}
 	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {

@@ -205,6 +205,8 @@ func (s *toolSearch) script(name string, in scope) {
 	if code == "" {
 		code = s.project.read(path.Join(in.start, name))
 	}
+	// The parser recurses as deep as the code nests.
+	code = code[:min(len(code), maxValue)]
 	if shebang, _, _ := strings.Cut(code, "\n"); path.Ext(name) != ".py" && !strings.Contains(shebang, "python") {
 		s.shell(code, in)
 		return

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
 )
 
 // place is where a value was typed: a line of a file, or a flag.
@@ -26,8 +28,11 @@ func (p place) String() string {
 	return fmt.Sprintf("%s:%d", p.source, p.line)
 }
 
+// errorf gives one line that is safe to print, whatever was typed. A long one loses its middle,
+// since the remedy is at its end.
 func (p place) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
+	const longest = 500
+	return fmt.Errorf("%s: %s", p, words.CutName(words.Line(fmt.Sprintf(format, args...)), longest))
 }
 
 // node is a YAML value with aliases and merge keys resolved. A scalar stays the text that was
