@@ -1,0 +1,120 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// These keep a bug report short enough for an issue.
+const (
+	maxBugLines   = 30
+	maxBugTargets = 12
+	maxBugBanner  = 12
+)
+
+const bugPreamble = "<!-- " + stamp + `
+Paste this into an issue of ROCm/llvm-project, or of llvm/llvm-project for an upstream clang, and attach the folder.
+The folder holds your source code, preprocessed: read it, or shrink it with C-Vise, before you share it.
+-->
+`
+
+// BugReport writes the crash of one of the run's reproducers as Markdown for the compiler's issue
+// tracker: the versions, how to repeat it, and where it crashes and where it does not.
+func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
+	at := slices.IndexFunc(run.Cells, func(c results.Cell) bool { return c.ID == r.Cell })
+	if at < 0 {
+		return fmt.Errorf("the reproducer in %q is of the cell %q, which the results do not hold", r.Folder, r.Cell)
+	}
+	cell := &run.Cells[at]
+	var row results.Row
+	if i := slices.IndexFunc(run.Rows, func(row results.Row) bool { return row.Name == cell.ROCm }); i >= 0 {
+		row = run.Rows[i]
+	}
+
+	var list facts
+	list.add("ROCm", sentence, cmp.Or(row.Version, cell.ROCm))
+	list.add("clang", sentence, row.Clang)
+	list.add("image", literal, row.Image)
+	if row.Source != row.Image {
+		list.add("toolchain", sentence, row.Source)
+	}
+	list.add("target", literal, cell.GFX)
+	list.add("built with", sentence, settings(cell))
+	list.add("signature", quotation, r.Signature)
+	list.add("source", literal, location(cell.Location))
+
+	title := because("[AMDGPU] Compiler crash for "+cell.GFX, cmp.Or(cell.Evidence, r.Signature))
+	text := bugPreamble + "# " + mdCode(words.Cut(words.Line(title), maxTitle)) + "\n\n" + mdFacts(list) +
+		"## To reproduce\n\n" + howToReproduce(r) +
+		"## Where it crashes\n\n" + whereItCrashes(run, r.Signature) +
+		bugSection("## Compiler output", excerpt(cell, maxExcerptLines)) +
+		bugSection("## hipcc --version", excerpt(&results.Cell{Excerpt: row.Banner}, maxBugBanner))
+	_, err := io.WriteString(w, strings.TrimRight(text, "\n")+"\n")
+	return err
+}
+
+func bugSection(heading string, lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return heading + "\n\n" + mdBlock("text", lines) + "\n"
+}
+
+func howToReproduce(r results.Reproducer) string {
+	if !slices.Contains(r.Files, "repro.sh") {
+		return mdText(because("There is no script", prose(r.Note))) + "\n\n"
+	}
+	files := make([]string, len(r.Files))
+	for i, file := range r.Files {
+		files[i] = mdCode(file)
+	}
+	tried := "It crashed in the same way in a fresh environment of this toolchain."
+	if !r.Confirmed {
+		tried = mdText(because("It is not confirmed", prose(r.Note)))
+	}
+	return "With " + words.List(files, maxBugTargets) + " in one folder, and the toolchain above:\n\n" +
+		mdBlock("sh", []string{"bash repro.sh"}) + "\n" + tried + "\n\n"
+}
+
+// whereItCrashes is a table of the cells that tell: one that failed otherwise may not have got as far.
+func whereItCrashes(run *results.Run, signature string) string {
+	g := grid.New(run)
+	var rows []string
+	for _, line := range g.Lines {
+		var crashes, builds []string
+		for i, index := range line.Cells {
+			switch {
+			case index == grid.NoCell:
+			case run.Cells[index].Status.Passed():
+				builds = append(builds, g.Targets[i])
+			case run.Cells[index].Cause == results.CompilerCrash && run.Cells[index].Signature == signature:
+				crashes = append(crashes, g.Targets[i])
+			}
+		}
+		if crashes != nil || builds != nil {
+			lists := []string{words.List(crashes, maxBugTargets), words.List(builds, maxBugTargets)}
+			rows = append(rows, mdRow(mdTexts(slices.Concat(line.Labels, lists))))
+		}
+	}
+
+	var text string
+	for _, f := range findingsOf(run) {
+		if f.Cause == results.CompilerCrash && f.Signature == signature {
+			text = mdText(f.Summary) + ".\n\n"
+			break
+		}
+	}
+	shown := min(len(rows), maxBugLines)
+	text += mdHeader(slices.Concat(g.Titles, []string{"crashes", "builds"})) + strings.Join(rows[:shown], "") + "\n"
+	if shown < len(rows) {
+		text += "The table leaves out " + words.Count(len(rows)-shown, "more line") + ".\n\n"
+	}
+	return text
+}

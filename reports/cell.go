@@ -1,0 +1,69 @@
+package reports
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// maxListed is how many targets, kernels or artifacts of one cell a report names.
+const maxListed = 20
+
+// cellFacts is all that there is to say of one cell, but for its attempts, kernels and excerpt.
+func cellFacts(cell *results.Cell) facts {
+	var list facts
+	list.add("evidence", quotation, cell.Evidence)
+	list.add("at", literal, location(cell.Location))
+	list.add("cause", sentence, string(cell.Cause))
+	list.add("fault", sentence, blame(cell.Cause))
+	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
+	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
+	list.add("known", sentence, cell.Reason)
+	list.add("hint", sentence, cell.Hint)
+	list.add("built for", sentence, words.List(cell.Targets, maxListed))
+	var versions []string
+	for _, version := range cell.CodeObjectVersions {
+		versions = append(versions, "v"+strconv.Itoa(version))
+	}
+	list.add("code object", sentence, words.List(versions, maxListed))
+	list.add("unverified", sentence, cell.Unverified)
+	list.add("gpu-test", sentence, strings.ReplaceAll(string(cell.GPUTest), "-", " "))
+	for _, note := range cell.Notes {
+		list.add("note", sentence, note)
+	}
+	for _, artifact := range cell.Artifacts[:min(len(cell.Artifacts), maxListed)] {
+		list.add("artifact", outputPath, artifact)
+	}
+	if more := len(cell.Artifacts) - maxListed; more > 0 {
+		list.add("artifact", sentence, "and "+strconv.Itoa(more)+" more")
+	}
+	list.add("log", outputPath, cell.Log)
+	list.add("rerun", literal, rerun(cell))
+	return list
+}
+
+// settings is the cell's further axes: "backend HIP, code-object 5".
+func settings(cell *results.Cell) string {
+	var pairs []string
+	for _, axis := range slices.Sorted(maps.Keys(cell.Axes)) {
+		pairs = append(pairs, axis+" "+cell.Axes[axis])
+	}
+	return strings.Join(pairs, ", ")
+}
+
+// oldFailure reports whether the cell is red only in a way that the baseline was too.
+func oldFailure(run *results.Run, cell *results.Cell) bool {
+	return run.Compared && cell.Status.Red() && cell.Change == results.StillFailing
+}
+
+// troubled reports whether a line of the grid has a cell that neither passed at once nor is unsupported.
+func troubled(run *results.Run, line grid.Line) bool {
+	return slices.ContainsFunc(line.Cells, func(i int) bool {
+		return i != grid.NoCell && run.Cells[i].Status != results.Pass && run.Cells[i].Status != results.Unsupported
+	})
+}

@@ -1,0 +1,106 @@
+package reports
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// maxDetailLines is how much of a log the page shows for one cell.
+const maxDetailLines = 200
+
+// details is what page.js shows for a cell. As data, ten thousand of them cost a browser little.
+type details struct {
+	ID       string          `json:"id"`
+	Subtitle string          `json:"subtitle"`
+	Facts    []detailFact    `json:"facts"`
+	Attempts []detailAttempt `json:"attempts,omitempty"`
+	Excerpt  string          `json:"excerpt,omitempty"`
+	// Kernels holds rows of the kernels' table, those that spill first.
+	Kernels     [][]string `json:"kernels,omitempty"`
+	Spilling    int        `json:"spilling,omitempty"`
+	KernelCount int        `json:"kernelCount,omitempty"`
+}
+
+type detailFact struct {
+	Label string   `json:"label"`
+	Text  string   `json:"text"`
+	Kind  factKind `json:"kind,omitempty"`
+	Link  string   `json:"link,omitempty"`
+}
+
+type detailAttempt struct {
+	Step     string `json:"step"`
+	Outcome  string `json:"outcome"`
+	Evidence string `json:"evidence"`
+	Time     string `json:"time"`
+	Link     string `json:"link"`
+}
+
+// writeDetails writes a line of JSON for each cell. The encoder escapes "<", so no text ends the script.
+func writeDetails(out *bufio.Writer, run *results.Run) error {
+	fmt.Fprint(out, `<script type="application/jsonl" id="details">`)
+	defer fmt.Fprint(out, "</script>\n")
+	encoder := json.NewEncoder(out)
+	for i := range run.Cells {
+		if err := encoder.Encode(detailsOf(&run.Cells[i])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func detailsOf(cell *results.Cell) details {
+	d := details{
+		ID:          words.Line(cell.ID),
+		Subtitle:    subtitle(cell),
+		Excerpt:     pageExcerpt(cell, maxDetailLines),
+		KernelCount: max(cell.KernelCount, len(cell.Kernels)),
+	}
+	for _, f := range cellFacts(cell) {
+		d.Facts = append(d.Facts, detailFact{f.Label, f.Text, f.Kind, f.Link()})
+	}
+	for _, a := range cell.Attempts {
+		d.Attempts = append(d.Attempts, detailAttempt{
+			Step: prose(a.Step), Outcome: prose(cmp.Or(string(a.Cause), "passed")), Evidence: prose(a.Evidence),
+			Time: words.Duration(a.Seconds), Link: fact{Text: a.Log, Kind: outputPath}.Link(),
+		})
+	}
+	for _, k := range cell.Kernels {
+		row := []string{prose(k.Name)}
+		for _, n := range []int{k.WavefrontSize, k.VGPRs, k.SGPRs, k.AGPRs, k.VGPRSpills, k.SGPRSpills, k.LDS, k.Scratch} {
+			row = append(row, strconv.Itoa(n))
+		}
+		if k.Spills() {
+			d.Kernels = slices.Insert(d.Kernels, d.Spilling, row)
+			d.Spilling++
+		} else {
+			d.Kernels = append(d.Kernels, row)
+		}
+	}
+	return d
+}
+
+func subtitle(cell *results.Cell) string {
+	parts := []string{"ROCm " + cell.ROCm, cell.GFX}
+	if len(cell.Axes) > 0 {
+		parts = append(parts, settings(cell))
+	}
+	if cell.Seconds > 0 {
+		parts = append(parts, words.Duration(cell.Seconds))
+	}
+	if cell.Cached {
+		parts = append(parts, "cached")
+	}
+	if cell.Fused {
+		parts = append(parts, "built together with other targets")
+	}
+	return prose(strings.Join(parts, " · "))
+}

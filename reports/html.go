@@ -1,0 +1,145 @@
+package reports
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	_ "embed" // for the page's parts
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+var (
+	//go:embed page/page.html
+	pageSource string
+	//go:embed page/page.css
+	pageStyle string
+	//go:embed page/page.js
+	pageScript string
+
+	pageTemplate = template.Must(template.New("page").Parse(pageSource))
+)
+
+// page is what page.html shows.
+type page struct {
+	Policy  string
+	Style   template.CSS
+	Script  template.JS
+	Verdict grid.Mark
+	Totals  []grid.Mark
+	// Changed is empty without a baseline.
+	Changed         string
+	Changes, Notes  facts
+	Titles, Targets []string
+	Lines           []pageLine
+	// Filter offers to hide the lines that are not troubled.
+	Filter   bool
+	Findings []pageFinding
+	Rows     []results.Row
+}
+
+type pageLine struct {
+	Labels   []string
+	Cells    []pageCell
+	Troubled bool
+}
+
+// pageCell has no mark where the plan has no cell.
+type pageCell struct {
+	Index int
+	grid.Mark
+}
+
+type pageFinding struct {
+	grid.Mark
+	Facts   facts
+	Excerpt string
+}
+
+// HTML writes one page that needs no other file: the grid, the findings, and for each cell its
+// attempts, evidence, log excerpt and kernels. Its links to logs work from within the output folder.
+func HTML(w io.Writer, run *results.Run) error {
+	out := bufio.NewWriter(w)
+	// The template would drop a comment.
+	fmt.Fprintf(out, "<!DOCTYPE html>\n<!-- %s -->\n", stamp)
+	p := pageOf(run)
+	if err := pageTemplate.ExecuteTemplate(out, "top", p); err != nil {
+		return err
+	}
+	if err := writeDetails(out, run); err != nil {
+		return err
+	}
+	if err := pageTemplate.ExecuteTemplate(out, "bottom", p); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func pageOf(run *results.Run) page {
+	g := grid.New(run)
+	p := page{
+		Policy:  "default-src 'none'; style-src " + allowed(pageStyle) + "; script-src " + allowed(pageScript),
+		Style:   template.CSS(pageStyle),
+		Script:  template.JS(pageScript),
+		Verdict: verdict(run), Totals: totals(run), Notes: notes(run),
+		Titles: g.Titles, Targets: g.Targets,
+	}
+	if run.Compared {
+		p.Changed, p.Changes = changes(run)
+	}
+	for _, line := range g.Lines {
+		cells := make([]pageCell, len(line.Cells))
+		for i, index := range line.Cells {
+			if index != grid.NoCell {
+				cells[i] = pageCell{index, grid.MarkOf(&run.Cells[index])}
+			}
+		}
+		p.Lines = append(p.Lines, pageLine{line.Labels, cells, troubled(run, line)})
+		p.Filter = p.Filter || p.Lines[0].Troubled != p.Lines[len(p.Lines)-1].Troubled
+	}
+	for _, f := range findingsOf(run) {
+		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), pageExcerpt(f.example, maxExcerptLines)})
+	}
+	for _, row := range run.Rows {
+		p.Rows = append(p.Rows, results.Row{
+			Name: prose(row.Name), Version: prose(row.Version), Clang: prose(row.Clang), Source: prose(cmp.Or(row.Image, row.Source)),
+		})
+	}
+	return p
+}
+
+// allowed names a style or script in a content security policy.
+func allowed(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func pageExcerpt(cell *results.Cell, limit int) string {
+	lines := excerpt(cell, limit)
+	for i, line := range lines {
+		lines[i] = words.NoCommand(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Link is the address of a fact's path; empty for any other fact, and for a path out of the folder.
+func (f fact) Link() string {
+	if f.Kind != outputPath || !fs.ValidPath(strings.TrimSuffix(f.Text, "/")) {
+		return ""
+	}
+	segments := strings.Split(f.Text, "/")
+	for i, segment := range segments {
+		segments[i] = url.PathEscape(segment)
+	}
+	return strings.Join(slices.Insert(segments, 0, "."), "/")
+}

@@ -1,0 +1,151 @@
+package reports
+
+import (
+	"cmp"
+	"encoding/xml"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTally
+	Suites []*junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitTally
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitTally struct {
+	Name     string       `xml:"name,attr"`
+	Tests    int          `xml:"tests,attr"`
+	Failures int          `xml:"failures,attr"`
+	Errors   int          `xml:"errors,attr"`
+	Skipped  int          `xml:"skipped,attr"`
+	Time     junitSeconds `xml:"time,attr"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    junitSeconds  `xml:"time,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
+	// Flakes is Maven Surefire's extension, which most readers of JUnit know.
+	Flakes []junitProblem `xml:"flakyFailure"`
+	Output string         `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// junitSeconds is written without an exponent, which some readers refuse.
+type junitSeconds float64
+
+func (s junitSeconds) MarshalText() ([]byte, error) {
+	return strconv.AppendFloat(nil, float64(s), 'f', 3, 64), nil
+}
+
+// JUnit writes a test suite for each row and a test case for each cell. A fail or crash is a failure,
+// an error an error, and a flaky cell a pass with a flakyFailure for each earlier attempt. The rest
+// is skipped, known and old failures too, so the report is red just when the run is not green.
+func JUnit(w io.Writer, run *results.Run) error {
+	report := junitReport{junitTally: junitTally{Name: "gfxmatrix"}}
+	suites := map[string]*junitSuite{}
+	add := func(c junitCase) {
+		if suites[c.Class] == nil {
+			suites[c.Class] = &junitSuite{junitTally: junitTally{Name: c.Class}}
+			report.Suites = append(report.Suites, suites[c.Class])
+		}
+		suite := suites[c.Class]
+		suite.Cases = append(suite.Cases, c)
+		suite.count(c)
+		report.count(c)
+	}
+	for i := range run.Cells {
+		add(caseOf(run, &run.Cells[i]))
+	}
+	if unexplained(run) {
+		add(junitCase{Name: "verdict", Class: "gfxmatrix", Error: &junitProblem{Message: verdict(run).Text}})
+	}
+	report.Time = cmp.Or(junitSeconds(run.Seconds), report.Time)
+
+	if _, err := io.WriteString(w, xml.Header+"<!-- "+stamp+" -->\n"); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
+}
+
+func (t *junitTally) count(c junitCase) {
+	t.Tests++
+	t.Time += c.Time
+	switch {
+	case c.Failure != nil:
+		t.Failures++
+	case c.Error != nil:
+		t.Errors++
+	case c.Skipped != nil:
+		t.Skipped++
+	}
+}
+
+func caseOf(run *results.Run, cell *results.Cell) junitCase {
+	c := junitCase{Name: xmlLine(cell.ID), Class: xmlLine("ROCm " + cell.ROCm), Time: junitSeconds(cell.Seconds)}
+	details := words.NoCommand(cellFacts(cell).String())
+	if lines := excerpt(cell, maxExcerptLines); lines != nil {
+		details += words.NoCommand("\n\n" + strings.Join(lines, "\n"))
+	}
+	problem := &junitProblem{Message: xmlLine(cmp.Or(cell.Evidence, string(cell.Status))), Type: xmlLine(string(cell.Cause)), Text: details}
+	skip := func(reason string) { c.Skipped, c.Output = &junitProblem{Message: xmlLine(reason)}, details }
+
+	switch status := cell.Status; {
+	case status.Passed():
+		c.Flakes, c.Output = flakesOf(cell), details
+	case status == results.Known:
+		skip(because("known failure", cmp.Or(cell.Reason, cell.Evidence)))
+	case status == results.Unsupported || status == results.Skipped:
+		skip(because(string(status), cell.Evidence))
+	case oldFailure(run, cell):
+		skip(because("still failing, as in the baseline", cell.Evidence))
+	case status.Red():
+		c.Failure = problem
+	default:
+		c.Error = problem
+	}
+	return c
+}
+
+func flakesOf(cell *results.Cell) []junitProblem {
+	if cell.Status != results.Flaky {
+		return nil
+	}
+	var flakes []junitProblem
+	for _, attempt := range cell.Attempts {
+		if attempt.Cause != "" {
+			message := cmp.Or(attempt.Evidence, string(attempt.Cause))
+			flakes = append(flakes, junitProblem{Message: xmlLine(message), Type: xmlLine(string(attempt.Cause))})
+		}
+	}
+	if flakes == nil {
+		return []junitProblem{{Message: flake(cell)}}
+	}
+	return flakes
+}
+
+func xmlLine(text string) string { return words.NoCommand(prose(text)) }

@@ -1,0 +1,205 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// verdict says in one sentence what the run comes to, and why.
+func verdict(run *results.Run) grid.Mark {
+	var red, old, open int
+	for i := range run.Cells {
+		switch cell := &run.Cells[i]; {
+		case oldFailure(run, cell):
+			old++
+		case cell.Status.Red():
+			red++
+		case !cell.Status.Passed() && cell.Status != results.Known && cell.Status != results.Unsupported:
+			open++
+		}
+	}
+	reasons := gaps(run)
+
+	switch run.Verdict() {
+	case results.Red:
+		reason := words.Count(red, "cell") + " failed"
+		if run.Compared {
+			reason = words.Count(red, "new failure")
+		}
+		reasons = slices.Insert(reasons, 0, reason)
+		return grid.Mark{Symbol: "✖", Text: because("Red", strings.Join(reasons, "; ")), Tone: grid.Bad}
+	case results.Green:
+		reason := ""
+		if old > 0 {
+			reason = "no new failure"
+		} else if len(run.Cells) == 0 {
+			reason = "this shard has nothing to build"
+		}
+		return grid.Mark{Symbol: "✔", Text: because("Green", reason), Tone: grid.Good}
+	default:
+		switch {
+		case open > 0:
+			reasons = append(reasons, words.Count(open, "cell")+" came to no result")
+		case len(run.Cells) == 0:
+			reasons = append(reasons, "there are no cells")
+		case len(reasons) == 0:
+			reasons = append(reasons, "no row's compiler has any of the targets")
+		}
+		return grid.Mark{Symbol: "!", Text: because("No verdict", strings.Join(reasons, "; ")), Tone: grid.Warning}
+	}
+}
+
+// unexplained reports whether the run is not green for a reason that no failed cell shows.
+func unexplained(run *results.Run) bool {
+	erred := slices.ContainsFunc(run.Cells, func(c results.Cell) bool { return c.Status == results.Error })
+	return len(run.MissingShards) > 0 || run.Verdict() == results.NoVerdict && !erred
+}
+
+// gaps says why the run lacks cells of its plan.
+func gaps(run *results.Run) []string {
+	var reasons []string
+	if run.Interrupted {
+		reasons = append(reasons, "the run was interrupted")
+	}
+	var shards []string
+	for _, index := range run.MissingShards {
+		shards = append(shards, strconv.Itoa(index))
+	}
+	switch {
+	case len(shards) == 1:
+		reasons = append(reasons, "shard "+shards[0]+" is missing")
+	case len(shards) > 1:
+		reasons = append(reasons, "shards "+words.List(shards, 20)+" are missing")
+	}
+	return reasons
+}
+
+// totals counts the cells, and adds the shard and the time.
+func totals(run *results.Run) []grid.Mark {
+	marks := grid.Totals(run.Cells, nil)
+	if run.Shard != nil {
+		marks = append(marks, grid.Mark{Text: fmt.Sprintf("shard %d/%d", run.Shard.Index, run.Shard.Count)})
+	}
+	if run.Seconds > 0 {
+		marks = append(marks, grid.Mark{Text: words.Duration(run.Seconds)})
+	}
+	return marks
+}
+
+// changes says how a compared run differs from its baseline.
+func changes(run *results.Run) (headline string, list facts) {
+	ids := map[results.Change][]string{}
+	var spills remarks
+	for i := range run.Cells {
+		cell := &run.Cells[i]
+		ids[cell.Change] = append(ids[cell.Change], cell.ID)
+		for _, kernel := range cell.NewSpills {
+			spills.add("new spill", kernel, cell.ID)
+		}
+	}
+	var counts []string
+	if n := len(ids[results.NewFailure]); n > 0 {
+		counts = append(counts, words.Count(n, "new failure"))
+	}
+	if n := len(ids[results.Fixed]); n > 0 {
+		counts = append(counts, fmt.Sprintf("%d fixed", n))
+	}
+	if n := len(ids[results.StillFailing]); n > 0 {
+		counts = append(counts, fmt.Sprintf("%d still failing", n))
+	}
+	if n := len(spills.order); n > 0 {
+		counts = append(counts, words.Count(n, "kernel")+" began to spill")
+	}
+	list.add("new failure", sentence, words.List(ids[results.NewFailure], 3*maxIDs))
+	list.add("fixed", sentence, words.List(ids[results.Fixed], 3*maxIDs))
+	return "Against the baseline: " + cmp.Or(strings.Join(counts, ", "), "no change"), append(list, spills.facts()...)
+}
+
+// notes tells what neither the grid nor the findings do. A note on a mark has that mark as its label.
+func notes(run *results.Run) facts {
+	var list facts
+	for _, entry := range run.Known {
+		if entry.Stale {
+			list.add("stale", sentence, staleNote(entry))
+		}
+	}
+
+	var marks, others remarks
+	for _, row := range run.Rows {
+		for _, note := range row.Notes {
+			others.add("note", note, "row "+row.Name)
+		}
+	}
+	for i := range run.Cells {
+		cell := &run.Cells[i]
+		switch cell.Status {
+		case results.Flaky:
+			marks.add("flaky", flake(cell), cell.ID)
+		case results.Unsupported:
+			marks.add("n/a", because("unsupported", cmp.Or(cell.Evidence, "the row's compiler lacks the target")), cell.ID)
+		case results.Skipped:
+			marks.add("skipped", cmp.Or(cell.Evidence, "not run"), cell.ID)
+		}
+		if cell.Status.Passed() && cell.Unverified != "" {
+			marks.add("pass"+grid.UnverifiedSign, because("unverified", cell.Unverified), cell.ID)
+		}
+		if cell.Status.Passed() && cell.GPUTest == results.GPUTestNotRun {
+			marks.add("pass"+grid.NoGPUTestSign, "gpu-test not run", cell.ID)
+		}
+		for _, note := range cell.Notes {
+			others.add("note", note, cell.ID)
+		}
+	}
+	return slices.Concat(list, marks.facts(), others.facts())
+}
+
+func staleNote(entry results.KnownEntry) string {
+	text := "this known entry can go, since its cells pass: " + entry.Entry
+	if entry.Reason != "" && !strings.Contains(entry.Entry, entry.Reason) {
+		text += " (" + entry.Reason + ")"
+	}
+	return text
+}
+
+// flake says what went wrong before a flaky cell passed.
+func flake(cell *results.Cell) string {
+	for _, attempt := range cell.Attempts {
+		if attempt.Cause != "" {
+			return because("passed on a retry after "+string(attempt.Cause), attempt.Evidence)
+		}
+	}
+	return "passed on a retry"
+}
+
+// remarks says a thing once, however many cells or rows it is true of.
+type remarks struct {
+	order    []fact
+	subjects map[fact][]string
+}
+
+func (r *remarks) add(label, text, subject string) {
+	if r.subjects == nil {
+		r.subjects = map[fact][]string{}
+	}
+	key := fact{Label: label, Text: text}
+	if r.subjects[key] == nil {
+		r.order = append(r.order, key)
+	}
+	r.subjects[key] = append(r.subjects[key], subject)
+}
+
+func (r *remarks) facts() facts {
+	list := make(facts, len(r.order))
+	for i, key := range r.order {
+		text := prose(key.Text) + " (" + prose(words.List(r.subjects[key], maxIDs)) + ")"
+		list[i] = fact{Label: key.Label, Text: text}
+	}
+	return list
+}

@@ -1,0 +1,170 @@
+package reports
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const (
+	defaultWidth = 80
+	minWidth     = 30
+	labelWidth   = 11
+	logEndLines  = 12
+)
+
+// TerminalOptions says what the terminal report is printed to.
+type TerminalOptions struct {
+	// Width is in columns: 80 if 0, and at least 30. Only commands and paths go beyond it.
+	Width int
+	Color bool
+	// Folder is the output folder as the user names it, and is put before each path into it. When it
+	// is empty, the report says that the files are elsewhere and how to get them.
+	Folder string
+}
+
+// Terminal writes the grid and the findings. No line of it is a workflow command, so it is safe in a
+// CI log, and without Color it holds no escape byte.
+func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
+	t := terminal{
+		out:     bufio.NewWriter(w),
+		width:   max(minWidth, cmp.Or(o.Width, defaultWidth)) - 1,
+		palette: grid.NewPalette(o.Color),
+		folder:  words.Line(o.Folder),
+	}
+	if run.Compared {
+		headline, list := changes(run)
+		t.heading(grid.Mark{Text: headline, Tone: grid.Strong})
+		t.facts(list)
+		t.endSection()
+	}
+	t.lines(grid.New(run).Draw(grid.Style{
+		Width:   t.width,
+		Palette: t.palette,
+		Mark:    func(cell int) grid.Mark { return grid.MarkOf(&run.Cells[cell]) },
+	}))
+	t.endSection()
+
+	for _, f := range findingsOf(run) {
+		t.heading(f.heading())
+		t.facts(f.facts())
+		if f.Cause == results.Unknown {
+			t.logEnd(f.example)
+		}
+		t.endSection()
+	}
+	t.facts(notes(run))
+	t.endSection()
+	if t.namedFiles && t.folder == "" {
+		t.lines(words.Wrap("These files are not on this machine. To get them, with the same flags:", t.width))
+		t.line("  dagger call report export --path gfxmatrix-out")
+		t.endSection()
+	}
+
+	t.lines(t.palette.Series(totals(run), t.width))
+	t.heading(verdict(run))
+	return t.out.Flush()
+}
+
+type terminal struct {
+	// out keeps the first error for Flush.
+	out        *bufio.Writer
+	width      int
+	palette    grid.Palette
+	folder     string
+	namedFiles bool
+	inSection  bool
+}
+
+func (t *terminal) line(text string) {
+	if text != "" {
+		text = " " + words.NoCommand(text)
+	}
+	fmt.Fprintln(t.out, text)
+	t.inSection = text != ""
+}
+
+func (t *terminal) lines(lines []string) {
+	for _, line := range lines {
+		t.line(line)
+	}
+}
+
+func (t *terminal) endSection() {
+	if t.inSection {
+		t.line("")
+	}
+}
+
+// wrap leaves a column for the backslash that a line gets if it comes to start with "::".
+func wrap(text string, width int) []string {
+	if strings.Contains(text, "::") {
+		width--
+	}
+	return words.Wrap(words.NoCommand(text), width)
+}
+
+func (t *terminal) heading(mark grid.Mark) {
+	for i, line := range wrap(mark.Text, t.width-2) {
+		if i == 0 {
+			line = grid.Mark{Symbol: mark.Symbol, Text: line}.String()
+		} else {
+			line = "  " + line
+		}
+		t.line(t.palette.Paint(mark.Tone, line))
+	}
+}
+
+func (t *terminal) facts(list facts) {
+	for _, f := range list {
+		var lines []string
+		switch f.Kind {
+		case quotation:
+			// It needs no label, and the whole width keeps most diagnostics on one line.
+			for _, line := range wrap(f.Text, t.width-2) {
+				t.line("  " + line)
+			}
+		case sentence:
+			lines = wrap(f.Text, t.width-labelWidth-3)
+		case literal:
+			lines = []string{f.Text}
+		case outputPath:
+			lines, t.namedFiles = []string{t.path(f.Text)}, true
+		}
+		t.labelled(f.Label, lines)
+	}
+}
+
+func (t *terminal) labelled(label string, lines []string) {
+	for _, line := range lines {
+		padding := strings.Repeat(" ", labelWidth+1-len(label))
+		t.line("  " + t.palette.Paint(grid.Faint, label) + padding + line)
+		label = ""
+	}
+}
+
+func (t *terminal) path(name string) string {
+	if t.folder == "" || path.Clean(t.folder) == "." {
+		return name
+	}
+	return strings.TrimRight(t.folder, "/") + "/" + name
+}
+
+func (t *terminal) logEnd(cell *results.Cell) {
+	lines := excerpt(cell, logEndLines)
+	for i, line := range lines {
+		line = words.NoCommand(strings.ReplaceAll(line, "\t", "    "))
+		lines[i] = strings.TrimRight("  │ "+words.Cut(line, t.width-4), " ")
+	}
+	if len(lines) > 0 {
+		t.lines(slices.Insert(lines, 0, "  "+t.palette.Paint(grid.Faint, "the log ends with")))
+	}
+}
