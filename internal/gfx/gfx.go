@@ -41,7 +41,7 @@ func Parse(s string) (Target, error) {
 	if p, ok := byName[spelling(name)]; ok {
 		name = p.name
 	} else if !wellFormed.MatchString(name) {
-		return Target{}, fmt.Errorf("unknown target %q; did you mean %q?", s, Nearest(name))
+		return Target{}, fmt.Errorf("unknown target %q; did you mean %q?", s, nearest(name))
 	}
 	target := Target{Processor: name}
 	for _, feature := range parts[1:] {
@@ -60,8 +60,13 @@ func IsName(s string) bool {
 	return ok && !strings.ContainsAny(features, " \t\n,;")
 }
 
-// Nearest is the processor or product in the table that is spelt most like name.
-func Nearest(name string) string { return typo.Nearest(name, names) }
+// nearest also helps those who leave out the "gfx".
+func nearest(name string) string {
+	if wellFormed.MatchString("gfx" + name) {
+		return "gfx" + name
+	}
+	return typo.Nearest(name, names)
+}
 
 // spelling is the same for all the ways in which people write one name.
 func spelling(name string) string { return ornaments.Replace(strings.ToLower(name)) }
@@ -76,8 +81,8 @@ func (t *Target) set(feature string) error {
 	case "xnack+", "xnack-":
 		setting, present = &t.XNACK, p.xnack
 	default:
-		nearest := typo.Nearest(feature, []string{"xnack+", "xnack-", "sramecc+", "sramecc-"})
-		return fmt.Errorf("unknown feature %q; did you mean %q?", feature, nearest)
+		valid := []string{"xnack+", "xnack-", "sramecc+", "sramecc-"}
+		return fmt.Errorf("unknown feature %q; did you mean %q?", feature, typo.Nearest(feature, valid))
 	}
 	name, sign := feature[:len(feature)-1], feature[len(feature)-1:]
 	if known && !present {

@@ -60,8 +60,10 @@ func (m *matrix) ownCells() ([]*cell, error) {
 			return nil, err
 		}
 		c := a.newCell()
-		id := m.id(c)
-		if err := seen.add("cell", id, text{id, a.at}); err != nil {
+		// Neither a step nor a report tells an empty value from an absent one.
+		same := a.newCell()
+		maps.DeleteFunc(same.axes, func(_, value string) bool { return value == "" })
+		if err := seen.add("cell", m.id(same), text{m.id(c), a.at}); err != nil {
 			return nil, err
 		}
 		added = append(added, c)

@@ -107,14 +107,24 @@ type (
 
 const defaultFile = "gfxmatrix.yaml"
 
-// readConfig gives the defaults if path is empty and dir has no configuration.
-func readConfig(dir, path string) (*config, error) {
-	c := &config{
+// The first word of each is the default.
+var (
+	variants    = []string{"plain", "complete"}
+	verifyWords = []string{string(VerifyAlways), string(VerifyIfBuilt), string(VerifyNever)}
+)
+
+func defaultConfig() *config {
+	return &config{
 		file:          defaultFile,
 		Jobs:          count{limit: maxJobs},
 		Retry:         retryConfig{Attempts: count{3, maxAttempts}, Delay: duration(5 * time.Second)},
 		CompilerCache: true,
 	}
+}
+
+// readConfig gives the defaults if path is empty and dir has no configuration.
+func readConfig(dir, path string) (*config, error) {
+	c := defaultConfig()
 	if path == "" {
 		var err error
 		if path, err = findConfig(dir); err != nil || path == "" {

@@ -68,7 +68,7 @@ func (t text) unknown(what string, valid []string) error {
 }
 
 // oneOf returns the valid word that t spells in any case, or the first one if t is absent.
-func (t text) oneOf(key string, valid ...string) (string, error) {
+func (t text) oneOf(key string, valid []string) (string, error) {
 	if t.value == "" {
 		return valid[0], nil
 	}

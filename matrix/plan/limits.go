@@ -4,8 +4,9 @@ package plan
 const (
 	maxCells    = 10_000
 	maxFileSize = 1 << 20
-	// maxExpandedSize is that of the file once every alias is replaced by what it refers to.
-	maxExpandedSize = 2 << 20
+	// maxCopiedSize bounds what aliases add. A value counts for its text and copiedValueCost.
+	maxCopiedSize   = 2 << 20
+	copiedValueCost = 16
 	maxDepth        = 32
 	// maxKeys counts the further axes and the keys that include adds.
 	maxKeys = 32

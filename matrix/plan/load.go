@@ -91,7 +91,7 @@ func (p *Plan) setCells(c *config, project project, s Selection) error {
 }
 
 func (p *Plan) setOptions(c *config) error {
-	verify, err := c.Verify.oneOf("verify", string(VerifyAlways), string(VerifyIfBuilt), string(VerifyNever))
+	verify, err := c.Verify.oneOf("verify", verifyWords)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ type toolchains struct {
 }
 
 func newToolchains(c *config, project project) (*toolchains, error) {
-	variant, err := c.Variant.oneOf("variant", "plain", "complete")
+	variant, err := c.Variant.oneOf("variant", variants)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (t *toolchains) axis(configs []rowConfig) ([]*row, error) {
 			names = split(names, t.has)
 		}
 		for _, name := range names {
-			c.Name = name
+			c.Name = text{strings.TrimSpace(name.value), name.at}
 			if name.value == "" {
 				c.Name = c.Version
 			}
@@ -165,7 +165,7 @@ func (c rowConfig) check() error {
 		}
 	}
 	switch name := c.Name.value; {
-	case strings.TrimSpace(name) == "":
+	case name == "":
 		return c.at.errorf("the row has no name")
 	case strings.ContainsFunc(name, unicode.IsControl):
 		return c.Name.at.errorf("the row's name %q holds a control character", name)

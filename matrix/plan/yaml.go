@@ -63,7 +63,7 @@ func parseYAML(file string, data []byte) (*node, error) {
 	case 0:
 		return &node{kind: yaml.ScalarNode, null: true}, nil
 	case 1:
-		r := resolver{file: file, budget: maxExpandedSize}
+		r := resolver{file: file, budget: maxCopiedSize}
 		return r.resolve(documents[0], "the configuration", 0)
 	default:
 		return nil, place{file, documents[1].Line}.errorf("a second YAML document starts here; remove the --- above it")
@@ -109,12 +109,17 @@ func syntaxError(file string, data []byte, err error) error {
 type resolver struct {
 	file   string
 	budget int
+	// aliases counts those that lead to the value being resolved.
+	aliases int
 }
 
 func (r *resolver) resolve(y *yaml.Node, key string, depth int) (*node, error) {
 	at := place{r.file, y.Line}
-	if r.budget -= len(y.Value) + 1; r.budget < 0 {
-		return nil, at.errorf("aliases expand the configuration to more than %d MiB", maxExpandedSize>>20)
+	if r.aliases > 0 {
+		r.budget -= copiedValueCost + len(y.Value)
+	}
+	if r.budget < 0 {
+		return nil, at.errorf("aliases expand the configuration by more than the limit of %d MiB", maxCopiedSize>>20)
 	}
 	if depth > maxDepth {
 		return nil, at.errorf("%s is nested more than %d deep, or holds an alias of itself", key, maxDepth)
@@ -128,6 +133,8 @@ func (r *resolver) resolve(y *yaml.Node, key string, depth int) (*node, error) {
 	n := &node{kind: y.Kind, at: at, key: key, scalar: y.Value, null: y.Tag == "!!null"}
 	switch y.Kind {
 	case yaml.AliasNode:
+		r.aliases++
+		defer func() { r.aliases-- }()
 		return r.resolve(y.Alias, key, depth+1)
 	case yaml.MappingNode:
 		return n, r.resolveEntries(n, y.Content, depth+1)

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestExcludeAndInclude(t *testing.T) {
+	const matrix = "rocm: [6.1, 6.2]\ngfx: gfx90a\naxes: {opt: [O0, O2]}\n"
+	for name, test := range map[string]struct{ rules, want string }{
+		"the first axis changes slowest": {"", "6.1_gfx90a_opt-O0 6.1_gfx90a_opt-O2 6.2_gfx90a_opt-O0 6.2_gfx90a_opt-O2"},
+		"a partial exclude":              {"exclude: {opt: O0}", "6.1_gfx90a_opt-O2 6.2_gfx90a_opt-O2"},
+		"all keys must agree":            {"exclude: [{opt: O0, rocm: 6.1}, {opt: O2, rocm: 6.2}]", "6.1_gfx90a_opt-O2 6.2_gfx90a_opt-O0"},
+		"excludes may overlap":           {"exclude: [{opt: O0}, {rocm: 6.1}, {rocm: 6.1, opt: O0}]", "6.2_gfx90a_opt-O2"},
+		"include restores a cell": {
+			"exclude: {opt: O0}\ninclude: {rocm: 6.1, gfx: gfx90a, opt: O0}",
+			"6.1_gfx90a_opt-O2 6.2_gfx90a_opt-O2 6.1_gfx90a_opt-O0",
+		},
+		"include of a cell that is there": {
+			"exclude: {opt: O0}\ninclude: {rocm: 6.1, gfx: gfx90a, opt: O2}", "6.1_gfx90a_opt-O2 6.2_gfx90a_opt-O2",
+		},
+		"a later entry replaces an added key": {
+			"exclude: {opt: O0}\ninclude: [{lto: off}, {rocm: '>=6.2', lto: thin}]",
+			"6.1_gfx90a_lto-off_opt-O2 6.2_gfx90a_lto-thin_opt-O2",
+		},
+		"an axis's value is never replaced": {
+			"exclude: {rocm: 6.1}\ninclude: {rocm: 6.2, gfx: gfx90a, opt: O3}", "6.2_gfx90a_opt-O0 6.2_gfx90a_opt-O2 6.2_gfx90a_opt-O3",
+		},
+		"entries do not merge into added cells": {
+			"exclude: {rocm: 6}\ninclude: [{rocm: 6.4, gfx: gfx942}, {rocm: 6.4, gfx: gfx942, lto: thin}]", "6.4_gfx942 6.4_gfx942_lto-thin",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { expectCells(t, planOf(t, matrix+test.rules), test.want) })
+	}
+}
+
+func TestAMatrixOfIncludesAlone(t *testing.T) {
+	expectCells(t, planOf(t, "rocm: []\ninclude: [{rocm: 6.4, gfx: gfx942}, {rocm: host, gfx: gfx1100}]"), "6.4_gfx942 host_gfx1100")
+}
+
+func TestWhichRowsARuleMatches(t *testing.T) {
+	const matrix = "gfx: gfx90a\nrocm: [6.0.3, 6.1, 6.2, 6.2.4, 6.10, host, {name: nightly, image: a, version: 7.1}]\n"
+	for pattern, want := range map[string]string{
+		"6.2":           "6.2 6.2.4",
+		"6.2.0":         "6.2",
+		"6.1":           "6.1",
+		"6.10":          "6.10",
+		"6.x":           "6.0.3 6.1 6.2 6.2.4 6.10",
+		"'<6.2'":        "6.0.3 6.1",
+		"'<= 6.2'":      "6.0.3 6.1 6.2 6.2.4",
+		"'>6.2'":        "6.10 nightly",
+		"'>6.2.0'":      "6.2.4 6.10 nightly",
+		"'!=6.2'":       "6.0.3 6.1 6.10 nightly",
+		"'>=6.1 <6.2'":  "6.1",
+		"'>=6.1, <6.2'": "6.1",
+		"6.1 - 6.2":     "6.1 6.2 6.2.4",
+		"'<6.1 || >=7'": "6.0.3 nightly",
+		"[6.1, host]":   "6.1 host",
+		"Nightly":       "nightly",
+		"7.1":           "nightly",
+	} {
+		t.Run(pattern, func(t *testing.T) {
+			known := planOf(t, matrix+"known: {rocm: "+pattern+"}").Known[0]
+			expect(t, "rows", strings.ReplaceAll(strings.Join(known.Cells, " "), "_gfx90a", ""), want)
+			left := planOf(t, matrix+"exclude: {rocm: "+pattern+"}")
+			expect(t, "rows that exclude leaves", len(left.Rows), 7-len(known.Cells))
+		})
+	}
+}
+
+const selectable = `
+rocm: [6.0.0, 6.2, {name: my nightly, image: a}]
+gfx: [gfx90a, gfx942]
+exclude: [{rocm: "<6.2", gfx: gfx942}, {rocm: my nightly}]
+include: [{rocm: 6.4, gfx: gfx1201}, {rocm: my nightly, gfx: gfx90a, lto: thin}]
+`
+
+func TestSelection(t *testing.T) {
+	dir := makeProject(t, selectable)
+	all := cellIDs(mustLoad(t, dir, Selection{}))
+	nightly := all[len(all)-1]
+	for name, test := range map[string]struct {
+		Selection
+		want string
+	}{
+		"empty flags":             {Selection{ROCm: []string{""}, GFX: []string{" "}, Cells: []string{""}}, "6.0.0_gfx90a 6.2_gfx90a 6.2_gfx942 6.4_gfx1201 " + nightly},
+		"another spelling":        {Selection{ROCm: []string{"6.2.0", "6.0"}}, "6.2_gfx90a 6.2_gfx942 6.0.0_gfx90a"},
+		"exclude holds":           {Selection{ROCm: []string{"5.7;host"}}, "5.7_gfx90a host_gfx90a host_gfx942"},
+		"include within --rocm":   {Selection{ROCm: []string{"6.4"}}, "6.4_gfx90a 6.4_gfx942 6.4_gfx1201"},
+		"include within --gfx":    {Selection{GFX: []string{"RX 9070"}}, "6.0.0_gfx1201 6.2_gfx1201 6.4_gfx1201"},
+		"include outside --gfx":   {Selection{GFX: []string{"MI300X,gfx1100"}}, "6.0.0_gfx1100 6.2_gfx942 6.2_gfx1100"},
+		"include adds no twin":    {Selection{ROCm: []string{"6.4"}, GFX: []string{"gfx1201"}}, "6.4_gfx1201"},
+		"a name with a space":     {Selection{ROCm: []string{"my nightly"}}, nightly},
+		"cells keep their order":  {Selection{Cells: []string{"6.4_gfx1201,6.2_gfx90a", "6.2_gfx90a"}}, "6.2_gfx90a 6.4_gfx1201"},
+		"a cell of replaced axes": {Selection{ROCm: []string{"7.10"}, Cells: []string{"7.10_gfx942"}}, "7.10_gfx942"},
+	} {
+		t.Run(name, func(t *testing.T) { expectCells(t, mustLoad(t, dir, test.Selection), test.want) })
+	}
+	expect(t, "rows", mustLoad(t, dir, Selection{ROCm: []string{"MY NIGHTLY"}}).Rows,
+		[]Row{{Name: "my nightly", Image: "a", Env: map[string]string{}}})
+}
+
+func TestBadSelectionsNameTheFlag(t *testing.T) {
+	dir := makeProject(t, selectable)
+	for want, s := range map[string]Selection{
+		`--rocm: unknown ROCm release or row "my-nightly"; did you mean "my nightly"?`: {ROCm: []string{"my-nightly"}},
+		`--rocm: duplicate row "6.2.0"`:                                    {ROCm: []string{"6.2", "6.2.0"}},
+		`--gfx: unknown target "gfx90aa"; did you mean "gfx90a"?`:          {GFX: []string{"gfx90aa"}},
+		`--gfx: the matrix is empty`:                                       {GFX: []string{","}},
+		`--rocm and --gfx: the matrix is empty: exclude in gfxmatrix.yaml`: {ROCm: []string{"6.0"}, GFX: []string{"gfx942"}},
+		`--cell: unknown cell "6.2_gfx94"; did you mean "6.2_gfx942"?`:     {Cells: []string{"6.2_gfx94"}},
+		`--shard: "2" is not of the form I/N`:                              {Shard: "2"},
+		`--shard: "1/0" is not of the form I/N`:                            {Shard: "1/0"},
+		`--shard: "0/2" is out of range: shards count from 1 to 2`:         {Shard: "0/2"},
+		`--shard: "3/2" is out of range`:                                   {Shard: "3/2"},
+	} {
+		_, err := Load(dir, "", s)
+		expectError(t, err, want)
+	}
+}
+
+func TestKnownCells(t *testing.T) {
+	dir := makeProject(t, `
+rocm: [6.0.0, 6.2]
+gfx: gfx90a
+include: {rocm: 6.2, lto: thin}
+known:
+  - {rocm: "<6.2"}
+  - {cause: Link-Error}
+  - {lto: thin}
+  - {gfx: MI100}
+`)
+	var got [][]string
+	for _, k := range mustLoad(t, dir, Selection{ROCm: []string{"6.1"}, Shard: "2/2"}).Known {
+		got = append(got, k.Cells)
+	}
+	// The file's own cells stay, so that a run of only some of them cannot call an entry stale.
+	expect(t, "cells", got, [][]string{
+		{"6.0.0_gfx90a", "6.1_gfx90a"}, {"6.0.0_gfx90a", "6.2_gfx90a_lto-thin", "6.1_gfx90a"}, {"6.2_gfx90a_lto-thin"}, {},
+	})
+}

@@ -1,0 +1,179 @@
+package plan
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"reflect"
+	"strconv"
+	"testing"
+
+	"github.com/invopop/jsonschema"
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const schemaFile = "../../schema/gfxmatrix.schema.json"
+
+var update = flag.Bool("update", false, "write "+schemaFile)
+
+// shaped is a type that reads itself from YAML, and so has to say what it reads.
+type shaped interface{ schema() *jsonschema.Schema }
+
+func schemaOf(value reflect.Value) *jsonschema.Schema {
+	if s, ok := value.Interface().(shaped); ok {
+		return s.schema()
+	}
+	return schemaOfFields(value)
+}
+
+func schemaOfFields(value reflect.Value) *jsonschema.Schema {
+	object := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+	for field, value := range value.Fields() {
+		if key := field.Tag.Get("json"); key != "" {
+			property := schemaOf(value)
+			if words := wordsOf(key); words != nil {
+				property = &jsonschema.Schema{Enum: words}
+			}
+			object.Properties.Set(key, described(property, field.Tag.Get("doc")))
+		}
+	}
+	return object
+}
+
+func wordsOf(key string) (words []any) {
+	valid := map[string][]string{"variant": variants, "verify": verifyWords}[key]
+	if key == "cause" {
+		for _, cause := range results.Causes() {
+			valid = append(valid, string(cause))
+		}
+	}
+	for _, word := range valid {
+		words = append(words, word)
+	}
+	return words
+}
+
+func described(s *jsonschema.Schema, description string) *jsonschema.Schema {
+	s.Description = description
+	return s
+}
+
+func anyOf(choices ...*jsonschema.Schema) *jsonschema.Schema {
+	return &jsonschema.Schema{AnyOf: choices}
+}
+
+func (text) schema() *jsonschema.Schema    { return defined("value") }
+func (script) schema() *jsonschema.Schema  { return list[text]{}.schema() }
+func (boolean) schema() *jsonschema.Schema { return &jsonschema.Schema{Type: "boolean"} }
+
+func (c count) schema() *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "integer", Minimum: "1", Maximum: json.Number(strconv.Itoa(c.limit))}
+}
+
+func (duration) schema() *jsonschema.Schema {
+	return anyOf(
+		&jsonschema.Schema{Type: "string", Pattern: `^([0-9.]+ *(ns|us|ms|s|m|h) *)+$`},
+		&jsonschema.Schema{Enum: []any{"none", 0}},
+	)
+}
+
+func (list[T]) schema() *jsonschema.Schema {
+	var zero T
+	if reflect.TypeOf(zero) == reflect.TypeFor[text]() {
+		return defined("values")
+	}
+	return oneOrMore(schemaOf(reflect.ValueOf(zero)))
+}
+
+func oneOrMore(item *jsonschema.Schema) *jsonschema.Schema {
+	return anyOf(&jsonschema.Schema{Type: "array", Items: item}, item)
+}
+
+func defined(name string) *jsonschema.Schema { return &jsonschema.Schema{Ref: "#/$defs/" + name} }
+
+func (table[T]) schema() *jsonschema.Schema {
+	var zero T
+	return &jsonschema.Schema{Type: "object", AdditionalProperties: schemaOf(reflect.ValueOf(zero))}
+}
+
+func (rowConfig) schema() *jsonschema.Schema {
+	return anyOf(text{}.schema(), defined("row"))
+}
+
+func (ruleConfig) schema() *jsonschema.Schema { return defined("rule") }
+func (exclusion) schema() *jsonschema.Schema  { return defined("cells") }
+func (inclusion) schema() *jsonschema.Schema  { return defined("cells") }
+func (tolerance) schema() *jsonschema.Schema  { return defined("failure") }
+
+// entrySchema is for an entry of exclude or include, or with failure set, of known.
+func entrySchema(failure bool) *jsonschema.Schema {
+	s := table[list[text]]{}.schema()
+	s.Properties = jsonschema.NewProperties()
+	s.Properties.Set("rocm", described(list[text]{}.schema(), `A row's name, a release, or a range such as "<6.2".`))
+	s.Properties.Set("gfx", described(list[text]{}.schema(), "A target or a product."))
+	s.Properties.Set("reason", described(text{}.schema(), "Why the entry is there."))
+	if failure {
+		s.Properties.Set("cause", described(&jsonschema.Schema{Enum: wordsOf("cause")}, "The cause that the failure must have."))
+		s.Properties.Set("match", described(text{}.schema(), "Text that the failure's evidence or signature must hold."))
+	}
+	return s
+}
+
+func TestSchemaIsCurrent(t *testing.T) {
+	s := schemaOf(reflect.ValueOf(*defaultConfig()))
+	s.Version, s.Title = jsonschema.Version, defaultFile
+	s.Definitions = jsonschema.Definitions{
+		"value":   {Extras: map[string]any{"type": []string{"string", "number", "boolean", "null"}}},
+		"values":  oneOrMore(defined("value")),
+		"rule":    schemaOfFields(reflect.ValueOf(ruleConfig{})),
+		"row":     schemaOfFields(reflect.ValueOf(rowConfig{})),
+		"cells":   entrySchema(false),
+		"failure": entrySchema(true),
+	}
+	want, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want = append(want, '\n'); *update {
+		if err := os.WriteFile(schemaFile, want, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if readFile(t, schemaFile) != string(want) {
+		t.Error("the schema is out of date; run: go test ./matrix/plan -run Schema -update")
+	}
+}
+
+// validate judges a configuration as an editor would.
+func validate(t *testing.T, config string) error {
+	t.Helper()
+	schema, err := validator.NewCompiler().Compile(schemaFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	value := map[string]any{}
+	if err := yaml.Unmarshal([]byte(config), &value); err != nil {
+		t.Fatal(err)
+	}
+	return schema.Validate(value)
+}
+
+func TestSchemaAcceptsRelease1(t *testing.T) {
+	if err := validate(t, readFile(t, release1)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestSchemaRefusesMistakes(t *testing.T) {
+	for _, config := range []string{
+		"gfz: gfx90a", "rocm: [{imag: a}]", "verify: sometimes", "jobs: 0", "timeout: 60", "retry: {attempts: 101}",
+		"env: [A=b]", "known: {cause: crash}", "rules: [{pattern: a}]", "fuse: 1",
+	} {
+		if validate(t, config) == nil {
+			t.Errorf("the schema accepts %q", config)
+		}
+	}
+}
