@@ -66,7 +66,9 @@ func (s *scan) compressedBundle(r region) (uint64, error) {
 	}
 	defer store.Close()
 	packed, err := s.unpack(store, r.from(header.size), header)
-	if err != nil {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return 0, errors.New("truncated or corrupt: the compressed data ends too soon")
+	} else if err != nil {
 		return 0, fmt.Errorf("cannot unpack: %w", err)
 	}
 	plain := region{source: store, size: header.unpacked}
@@ -138,7 +140,7 @@ func zstdFrame(r region) (region, error) {
 	for last := false; !last; {
 		var raw [blockHeaderBytes]byte
 		if _, err := io.ReadFull(blocks, raw[:]); err != nil {
-			return region{}, fmt.Errorf("truncated or corrupt: the zstd frame has no last block: %w", err)
+			return region{}, err
 		}
 		block := int(raw[0]) | int(raw[1])<<8 | int(raw[2])<<16
 		size := block >> 3
@@ -146,7 +148,7 @@ func zstdFrame(r region) (region, error) {
 			size = 1
 		}
 		if _, err := blocks.Discard(size); err != nil {
-			return region{}, fmt.Errorf("truncated or corrupt: a zstd block is cut short: %w", err)
+			return region{}, err
 		}
 		last = block&1 == 1
 		length += blockHeaderBytes + uint64(size)
