@@ -39,7 +39,7 @@ func Annotations(w io.Writer, run *results.Run) error {
 		switch {
 		case f.example.Status == results.Known:
 			notices = append(notices, a)
-		case f.stillFailing():
+		case f.stillFailing:
 			warnings = append(warnings, a)
 		default:
 			errs = append(errs, a)
@@ -84,7 +84,7 @@ func annotate(out *bufio.Writer, level string, list []annotation) {
 		list = list[:maxAnnotations]
 	}
 	for _, a := range list {
-		message := escapeMessage.Replace(clip(words.NoCommand(a.message), maxMessage))
+		message := escapeMessage.Replace(clip(a.message, maxMessage))
 		fmt.Fprintf(out, "::%s %s::%s\n", level, a.properties(), message)
 	}
 }
@@ -97,7 +97,7 @@ var (
 func (a annotation) properties() string {
 	var list []string
 	if a.at.File != "" {
-		list = append(list, "file="+escapeProperty.Replace(words.NoCommand(a.at.File)))
+		list = append(list, "file="+escapeProperty.Replace(a.at.File))
 	}
 	if a.at.Line > 0 {
 		list = append(list, "line="+strconv.Itoa(a.at.Line))
@@ -105,7 +105,7 @@ func (a annotation) properties() string {
 	if a.at.Line > 0 && a.at.Column > 0 {
 		list = append(list, "col="+strconv.Itoa(a.at.Column))
 	}
-	list = append(list, "title="+escapeProperty.Replace(clip(words.NoCommand(a.title), maxTitle)))
+	list = append(list, "title="+escapeProperty.Replace(clip(a.title, maxTitle)))
 	return strings.Join(list, ",")
 }
 

@@ -17,8 +17,7 @@ const maxListed = 20
 // cellFacts is all that there is to say of one cell, but for its attempts, kernels and excerpt.
 func cellFacts(cell *results.Cell) facts {
 	var list facts
-	list.add("evidence", quotation, cell.Evidence)
-	list.add("at", literal, location(cell.Location))
+	list.addEvidence(cell)
 	list.add("cause", sentence, string(cell.Cause))
 	list.add("fault", sentence, blame(cell.Cause))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))

@@ -61,7 +61,7 @@ func detailsOf(cell *results.Cell) details {
 	d := details{
 		ID:          words.Line(cell.ID),
 		Subtitle:    subtitle(cell),
-		Excerpt:     pageExcerpt(cell, maxDetailLines),
+		Excerpt:     strings.Join(excerpt(cell, maxDetailLines), "\n"),
 		KernelCount: max(cell.KernelCount, len(cell.Kernels)),
 	}
 	for _, f := range cellFacts(cell) {

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/grid"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -108,7 +107,7 @@ func pageOf(run *results.Run) page {
 		p.Filter = p.Filter || p.Lines[0].Troubled != p.Lines[len(p.Lines)-1].Troubled
 	}
 	for _, f := range findingsOf(run) {
-		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), pageExcerpt(f.example, maxExcerptLines)})
+		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), quote(excerpt(f.example, maxExcerptLines))})
 	}
 	for _, row := range run.Rows {
 		p.Rows = append(p.Rows, results.Row{
@@ -122,14 +121,6 @@ func pageOf(run *results.Run) page {
 func allowed(source string) string {
 	sum := sha256.Sum256([]byte(source))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-func pageExcerpt(cell *results.Cell, limit int) string {
-	lines := excerpt(cell, limit)
-	for i, line := range lines {
-		lines[i] = words.NoCommand(line)
-	}
-	return strings.Join(lines, "\n")
 }
 
 // Link is the address of a fact's path; empty for any other fact, and for a path out of the folder.

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -106,13 +105,13 @@ func (t *junitTally) count(c junitCase) {
 }
 
 func caseOf(run *results.Run, cell *results.Cell) junitCase {
-	c := junitCase{Name: xmlLine(cell.ID), Class: xmlLine("ROCm " + cell.ROCm), Time: junitSeconds(cell.Seconds)}
-	details := words.NoCommand(cellFacts(cell).String())
+	c := junitCase{Name: prose(cell.ID), Class: prose("ROCm " + cell.ROCm), Time: junitSeconds(cell.Seconds)}
+	details := cellFacts(cell).String()
 	if lines := excerpt(cell, maxExcerptLines); lines != nil {
-		details += words.NoCommand("\n\n" + strings.Join(lines, "\n"))
+		details += "\n\n" + strings.Join(lines, "\n")
 	}
-	problem := &junitProblem{Message: xmlLine(cmp.Or(cell.Evidence, string(cell.Status))), Type: xmlLine(string(cell.Cause)), Text: details}
-	skip := func(reason string) { c.Skipped, c.Output = &junitProblem{Message: xmlLine(reason)}, details }
+	problem := &junitProblem{Message: prose(cmp.Or(cell.Evidence, string(cell.Status))), Type: prose(string(cell.Cause)), Text: details}
+	skip := func(reason string) { c.Skipped, c.Output = &junitProblem{Message: prose(reason)}, details }
 
 	switch status := cell.Status; {
 	case status.Passed():
@@ -139,7 +138,7 @@ func flakesOf(cell *results.Cell) []junitProblem {
 	for _, attempt := range cell.Attempts {
 		if attempt.Cause != "" {
 			message := cmp.Or(attempt.Evidence, string(attempt.Cause))
-			flakes = append(flakes, junitProblem{Message: xmlLine(message), Type: xmlLine(string(attempt.Cause))})
+			flakes = append(flakes, junitProblem{Message: prose(message), Type: prose(string(attempt.Cause))})
 		}
 	}
 	if flakes == nil {
@@ -147,5 +146,3 @@ func flakesOf(cell *results.Cell) []junitProblem {
 	}
 	return flakes
 }
-
-func xmlLine(text string) string { return words.NoCommand(prose(text)) }

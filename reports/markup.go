@@ -9,10 +9,11 @@ import (
 
 var (
 	// token is a word, or something that a hint has put in backquotes.
-	token = regexp.MustCompile("\\B`[^`']+`[.,;:]?\\B|\\S+")
+	token = regexp.MustCompile("`[^`']+`\\S*|\\S+")
 	// plainWord has nothing that Markdown or GitHub acts on.
 	plainWord  = regexp.MustCompile(`^\(?[\pL\pN][\pL\pN.,'/+-]*[?…]?\)?[.,;:]?$`)
 	linked     = regexp.MustCompile(`(?i)www\.|gh-\d`)
+	quoted     = regexp.MustCompile("^`[^`]+`$")
 	backquotes = regexp.MustCompile("`+")
 )
 
@@ -24,20 +25,21 @@ func mdText(line string) string {
 			return word
 		}
 		body := strings.TrimRight(strings.TrimPrefix(word, "("), ").,;:")
-		if body == "" || strings.Contains(body, "(") {
-			return mdCode(word)
-		}
 		before, after, _ := strings.Cut(word, body)
-		if len(body) > 2 && body[0] == '`' && strings.Index(body[1:], "`") == len(body)-2 {
-			body = body[1 : len(body)-1]
+		switch {
+		case quoted.MatchString(body):
+			return before + body + after
+		case body == "" || strings.Contains(body, "("):
+			return mdCode(word)
+		default:
+			return before + mdCode(body) + after
 		}
-		return before + mdCode(body) + after
 	})
 }
 
 // mdCode is a line in a code span.
 func mdCode(line string) string {
-	line = words.NoCommand(words.Line(line))
+	line = words.Line(line)
 	if line == "" {
 		return ""
 	}
@@ -50,12 +52,9 @@ func mdCode(line string) string {
 
 // mdBlock is lines in a code block.
 func mdBlock(language string, lines []string) string {
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(words.NoCommand(line) + "\n")
-	}
-	fence := fenceFor(text.String(), 3)
-	return fence + language + "\n" + text.String() + fence + "\n"
+	text := quote(lines)
+	fence := fenceFor(text, 3)
+	return fence + language + "\n" + text + "\n" + fence + "\n"
 }
 
 // fenceFor is more backquotes than the text has in a row.

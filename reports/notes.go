@@ -101,7 +101,7 @@ func changes(run *results.Run) (headline string, list facts) {
 		cell := &run.Cells[i]
 		ids[cell.Change] = append(ids[cell.Change], cell.ID)
 		for _, kernel := range cell.NewSpills {
-			spills.add("new spill", kernel, cell.ID)
+			spills.add("new spill", "`"+kernel+"` began to spill registers", cell.ID)
 		}
 	}
 	var counts []string
@@ -115,7 +115,7 @@ func changes(run *results.Run) (headline string, list facts) {
 		counts = append(counts, fmt.Sprintf("%d still failing", n))
 	}
 	if n := len(spills.order); n > 0 {
-		counts = append(counts, words.Count(n, "kernel")+" began to spill")
+		counts = append(counts, words.Count(n, "new spill"))
 	}
 	list.add("new failure", sentence, words.List(ids[results.NewFailure], 3*maxIDs))
 	list.add("fixed", sentence, words.List(ids[results.Fixed], 3*maxIDs))
@@ -161,9 +161,9 @@ func notes(run *results.Run) facts {
 }
 
 func staleNote(entry results.KnownEntry) string {
-	text := "this known entry can go, since its cells pass: " + entry.Entry
+	text := "the cells of this known entry pass, so it can go: " + entry.Entry
 	if entry.Reason != "" && !strings.Contains(entry.Entry, entry.Reason) {
-		text += " (" + entry.Reason + ")"
+		text += "; its reason was: " + entry.Reason
 	}
 	return text
 }

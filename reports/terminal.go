@@ -61,8 +61,11 @@ func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 		}
 		t.endSection()
 	}
-	t.facts(notes(run))
-	t.endSection()
+	if list := notes(run); len(list) > 0 {
+		t.heading(grid.Mark{Text: "Notes", Tone: grid.Strong})
+		t.facts(list)
+		t.endSection()
+	}
 	if t.namedFiles && t.folder == "" {
 		t.lines(words.Wrap("These files are not on this machine. To get them, with the same flags:", t.width))
 		t.line("  dagger call report export --path gfxmatrix-out")
@@ -109,7 +112,7 @@ func wrap(text string, width int) []string {
 	if strings.Contains(text, "::") {
 		width--
 	}
-	return words.Wrap(words.NoCommand(text), width)
+	return words.Wrap(text, width)
 }
 
 func (t *terminal) heading(mark grid.Mark) {
@@ -161,7 +164,7 @@ func (t *terminal) path(name string) string {
 func (t *terminal) logEnd(cell *results.Cell) {
 	lines := excerpt(cell, logEndLines)
 	for i, line := range lines {
-		line = words.NoCommand(strings.ReplaceAll(line, "\t", "    "))
+		line = strings.ReplaceAll(line, "\t", "    ")
 		lines[i] = strings.TrimRight("  │ "+words.Cut(line, t.width-4), " ")
 	}
 	if len(lines) > 0 {

@@ -40,7 +40,8 @@ func Duration(seconds float64) string {
 }
 
 // Text drops colours and other terminal sequences, and replaces whatever else could move the cursor,
-// reorder the text around it or break an XML file. It keeps tabs and line breaks.
+// reorder the text around it, break an XML file or command a CI runner from the middle of a line.
+// It keeps tabs and line breaks.
 func Text(s string) string {
 	s = strings.ToValidUTF8(s, string(unicode.ReplacementChar))
 	lines := strings.Split(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
@@ -50,8 +51,11 @@ func Text(s string) string {
 			lines[i] = ansi.Strip(line)
 		}
 	}
-	return strings.Map(harmless, strings.Join(lines, "\n"))
+	return inlineCommands.Replace(strings.Map(harmless, strings.Join(lines, "\n")))
 }
+
+// inlineCommands are those that the runners of GitHub and Azure obey anywhere in a line.
+var inlineCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 
 func harmless(r rune) rune {
 	switch {
@@ -72,11 +76,17 @@ var oneLine = strings.NewReplacer("\n", " ", "\t", " ")
 
 // Line is Text on one line.
 func Line(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '#' }) {
+		return strings.TrimSpace(s) // as nearly every text is, and a large report has a million
+	}
 	return strings.TrimSpace(oneLine.Replace(Text(s)))
 }
 
 // Cut shortens s to width columns, ending it with an ellipsis.
 func Cut(s string, width int) string {
+	if len(s) <= width {
+		return s
+	}
 	return ansi.Truncate(s, width, "…")
 }
 
@@ -113,13 +123,10 @@ func Wrap(s string, width int) []string {
 	return lines
 }
 
-// NoCommand changes a line so that no CI runner takes it for a workflow command: GitHub obeys "::"
-// at the start of a line and "##[" anywhere in it, and Azure obeys "##vso[".
+// NoCommand keeps a line of Text from starting with "::", which GitHub takes for a workflow command.
 func NoCommand(line string) string {
-	if strings.HasPrefix(strings.TrimSpace(ansi.Strip(line)), "::") {
-		line = strings.Replace(line, ":", `\:`, 1)
+	if strings.Contains(line, ":") && strings.HasPrefix(strings.TrimSpace(ansi.Strip(line)), "::") {
+		return strings.Replace(line, ":", `\:`, 1)
 	}
-	return legacyCommands.Replace(line)
+	return line
 }
-
-var legacyCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
