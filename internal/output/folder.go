@@ -1,0 +1,212 @@
+// Package output writes a run's folder. It never writes outside that folder, and never replaces or
+// removes a file that gfxmatrix did not write or that has been edited since.
+package output
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// DefaultFolder is where a run writes unless told otherwise.
+const DefaultFolder = "gfxmatrix-out"
+
+// unfinished holds files while they are written, so that none is ever seen in part.
+const unfinished = ".gfxmatrix-unfinished"
+
+// Folder is an output folder that no other run is using. Its methods are safe for concurrent use.
+type Folder struct {
+	// Previous is what an earlier run left; nil if there was none.
+	Previous *results.Run
+
+	root *os.Root
+	// lock is the folder itself, so that it is released however the run ends.
+	lock    *os.File
+	reserve reserve
+
+	mu       sync.Mutex
+	manifest *manifest
+	serial   int
+}
+
+// Open takes a folder, making it if need be. It changes nothing that an earlier run left.
+func Open(dir string) (*Folder, error) {
+	f := &Folder{}
+	if err := f.open(dir); err != nil {
+		f.Close()
+		return nil, fmt.Errorf("the output folder %s: %w", dir, err)
+	}
+	return f, nil
+}
+
+func (f *Folder) open(dir string) (err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	if f.root, err = os.OpenRoot(dir); err != nil {
+		return err
+	}
+	if f.lock, err = f.root.Open("."); err != nil {
+		return err
+	}
+	// Some network file systems cannot lock at all, which is no reason to refuse them.
+	if errors.Is(syscall.Flock(int(f.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		return errors.New("another run is writing to it; wait for that one, or give another --out")
+	}
+	if f.Previous, err = readResults(f.root.FS()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; move that file, or give another --out", err)
+	}
+	if f.manifest, err = openManifest(f.root); err != nil {
+		return err
+	}
+	return errors.Join(f.root.RemoveAll(unfinished), f.root.Mkdir(unfinished, 0o755))
+}
+
+// Close gives the folder up.
+func (f *Folder) Close() {
+	if f.manifest != nil {
+		_ = f.root.RemoveAll(unfinished) // The next run tries again.
+		f.manifest.file.Close()
+	}
+	f.reserve.file.Close()
+	f.lock.Close()
+	if f.root != nil {
+		f.root.Close()
+	}
+}
+
+// Clear removes the files of earlier runs, except for those to keep.
+func (f *Folder) Clear(keep []string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	kept := map[string]checksum{}
+	for _, name := range keep {
+		if sum, ours := f.manifest.sums[name]; ours {
+			kept[name] = sum
+		}
+	}
+	for name := range f.manifest.sums {
+		if _, stays := kept[name]; stays || !f.ours(name) {
+			continue
+		}
+		if err := f.root.Remove(name); err != nil {
+			return err
+		}
+		// Only an empty folder gives way.
+		for folder := path.Dir(name); folder != "." && f.isFolder(folder) && f.root.Remove(folder) == nil; {
+			folder = path.Dir(folder)
+		}
+	}
+	return f.manifest.reset(kept)
+}
+
+// Save keeps a file, and returns its path: name, or one like it if the user has something there.
+func (f *Folder) Save(name string, content io.Reader, mode fs.FileMode) (string, error) {
+	sum := crc32.NewIEEE()
+	temporary, err := f.stage(mode, func(w io.Writer) error {
+		_, err := io.Copy(io.MultiWriter(w, sum), content)
+		return err
+	})
+	if err != nil {
+		return "", fmt.Errorf("save %s: %w", name, err)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	name = f.vacant(name, f.ours)
+	err = f.manifest.add(name, checksum(sum.Sum32()))
+	if err == nil {
+		err = f.root.MkdirAll(path.Dir(name), 0o755)
+	}
+	if err == nil {
+		err = f.root.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = f.root.Remove(temporary) // Close tries again.
+		return "", fmt.Errorf("save %s: %w", name, cause(err))
+	}
+	return name, nil
+}
+
+// Unused returns name, or a name like it, at which there is nothing yet.
+func (f *Folder) Unused(name string) string {
+	return f.vacant(name, func(string) bool { return false })
+}
+
+// stage writes a file that is yet to be moved to its place.
+func (f *Folder) stage(mode fs.FileMode, write func(io.Writer) error) (string, error) {
+	f.mu.Lock()
+	f.serial++
+	name := fmt.Sprintf("%s/%d", unfinished, f.serial)
+	f.mu.Unlock()
+	file, err := f.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return "", cause(err)
+	}
+	if err := errors.Join(write(file), file.Close()); err != nil {
+		_ = f.root.Remove(name) // Close tries again.
+		return "", cause(err)
+	}
+	return name, nil
+}
+
+// cause drops the name of a temporary file from an error.
+func cause(err error) error {
+	if errno, is := errors.AsType[syscall.Errno](err); is {
+		return errno
+	}
+	return err
+}
+
+// vacant numbers each part of a path that is in the way: logs/a.log may become logs-2/a.log.
+func (f *Folder) vacant(name string, replaceable func(string) bool) string {
+	var found string
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		usable := f.isFolder
+		if i == len(parts)-1 {
+			usable = replaceable
+		}
+		extension := path.Ext(part)
+		candidate := path.Join(found, part)
+		for number := 2; f.exists(candidate) && !usable(candidate); number++ {
+			candidate = path.Join(found, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(part, extension), number, extension))
+		}
+		found = candidate
+	}
+	return found
+}
+
+func (f *Folder) exists(name string) bool {
+	_, err := f.root.Lstat(name)
+	return err == nil
+}
+
+func (f *Folder) isFolder(name string) bool {
+	info, err := f.root.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+// ours reports whether a file is still as gfxmatrix wrote it.
+func (f *Folder) ours(name string) bool {
+	written, listed := f.manifest.sums[name]
+	if info, err := f.root.Lstat(name); !listed || err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := f.root.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, file)
+	return err == nil && checksum(sum.Sum32()) == written
+}

@@ -1,0 +1,84 @@
+package output
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The manifest is not a hidden file, because tools that pass the folder on leave those out.
+const (
+	manifestName = "gfxmatrix-files.txt"
+	manifestHead = "# The files that gfxmatrix wrote here. The next run removes those that are unchanged."
+)
+
+// checksum is a file's CRC-32.
+type checksum uint32
+
+// manifest lists the files that are ours. A name goes in before its file appears.
+type manifest struct {
+	file *os.File
+	sums map[string]checksum
+}
+
+// Written names what runs have written in dir; nothing if it is no output folder.
+func Written(dir string) []string {
+	content, err := os.ReadFile(filepath.Join(dir, manifestName))
+	if err != nil {
+		return nil
+	}
+	return slices.AppendSeq([]string{manifestName, ResultsName, unfinished}, maps.Keys(parseManifest(string(content))))
+}
+
+func openManifest(root *os.Root) (*manifest, error) {
+	file, err := root.OpenFile(manifestName, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(file)
+	if len(content) > 0 && !strings.HasPrefix(string(content), manifestHead) {
+		err = fmt.Errorf("gfxmatrix did not write its %s; move that file, or give another --out", manifestName)
+	}
+	if err == nil && len(content) == 0 {
+		_, err = fmt.Fprintln(file, manifestHead)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &manifest{file, parseManifest(string(content))}, nil
+}
+
+func parseManifest(content string) map[string]checksum {
+	sums := map[string]checksum{}
+	for line := range strings.Lines(content) {
+		var sum checksum
+		var name string
+		if _, err := fmt.Sscanf(line, "%x %q", &sum, &name); err == nil {
+			sums[name] = sum
+		}
+	}
+	return sums
+}
+
+func (m *manifest) add(name string, sum checksum) error {
+	m.sums[name] = sum
+	_, err := fmt.Fprintf(m.file, "%08x %q\n", sum, name)
+	return err
+}
+
+func (m *manifest) reset(sums map[string]checksum) error {
+	clear(m.sums)
+	err := m.file.Truncate(int64(len(manifestHead)))
+	_, headErr := fmt.Fprintln(m.file)
+	err = errors.Join(err, headErr)
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		err = errors.Join(err, m.add(name, sums[name]))
+	}
+	return err
+}

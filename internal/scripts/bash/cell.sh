@@ -1,0 +1,47 @@
+# Builds and tests one cell, and collects what is needed to judge it.
+
+# shellcheck source=step.sh
+. "$GFXMATRIX_SCRIPTS/step.sh"
+# shellcheck source=toolchain.sh
+. "$GFXMATRIX_SCRIPTS/toolchain.sh"
+# shellcheck source=collect.sh
+. "$GFXMATRIX_SCRIPTS/collect.sh"
+# shellcheck source=capture.sh
+. "$GFXMATRIX_SCRIPTS/capture.sh"
+
+use_toolchain
+PATH=$GFXMATRIX_ROW/wrappers/bin:$PATH
+unset HIPCXX
+export HIPFLAGS=${HIPFLAGS:+$HIPFLAGS }$GFXMATRIX_HIPFLAGS
+if [[ -n ${GFXMATRIX_HIPCC_FLAGS-} ]]; then
+	export HIPCC_COMPILE_FLAGS_APPEND=${HIPCC_COMPILE_FLAGS_APPEND:+$HIPCC_COMPILE_FLAGS_APPEND }$GFXMATRIX_HIPCC_FLAGS
+	export HIPCC_LINK_FLAGS_APPEND=${HIPCC_LINK_FLAGS_APPEND:+$HIPCC_LINK_FLAGS_APPEND }$GFXMATRIX_HIPCC_FLAGS
+fi
+for language in C CXX HIP; do
+	launcher=CMAKE_${language}_COMPILER_LAUNCHER
+	[[ -n ${!launcher-} ]] || export "$launcher=$GFXMATRIX_SCRIPTS/compiler.sh"
+done
+# A project that calls ccache by itself must not get another cell's objects either.
+echo "$GFXMATRIX_ROW_KEY $GFXMATRIX_CELL_KEY" >"$scratch/key"
+export CCACHE_EXTRAFILES=${CCACHE_EXTRAFILES:+$CCACHE_EXTRAFILES:}$scratch/key
+watch_compilers
+
+mkdir -p "$GFXMATRIX_SRC/$GFXMATRIX_WORKDIR" && cd "$GFXMATRIX_SRC/$GFXMATRIX_WORKDIR" || exit
+if [[ -n ${GFXMATRIX_GPU_TEST-} ]]; then
+	step gpu-test "$GFXMATRIX_GPU_TEST"
+	exit
+fi
+
+mark_start
+if ! step build "$GFXMATRIX_BUILD"; then
+	capture_crashes
+	exit 1
+fi
+collect_device_code || exit
+status=0
+if [[ -n ${GFXMATRIX_TEST-} ]] && ! step test "$GFXMATRIX_TEST"; then
+	status=1
+	capture_crashes
+fi
+collect_artifacts || exit
+exit "$status"

@@ -1,0 +1,93 @@
+package matrix
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+)
+
+// codeObjectAxis is the one axis that gfxmatrix itself acts on.
+const codeObjectAxis = "code-object"
+
+// build is one run of the project's steps: for one cell, or for several that are fused.
+type build struct {
+	row   *row
+	cells []plan.Cell
+	// followers wait for this build to put the host code that they share into the compiler cache.
+	followers []build
+}
+
+// arrange turns a row's cells into the builds that can start at once.
+func (r *run) arrange(row *row, cells []plan.Cell) []build {
+	var builds []build
+	if r.plan.Fuse {
+		builds = fuse(row, cells)
+	} else {
+		builds = apart(row, cells)
+	}
+	if !row.compilerCache {
+		return builds
+	}
+	var leaders []build
+	leaderOf := map[string]int{}
+	for _, b := range builds {
+		axes := maps.Clone(b.cells[0].Axes)
+		delete(axes, codeObjectAxis)
+		key := axesKey(axes)
+		if i, led := leaderOf[key]; led {
+			leaders[i].followers = append(leaders[i].followers, b)
+			continue
+		}
+		leaderOf[key] = len(leaders)
+		leaders = append(leaders, b)
+	}
+	return leaders
+}
+
+func apart(row *row, cells []plan.Cell) []build {
+	builds := make([]build, len(cells))
+	for i := range cells {
+		builds[i] = build{row: row, cells: cells[i : i+1]}
+	}
+	return builds
+}
+
+// fuse joins cells that differ only in their target. Two kinds stay out of a build: a cell whose
+// gpu-test will run, and one whose code the build's other targets would stand in for or clash with.
+func fuse(row *row, cells []plan.Cell) []build {
+	var builds []build
+	open := map[string]int{}
+	for _, cell := range cells {
+		key := axesKey(cell.Axes)
+		i, found := open[key]
+		switch {
+		case row.hasGPU(cell):
+		case !found:
+			open[key] = len(builds)
+		case !slices.ContainsFunc(builds[i].cells, func(other plan.Cell) bool { return overlap(cell, other) }):
+			builds[i].cells = append(builds[i].cells, cell)
+			continue
+		}
+		builds = append(builds, build{row: row, cells: []plan.Cell{cell}})
+	}
+	return builds
+}
+
+func overlap(a, b plan.Cell) bool {
+	x, y := targetOf(a), targetOf(b)
+	return x.Processor == y.Processor || x.MetBy(y) || y.MetBy(x)
+}
+
+// axesKey is equal for equal maps: fmt prints them sorted.
+func axesKey(axes map[string]string) string { return fmt.Sprintf("%q", axes) }
+
+func targetOf(cell plan.Cell) gfx.Target {
+	target, err := gfx.Parse(cell.GFX)
+	if err != nil {
+		return gfx.Target{Processor: cell.GFX} // Not from a plan; the compiler will refuse it.
+	}
+	return target
+}

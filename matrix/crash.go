@@ -1,0 +1,92 @@
+package matrix
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/repro"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// keepCrash names the file that crashed the compiler and, for the first cell with this signature,
+// keeps a reproducer.
+func (r *run) keepCrash(ctx context.Context, row *row, a *attempt, cell *results.Cell) {
+	var suspects []repro.Suspect
+	for a.has("crash", strconv.Itoa(len(suspects))) {
+		suspect, err := repro.Read(a.path("crash", strconv.Itoa(len(suspects))))
+		if err != nil {
+			break
+		}
+		suspects = append(suspects, suspect)
+	}
+	if cell.Location == nil && len(suspects) == 1 {
+		cell.Location = r.locate(&results.Location{File: suspects[0].Original}, a.Root)
+	}
+	if _, taken := r.reproduced.LoadOrStore(cell.Signature, true); taken {
+		return
+	}
+	r.Recorder.CellActivity(cell.ID, "repro")
+	reproducer := results.Reproducer{Signature: cell.Signature, Cell: cell.ID, Folder: r.Recorder.Unused("crashes/" + repro.Name(cell.Signature))}
+	if err := r.reproduce(ctx, row, suspects, &reproducer); err != nil {
+		reproducer.Confirmed, reproducer.Note = false, "the reproducer could not be saved: "+err.Error()
+	}
+	r.Recorder.Reproducer(reproducer)
+}
+
+// reproduce keeps the suspect whose script crashes as the build did, or else the likeliest.
+func (r *run) reproduce(ctx context.Context, row *row, suspects []repro.Suspect, reproducer *results.Reproducer) error {
+	if len(suspects) == 0 {
+		reproducer.Note = "the command that crashed could not be captured: it did not compile one source file through clang or gcc"
+		return nil
+	}
+	var kept string
+	for _, suspect := range suspects {
+		dir, err := suspect.Write(r.masker)
+		if err != nil {
+			return err
+		}
+		note := r.confirm(ctx, row, dir, reproducer.Signature)
+		if kept == "" || note == "" {
+			kept, reproducer.Note, reproducer.Confirmed = dir, note, note == ""
+		}
+		if reproducer.Confirmed {
+			break
+		}
+	}
+	files, err := os.ReadDir(kept)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		saved, err := r.saveFile(path.Join(reproducer.Folder, file.Name()), filepath.Join(kept, file.Name()))
+		if err != nil {
+			return err
+		}
+		reproducer.Files = append(reproducer.Files, path.Base(saved))
+	}
+	return nil
+}
+
+// confirm runs a reproducer in the row, away from the project. It returns what is wrong with it.
+func (r *run) confirm(ctx context.Context, row *row, dir, signature string) string {
+	job := Job{Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
+	job.Env["GFXMATRIX_STEP"], job.Env["GFXMATRIX_COMMAND"] = "repro", "./"+repro.Script
+	a := r.newAttempt("repro")
+	defer a.discard()
+	a.run(ctx, row.env, job)
+	r.diagnose(a, diagnose.Build)
+	switch {
+	case a.broken != nil:
+		return "repro.sh could not be tried: " + a.failure.Evidence
+	case a.failure == nil:
+		return "repro.sh does not reproduce the crash: it compiles"
+	case a.failure.Cause != results.CompilerCrash || a.failure.Signature != signature:
+		return "repro.sh does not reproduce the crash: it fails with " + a.failure.Evidence
+	default:
+		return ""
+	}
+}

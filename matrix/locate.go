@@ -1,0 +1,57 @@
+package matrix
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// indexFiles lists the files under a folder by their base names.
+func indexFiles(dir string) map[string][]string {
+	files := map[string][]string{}
+	// A file that cannot be listed only goes without a location.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[entry.Name()] = append(files[entry.Name()], name)
+		}
+		return nil
+	})
+	return files
+}
+
+// locate finds the project's file that a compiler meant. The compiler may have run in any folder
+// under root, so a relative path counts when it fits the workdir, or just one file.
+func (r *run) locate(printed *results.Location, root string) *results.Location {
+	if printed == nil {
+		return nil
+	}
+	name := path.Clean(printed.File)
+	candidates := r.files()[path.Base(name)]
+	found := *printed
+	if path.IsAbs(name) {
+		found.File = strings.TrimPrefix(name, root+"/")
+	} else {
+		found.File = path.Join(r.plan.Workdir, name)
+	}
+	if slices.Contains(candidates, found.File) {
+		return &found
+	}
+	if path.IsAbs(name) {
+		return nil
+	}
+	for strings.HasPrefix(name, "../") {
+		name = name[len("../"):]
+	}
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(file string) bool {
+		return !strings.HasSuffix("/"+file, "/"+name)
+	})
+	if len(candidates) != 1 {
+		return nil
+	}
+	found.File = candidates[0]
+	return &found
+}

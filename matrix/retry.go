@@ -1,0 +1,56 @@
+package matrix
+
+import (
+	"context"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// retrier decides about the failures of one job. Only the infrastructure's are retried, since a
+// retry must never hide a real break.
+type retrier struct {
+	networkLeft int
+	// starved is set once the job has run out of memory.
+	starved bool
+	delays  *backoff.ExponentialBackOff
+}
+
+func newRetrier(p *plan.Plan) *retrier {
+	return &retrier{
+		networkLeft: p.Attempts - 1,
+		delays: &backoff.ExponentialBackOff{
+			InitialInterval:     p.RetryDelay,
+			Multiplier:          2,
+			RandomizationFactor: 0.5,
+			MaxInterval:         max(p.RetryDelay, 2*time.Minute),
+		},
+	}
+}
+
+// next says whether to try again after a failure, and how long to wait first.
+func (r *retrier) next(f *failure) (delay time.Duration, again bool) {
+	switch {
+	case f == nil:
+		return 0, false
+	case f.Cause == results.Network && r.networkLeft > 0:
+		r.networkLeft--
+		return r.delays.NextBackOff(), true
+	case f.Cause == results.OutOfMemory && !r.starved:
+		r.starved = true
+		return 0, true
+	default:
+		return 0, false
+	}
+}
+
+func sleep(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
