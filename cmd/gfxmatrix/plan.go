@@ -1,0 +1,125 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/app"
+	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+)
+
+// mostShards is the most jobs that GitHub makes of one matrix.
+const mostShards = 256
+
+func planCommand() *cobra.Command {
+	var project app.Project
+	var asJSON bool
+	var shards string
+	command := &cobra.Command{
+		Use:   "plan [DIR]",
+		Short: "Show the rows, the cells and the build command, without building",
+		Example: `  gfxmatrix plan
+  gfxmatrix plan --gfx MI300X --json
+  gfxmatrix plan --shards auto   # ["1/3","2/3","3/3"], for a workflow's fromJSON`,
+		Args: optionalDir(&project),
+		RunE: func(*cobra.Command, []string) error {
+			p, err := project.Plan()
+			switch {
+			case err != nil:
+				return err
+			case shards != "":
+				return printShards(p, shards)
+			case asJSON:
+				return printJSON(map[string][]plan.Cell{"cells": append([]plan.Cell{}, p.Cells...)})
+			default:
+				return describePlan(p).print()
+			}
+		},
+	}
+	selectionFlags(command, &project)
+	jsonFlag(command, &asJSON)
+	command.Flags().StringVar(&shards, "shards", "", "print the values of --shard for `N` shards as a JSON list; auto is one for each row")
+	command.MarkFlagsMutuallyExclusive("shard", "shards")
+	return command
+}
+
+// printShards lists no shard that would be empty.
+func printShards(p *plan.Plan, wanted string) error {
+	count := min(len(p.Rows), mostShards)
+	if wanted != "auto" {
+		var err error
+		if count, err = strconv.Atoi(wanted); err != nil || count < 1 || count > mostShards {
+			return fmt.Errorf("--shards %q is neither auto nor a number from 1 to %d", wanted, mostShards)
+		}
+	}
+	list := make([]string, min(count, len(p.Cells)))
+	for i := range list {
+		list[i] = fmt.Sprintf("%d/%d", i+1, len(list))
+	}
+	return json.NewEncoder(os.Stdout).Encode(list)
+}
+
+func describePlan(p *plan.Plan) table {
+	t := table{{"ROW", "FROM"}}
+	for _, row := range p.Rows {
+		t.add(row.Name, app.DescribeRow(row))
+	}
+	t.add()
+	if p.Workdir != "." {
+		t.add("workdir", p.Workdir)
+	}
+	t.addText("setup", p.Setup)
+	t.addText("build", p.Build)
+	t.addText("test", p.Test)
+	t.addText("gpu-test", p.GPUTest)
+	t.add()
+	t.add("CELL", "ROW", "TARGET")
+	for _, cell := range p.Cells {
+		var axes []string
+		for _, name := range slices.Sorted(maps.Keys(cell.Axes)) {
+			axes = append(axes, name+"="+cell.Axes[name])
+		}
+		t.add(cell.ID, cell.ROCm, cell.GFX, strings.Join(axes, " "))
+	}
+	t.add()
+	t.add(words.Count(len(p.Cells), "cell"))
+	return t
+}
+
+func initCommand() *cobra.Command {
+	project := app.Project{Dir: "."}
+	return &cobra.Command{
+		Use:     "init [DIR]",
+		Short:   "Write a starting gfxmatrix.yaml for the project",
+		Example: "  gfxmatrix init",
+		Args:    optionalDir(&project),
+		RunE: func(*cobra.Command, []string) error {
+			for _, name := range []string{"gfxmatrix.yaml", "gfxmatrix.yml"} {
+				name = filepath.Join(project.Dir, name)
+				if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+					return fmt.Errorf("%s already exists; `gfxmatrix plan` shows what it builds", name)
+				}
+			}
+			content, err := plan.Starter(project.Dir)
+			if err != nil {
+				return err
+			}
+			name := filepath.Join(project.Dir, "gfxmatrix.yaml")
+			if err := os.WriteFile(name, content, 0o644); err != nil {
+				return err
+			}
+			return table{{"Wrote " + name + ". See the cells with `gfxmatrix plan`, and build them with `gfxmatrix run`."}}.print()
+		},
+	}
+}

@@ -1,0 +1,101 @@
+// Package app is what both doors call: it plans, chooses the runners, runs, and writes the output
+// folder.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// The exit codes.
+const (
+	ExitGreen       = 0
+	ExitRed         = 1
+	ExitUsage       = 2
+	ExitNoVerdict   = 3
+	ExitInterrupted = 130
+)
+
+// version is set by the linker in a release's archives.
+var version string
+
+// Version is this program's release.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	if info, found := debug.ReadBuildInfo(); found && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// Project is what to build.
+type Project struct {
+	// Dir and Config are as the user typed them; either may be empty.
+	Dir, Config string
+	plan.Selection
+}
+
+func (p Project) folder() string {
+	if p.Dir == "" {
+		return "."
+	}
+	return p.Dir
+}
+
+// Plan reads the configuration.
+func (p Project) Plan() (*plan.Plan, error) { return plan.Load(p.folder(), p.Config, p.Selection) }
+
+// ExitCode is what a run and its error come to. Either may be nil.
+func ExitCode(run *results.Run, err error) int {
+	_, machineFault := errors.AsType[machineError](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return ExitInterrupted
+	case err != nil && !machineFault && !errors.Is(err, syscall.ENOSPC):
+		return ExitUsage
+	case run != nil && run.Verdict() == results.Red:
+		return ExitRed
+	case err != nil, run != nil && run.Verdict() == results.NoVerdict:
+		return ExitNoVerdict
+	default:
+		return ExitGreen
+	}
+}
+
+// machineError is a fault of this machine, not of how gfxmatrix was called.
+type machineError struct{ error }
+
+func (e machineError) Unwrap() error { return e.error }
+
+// DescribeRow says where a row's toolchain comes from.
+func DescribeRow(row plan.Row) string {
+	switch {
+	case row.Path != "":
+		return "installed in " + row.Path
+	case row.Installed:
+		return "the hipcc on PATH"
+	case row.Dockerfile != "":
+		return "built from " + row.Dockerfile
+	case row.Apt != nil:
+		return fmt.Sprintf("%s with packages from %s", row.Image, withoutPassword(row.Apt.Repository))
+	default:
+		return row.Image
+	}
+}
+
+func withoutPassword(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return parsed.Redacted()
+}
