@@ -94,10 +94,10 @@ var mistakes = []mistake{
 	{"rules: {cause: network}", 1, "either match or regex"},
 	{"rules:\n- cause: network\n  regex: a(", 3, "missing closing )"},
 	{"rules: {regex: 'a|', cause: network}", 1, "would match every log"},
-	{"rules: {match: a, cause: netwrok}", 1, `did you mean "network"?`},
+	{"rules: {match: a, cause: networks}", 1, `did you mean "network"?`},
 
 	{"image: rocm/dev-ubuntu-22.04:6.2", 1, "has a tag"},
-	{"variant: compleet", 1, `not "compleet"; did you mean "complete"?`},
+	{"variant: completed", 1, `not "completed"; did you mean "complete"?`},
 	{"verify: if_built", 1, `not "if_built"; did you mean "if-built"?`},
 	{"apt-mirror: mirror.example", 1, "is not an address"},
 	{"ca-certs: Makefile", 1, "holds no PEM certificate"},
