@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -19,6 +18,7 @@ type caseFile struct {
 	own          *clue // the first match of a user's rule
 	clues        []*clue
 	inFailedEdge bool
+	inTrial      bool // CMake is showing why a compiler failed its check
 	latest       breakdown
 }
 
@@ -41,7 +41,14 @@ func (f *caseFile) add(c *clue, w window) {
 		if slices.ContainsFunc(f.clues, func(o *clue) bool { return o.signature == c.signature }) {
 			return
 		}
-	case c.is(results.OutOfMemory, results.DiskFull) && c.role == proof, c.is(results.UnsupportedTarget):
+	case proved(results.CompileError, results.LinkError)(c):
+		if f.inTrial {
+			c.identify()
+			c.rule, c.location = &failedTrial, nil
+		} else if f.first(func(o *clue) bool { return proved(c.cause)(o) && o.fatalAt == 0 }) != nil {
+			return // a command's later errors often follow from its first
+		}
+	case proved(results.OutOfMemory, results.DiskFull)(c), c.is(results.UnsupportedTarget):
 		f.latest = breakdown{first: c, line: c.number}
 	}
 	count, last := 0, 0
@@ -82,24 +89,26 @@ func (b *breakdown) absorbs(c *clue) bool {
 }
 
 // pass applies a line's turn to the clues so far.
-func (f *caseFile) pass(m meaning, line int) {
+func (f *caseFile) pass(m meaning, w window) {
 	switch m.turn {
 	case edgeFailed:
 		if f.inFailedEdge {
-			f.stop(line)
+			f.stop(w)
 		}
 		f.inFailedEdge = true
+	case trialShown:
+		f.inTrial = true
 	case stopped:
-		f.stop(line)
+		f.stop(w)
 	case ended:
-		f.stop(line)
-		f.inFailedEdge = false
+		f.stop(w)
+		f.inFailedEdge, f.inTrial = false, false
 		for _, c := range f.clues {
 			c.retriable = c.is(results.Network)
 		}
 	case nextEdge, progress:
 		if m.turn == nextEdge && f.inFailedEdge {
-			f.stop(line)
+			f.stop(w)
 			f.inFailedEdge = false
 		}
 		if m.rule == nil {
@@ -111,10 +120,10 @@ func (f *caseFile) pass(m meaning, line int) {
 	}
 }
 
-func (f *caseFile) stop(line int) {
+func (f *caseFile) stop(w window) {
 	f.latest.stopped = true
 	for _, c := range f.clues {
-		c.fatalAt = cmp.Or(c.fatalAt, line)
+		c.close(w)
 	}
 }
 

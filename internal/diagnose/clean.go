@@ -24,13 +24,14 @@ var ciPrefixes = []struct {
 	{"JFMASOND", ":", regexp.MustCompile(`^[A-Z][a-z][a-z] [ \d]\d ` + clock + `(?: |$)`)},
 	{"", "Z ", regexp.MustCompile(`^[^\t]{1,100}\t[^\t]{1,100}\t\x{FEFF}?` + stamp + ` `)}, // gh run view --log
 	{"#", "", regexp.MustCompile(`^#\d+ \d+\.\d+(?: |$)|^##\[[a-z]+\]`)},                   // BuildKit, GitHub
-	{digits, ".", regexp.MustCompile(`^\d+\.\d+(?: |$)`)},                                  // BuildKit's summary
+	{digits, ".", regexp.MustCompile(`^\d+\.\d+(?:[ \t]|$)`)},                              // BuildKit's summary
 	{digits, "|", regexp.MustCompile(`^\d+ *: [ ┆]*\[[\d.hms]+\] \|(?: |$)`)},              // Dagger
 	{digits, "", regexp.MustCompile(`^\d{1,4}(?:: |>)`)},                                   // ctest -V, MSBuild
 	{":", "", regexp.MustCompile(`^::error[^:]*::`)},
-	{" ", ">> ", regexp.MustCompile(`^ +>> \d+ {2,}`)},             // Spack
-	{"", "> ", regexp.MustCompile(`^[a-z][\w.+-]{0,60}> `)},        // Nix
-	{"[", "] ", regexp.MustCompile(`^\[(?:build|cmake|ctest)\] `)}, // VS Code
+	{" ", ">> ", regexp.MustCompile(`^ +>> \d+ {2,}`)},                                                            // Spack
+	{"", "> ", regexp.MustCompile(`^[a-z][\w.+-]{0,60}> `)},                                                       // Nix
+	{"[", "]", regexp.MustCompile(`^\[(?:build|cmake|ctest|(?:roc|hip)\w+|[\w-]+ (?:configure|build))\](?: |$)`)}, // VS Code, TheRock
+	{"n", "", regexp.MustCompile(`^npm (?:ERR!|error)(?: |$)`)},
 	{"\xe2", "", regexp.MustCompile(`^[┃│] `)},
 }
 

@@ -17,15 +17,18 @@ type clue struct {
 	signature     string
 	location      *results.Location
 	before, after []string
-	line          string // as the excerpt shows it
-	fatalAt       int    // the line that says a command failed after it, before anything else went well
-	retriable     bool   // the tool that it failed has ended, so later progress is a new try
+	index         int      // in the ring
+	closing       []string // of a network error: the last lines up to fatalAt, where after does not reach
+	line          string   // as the excerpt shows it
+	fatalAt       int      // the line that says a command failed after it, before anything else went well
+	retriable     bool     // the tool that it failed has ended, so later progress is a new try
 }
 
 func newClue(r *rule, w window, text string, at int) *clue {
 	return &clue{
 		rule:     r,
 		position: w.line(0).position,
+		index:    w.index,
 		evidence: strings.ReplaceAll(shorten(text, at, maxEvidence), "\t", " "),
 		before:   w.beginnings(-excerptBefore, -1),
 		after:    w.beginnings(1, excerptAfter),
@@ -45,6 +48,21 @@ func (c *clue) failure() Failure {
 	c.identify()
 	return Failure{Cause: c.cause, Evidence: c.evidence, Signature: c.signature}
 }
+
+// close notes that the command behind the clue had failed by the window's line.
+func (c *clue) close(w window) {
+	if c.fatalAt != 0 {
+		return
+	}
+	if c.fatalAt = w.line(0).number; c.is(results.Network) {
+		c.closing = w.beginnings(max(-excerptBefore, c.index+excerptAfter+1-w.index), 0)
+	}
+}
+
+func (c *clue) fatalBefore(later *clue) bool { return c.fatalAt != 0 && c.fatalAt < later.number }
+
+// endedTheStep reports whether nothing else went wrong after a line that scripts often outlive.
+func (c *clue) endedTheStep() bool { return c.fatalAt != 0 || len(c.after) < excerptAfter }
 
 func (c *clue) is(causes ...results.Cause) bool { return slices.Contains(causes, c.cause) }
 

@@ -51,7 +51,7 @@ func telling(w window) int {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return 0
-	case aside.MatchString(text), isCompilerAside(w.line(0).raw), caretLine.MatchString(w.text(1)):
+	case aside.MatchString(text), isCompilerAside(w.line(0).raw()), caretLine.MatchString(w.text(1)):
 		return 1
 	case passesItOn.MatchString(text):
 		return 2

@@ -1,125 +1,113 @@
 package diagnose
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
-// maxLiteral keeps the automaton small; the pattern itself checks the rest.
-const maxLiteral = 28
+const (
+	// A prefilter starts anew when it has this many states, or their threads take this many bytes.
+	maxStates      = 1 << 14
+	maxThreadBytes = 4 << 20
 
-// reports marks a transition into a state at which a literal ends.
-const reports = 1 << 31
+	// notable marks a transition into a state at which a pattern matches, or one not yet built.
+	notable = 1 << 15
+	unbuilt = notable
+)
 
-// prefilter finds in one pass which patterns could match a line. It is an Aho-Corasick automaton
-// over the patterns' required literals, blind to ASCII case.
+// prefilter finds in one pass which patterns could match a line, where package regexp would read
+// a few megabytes a second for each. It is the machine's DFA, built as text reaches its states.
 type prefilter struct {
-	class  [256]uint8 // bytes that no literal holds share class 0
-	width  uint32
-	next   []uint32 // a row for each state; a state is named by where its row starts
-	ends   [][]int  // for each row, the patterns with a literal that ends there
-	always []int    // the patterns with no literal
+	*machine
+	next        [][256]uint16
+	states      []state
+	numbers     map[string]uint16
+	threadBytes int
+
+	from, to []uint32 // scratch space
+	key      []byte
 }
 
-func newPrefilter(patterns []string) *prefilter {
-	f := &prefilter{width: 1}
-	literals := make([][]string, len(patterns))
-	for id, pattern := range patterns {
-		if literals[id] = requiredLiterals(pattern); literals[id] == nil {
-			f.always = append(f.always, id)
-		}
-		for _, literal := range literals[id] {
-			f.addClasses(literal)
-		}
-	}
-	f.addState()
-	for id := range patterns {
-		for _, literal := range literals[id] {
-			f.insert(literal[:min(len(literal), maxLiteral)], id)
-		}
-	}
-	f.link()
+type state struct {
+	threads string // each as a varint, counted from the one before
+	matches []int
+}
+
+func newPrefilter(m *machine) *prefilter {
+	f := &prefilter{machine: m}
+	f.reset()
 	return f
 }
 
-func (f *prefilter) addClasses(literal string) {
-	for _, b := range []byte(literal) {
-		if f.class[b] != 0 {
-			continue
-		}
-		f.class[b] = uint8(f.width)
-		if lower := b | 0x20; 'a' <= lower && lower <= 'z' {
-			f.class[b^0x20] = uint8(f.width)
-		}
-		f.width++
-	}
+func (f *prefilter) reset() {
+	f.next, f.states, f.numbers, f.threadBytes = f.next[:0], f.states[:0], map[string]uint16{}, 0
+	f.stateOf(nil)
 }
 
-func (f *prefilter) addState() uint32 {
-	f.next = append(f.next, make([]uint32, f.width)...)
-	f.ends = append(f.ends, nil)
-	return uint32(len(f.next)) - f.width
-}
-
-func (f *prefilter) insert(literal string, id int) {
-	var state uint32
-	for _, b := range []byte(literal) {
-		edge := state + uint32(f.class[b])
-		if f.next[edge] == 0 {
-			added := f.addState()
-			f.next[edge] = added
-		}
-		state = f.next[edge]
-	}
-	f.ends[state/f.width] = append(f.ends[state/f.width], id)
-}
-
-// link fills in, breadth first, where each state goes on a byte that does not continue a literal.
-func (f *prefilter) link() {
-	type visit struct{ state, fallback uint32 }
-	for queue := []visit{{}}; len(queue) > 0; queue = queue[1:] {
-		v := queue[0]
-		for c := range f.width {
-			child, fallback := f.next[v.state+c], uint32(0)
-			if v.state != 0 {
-				fallback = f.next[v.fallback+c]
-			}
-			if child == 0 {
-				f.next[v.state+c] = fallback
-				continue
-			}
-			fallback &^= reports
-			row := child / f.width
-			if f.ends[row] = append(f.ends[row], f.ends[fallback/f.width]...); len(f.ends[row]) > 0 {
-				f.next[v.state+c] |= reports
-			}
-			queue = append(queue, visit{child, fallback})
-		}
-	}
-}
-
-// candidates returns, in order and in the memory of ids, the patterns that could match text.
-func (f *prefilter) candidates(text []byte, ids []int) []int {
+// candidates returns, in order and in the memory of ids, the patterns that could match a raw line
+// that has a newline at each end.
+func (f *prefilter) candidates(framed []byte, ids []int) []int {
 	ids = append(ids[:0], f.always...)
-	var state uint32
-	for len(text) > 0 {
-		if state, text = f.run(state, text); state&reports == 0 {
-			break
-		}
-		state &^= reports
-		for _, id := range f.ends[state/f.width] {
-			if at, found := slices.BinarySearch(ids, id); !found {
-				ids = slices.Insert(ids, at, id)
+	for at, rest := f.run(0, framed); len(rest) > 0; at, rest = f.run(at, rest[1:]) {
+		at = f.advance(at, rest[0]) &^ notable
+		for _, id := range f.states[at].matches {
+			if i, found := slices.BinarySearch(ids, id); !found {
+				ids = slices.Insert(ids, i, id)
 			}
 		}
 	}
 	return ids
 }
 
-// run goes on until a literal ends, and returns the rest of the text. Every byte of a log passes here.
-func (f *prefilter) run(state uint32, text []byte) (uint32, []byte) {
-	next, class := f.next, &f.class
+// run goes up to a notable transition, and returns the rest. Every byte of a log passes here.
+func (f *prefilter) run(at uint16, text []byte) (uint16, []byte) {
+	next := f.next
 	for i, b := range text {
-		if state = next[state+uint32(class[b])]; state&reports != 0 {
-			return state, text[i+1:]
+		to := next[at][b]
+		if to >= notable {
+			return at, text[i:]
 		}
+		at = to
 	}
-	return state, nil
+	return at, nil
+}
+
+func (f *prefilter) advance(at uint16, b byte) uint16 {
+	if to := f.next[at][b]; to != unbuilt {
+		return to
+	}
+	f.from = f.from[:0]
+	for pc, packed := uint32(0), []byte(f.states[at].threads); len(packed) > 0; {
+		gap, n := binary.Uvarint(packed)
+		pc, packed = pc+uint32(gap), packed[n:]
+		f.from = append(f.from, pc)
+	}
+	f.to = f.step(append(f.to[:0], f.opening[b]...), f.from, b)
+	if len(f.states) == maxStates || f.threadBytes > maxThreadBytes {
+		f.reset()
+		return f.stateOf(f.to)
+	}
+	to := f.stateOf(f.to)
+	f.next[at][b] = to
+	return to
+}
+
+var unbuiltRow = [256]uint16(slices.Repeat([]uint16{unbuilt}, 256))
+
+func (f *prefilter) stateOf(threads []uint32) uint16 {
+	f.key = f.key[:0]
+	var previous uint32
+	for _, pc := range threads {
+		f.key, previous = binary.AppendUvarint(f.key, uint64(pc-previous)), pc
+	}
+	number, known := f.numbers[string(f.key)]
+	if !known {
+		s := state{string(f.key), f.matches(threads)}
+		if number = uint16(len(f.states)); len(s.matches) > 0 {
+			number |= notable
+		}
+		f.numbers[s.threads], f.states, f.next = number, append(f.states, s), append(f.next, unbuiltRow)
+		f.threadBytes += len(f.key)
+	}
+	return number
 }

@@ -47,6 +47,8 @@ var (
 func isQuoted(w window) bool {
 	text := w.text(0)
 	switch {
+	case strings.Contains(text, signalHandlerFrame):
+		return false
 	case quotedLine.MatchString(text), passedTest.MatchString(text):
 		return true
 	case strings.HasPrefix(w.text(-1), `File "`):

@@ -8,8 +8,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// rule is one kind of failure. Its patterns see a cleaned line without its indentation. Give each
-// pattern some fixed text that is rare in logs: the prefilter is built from that.
+// rule is one kind of failure. Its patterns see a cleaned line without its indentation. Put .* only
+// after text that is rare in logs: each one that a line reaches multiplies the prefilter's states.
 type rule struct {
 	cause    results.Cause
 	role     role
@@ -24,6 +24,7 @@ type role int
 
 const (
 	proof   role = iota // the failure itself
+	kill                // a process got SIGKILL; proof even in a test's output
 	symptom             // counts only when nothing better is found
 	notice              // the tool goes on; counts only when what follows bears it out
 	refusal             // a server's final answer, which no retry changes
@@ -67,7 +68,7 @@ type entry struct {
 type table struct {
 	entries []entry
 	own     int // how many are the user's
-	filter  *prefilter
+	machine *machine
 }
 
 var builtInTable = sync.OnceValue(func() *table { return newTable(nil) })
@@ -103,7 +104,7 @@ func newTable(own []Rule) *table {
 			add(source, entry{meaning: meaning{turn: sign.turn}, pattern: lazily(source)})
 		}
 	}
-	t.filter = newPrefilter(sources)
+	t.machine = newMachine(sources)
 	return t
 }
 

@@ -16,6 +16,7 @@ var configureRules = []rule{
 			`configure: error: |^ERROR: (?:Dependency|Program|Unknown compiler|Neither directory)|Project ERROR: `,
 			`No rule to make target|No targets specified and no makefile|:\d+: \*\*\* .*Stop\.|ninja: (?:error|fatal): `,
 			`^Error: (?:could not load cache|\S+ is not a directory)|Auto-Configuration Error|ERROR: .*no such (?:package|target)|Cuda Configuration Error|ROCm Configuration Error`,
+			`unknown HIP_PLATFORM|HIP_PATH .*does not exist|Unable to (?:locate|find) (?:HIP|ROCm|hipcc)|Device not supported - Defaulting.*Error|No CMAKE_\w+_COMPILER could be found|configure(?:\.sh)?: (?:failed|ERROR)|UNABLE to CONFIGURE|autoreconf: .*failed`,
 			`error: (?:cannot find (?:HIP runtime|CUDA installation)|cannot determine \w+ (?:GPU )?architecture|invalid linker name|cannot execute )|error trying to exec`,
 		},
 	},
@@ -29,6 +30,7 @@ var configureRules = []rule{
 			`UnsatisfiableError|Could not solve for environment|No solution found when resolving|version solving failed|code ERESOLVE`,
 			`failed to select a version for|no matching package named|Could not (?:resolve dependencies|find artifact)|Missing prebuilt package|ERROR: .*Invalid configuration`,
 			`(?i)concretization failed|failed to concretize|requires (?:rustc|go >=) `,
+			`^dpkg: (?:error|dependency problems)|E: (?:Sub-process|Could not get lock|Unmet dependencies|Malformed|Conflicting values|Type .* is not known)|Release file for \S+ is (?:not valid yet|expired)|conflicting dependencies$|Invalid requirement: |Could not open requirements file|does not appear to be a Python project|is not installable\.|EnvironmentNameNotFound|CondaToSNonInteractiveError|CondaValueError`,
 			`DO NOT MATCH THE HASHES|(?i:checksum (?:mismatch|failed|did NOT match)|hash mismatch)|does not match expected value`,
 		},
 	},
@@ -43,9 +45,18 @@ var configureRules = []rule{
 			`(?:ROCM|HIP|CUDA)_(?:HOME|PATH)\b.*(?:not set|not found|not defined)|detected dubious ownership|fatal: not a git repository`,
 			`(?i)(?:error|fatal)\b.*\b(?:could not find|couldn't find|cannot find|can't find|unable to find|is required|must be installed|is not installed|was not found)\b`,
 			`FileNotFoundError: `,
+			`cannot run \w+: No such file|PermissionError: |(?:RuntimeError|OSError|EnvironmentError|ValueError|AssertionError|Exception): .*(?i:not found|not set|not installed|requires?\b|(?:could not|cannot|unable to|failed to) (?:find|locate|detect)|version .*mismatch)`,
+			`fatal: (?:Could not read from remote repository|clone of |destination path|No url found for submodule)|Failed to clone '.*aborting|error: (?:pathspec '|patch failed: )|Hunk #\d+ FAILED`,
+			`(?:Getting requirements to build \w+|Preparing (?:\w+ )?metadata \S+|setup\.py egg_info|install (?:build|backend) dependencies) did not run successfully|metadata-generation-failed|setup\.py egg_info" failed`,
 		},
 		unless: warningLine,
 	},
+}
+
+// failedTrial is what becomes of an error in a program that CMake built to check the compiler.
+var failedTrial = rule{
+	cause: results.ConfigureError,
+	hint:  "The compiler failed CMake's check, before any source of the project. Check its flags and what it needs.",
 }
 
 var lastResortRules = []rule{
@@ -62,7 +73,7 @@ var lastResortRules = []rule{
 		why: "a program's own check of its results failed",
 		patterns: []string{
 			`(?:^|[ :\[])FAIL(?:ED)?[\]!.]*$|^\[FAIL(?:ED)?\]|^FAILED!|^FAIL\s`,
-			`(?i)\b(?:tests?|validation|verification|comparison)(?: has| have)? failed\b|\bresults? (?:mismatch|do not match)`,
+			`(?i)\b(?:tests?|validation|verification|comparison)(?: has| have)? failed\b|\bresults? (?:mismatch|do not match|(?:is |are )?(?:incorrect|wrong))|\b(?:incorrect|wrong) results?\b|\bmismatch at\b`,
 			`AssertionError: .*(?:not (?:equal|close)|!=)|Mismatched elements: |\*\*\* \[(?:\S+ )?(?:test|check)\] Error`,
 		},
 		unless: `(?i)signature|checksum|GPG|key|^-- |^checking |^BUILD |^CONFIGURE |\.\.\. ?failed$`,

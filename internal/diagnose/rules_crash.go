@@ -10,8 +10,9 @@ const (
 
 	fatalSignal = `(?:Segmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|` +
 		`Trace/breakpoint trap|Speicherzugriffsfehler|Erreur de segmentation|段错误)`
-	fatalSignalName = `SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)`
-	fatalStatus     = `(?:13[24569])`
+	fatalSignalName    = `SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)`
+	signalHandlerFrame = "llvm::sys::PrintStackTrace"
+	fatalStatus        = `(?:13[24569])`
 )
 
 var crashRules = []rule{
@@ -22,6 +23,7 @@ var crashRules = []rule{
 			`Illegal instruction detected: (?:Invalid dpp_ctrl|.*not supported on)`,
 			`(?:local memory|stack (?:frame )?size|scratch\w*(?: size)?|registers) (?:limit exceeded|\(\d+\) exceeds limit)`,
 			`(?:LLVM ERROR|error in backend): (?:Error parsing inline asm|Invalid register name)`,
+			`(?:LLVM ERROR|error in backend): (?:unsupported (?:call to|indirect call|dynamic alloca)|invalid register "|Program used external function)`,
 		},
 		unless: warningLine,
 	},
@@ -30,7 +32,7 @@ var crashRules = []rule{
 		why:   "an LLVM tool that cannot start or is mixed with another release says so as a fatal error",
 		patterns: []string{
 			`unable to execute command: (?:Executable|No such file|Permission denied|posix_spawn|program not exec)`,
-			`LLVM ERROR: inconsistency in registered CommandLine options`,
+			`LLVM ERROR: inconsistency in registered CommandLine options|Option '\S+' registered more than once`,
 		},
 	},
 	{
@@ -39,14 +41,16 @@ var crashRules = []rule{
 		patterns: []string{
 			`(?:error in backend|LLVM ERROR): \S`,
 			`(?i)internal compiler error\b`,
-			`UNREACHABLE executed|\*\*\* Bad machine code: |error: .*Illegal instruction detected: `,
+			`UNREACHABLE executed|\*\*\* Bad machine code: |Illegal instruction detected: `,
 			`(?:llvm|clang|mlir|lld|flang|LLVM|triton)(?:::|/(?:lib|include|ELF)/).*Assertion .* failed`,
 			`(?:^|[/ ])` + compilerName + `: .*: Assertion .* failed`,
 			`Assertion failed: .*file .*(?:llvm|clang)`,
 			`error: (?:ran out of registers during register allocation|couldn't allocate output register$|unhandled SGPR spill|illegal (?:VGPR to SGPR|SGPR to VGPR) copy)`,
-			`error: Cannot select: |fatal error C1001|fatal internal error: |\bld\S*: (?:BFD .*)?internal error`,
+			`error: Cannot select: |fatal error C1001|fatal internal error: |\bld(?:\.\w+)?: (?:BFD .*)?internal error`,
 			`thread 'rustc'.* panicked|the compiler unexpectedly panicked|Internal error: assertion failed at|ptxas fatal +: .*[iI]nternal`,
 			`内部编译器错误|编译器内部错误|interner Compiler-Fehler|erreur interne du compilateur`,
+			`Broken (?:module|function) found|Instruction does not dominate all uses|Do not know how to (?:split|expand|promote|widen|scalarize|soften) `,
+			`(?i)\bICE: |\bcompiler (?:has )?(?:crashed|segfaulted)|internal error: (?:Segmentation fault|0_\d+)|Internal error in \w+ at \S+\.c:\d`,
 		},
 	},
 	{
@@ -61,6 +65,7 @@ var crashRules = []rule{
 			`unable to execute command: (?:` + fatalSignal + `|.*\((?:core dumped|Speicherabzug)|Exception Code)`,
 			`(?:^|[/ '])` + compilerName + `'? (?:terminated with|died due to|died with) (?:signal (?:[4-8]|11)\b|status 0xC0000005)`,
 			`signal terminated program (?:cc1|lto1|f951|as\b)|rustc interrupted by SIG`,
+			`\((?:Segmentation fault|Aborted|Exit 13[49])\): (?:clang|gcc|hipcc|crosstool_wrapper)\S* failed|clang-linker-wrapper: error: .*(?:Segmentation fault|Aborted)`,
 			`process didn't exit successfully: .(?:\S*/)?rustc .*\(signal: `,
 		},
 		unless: `Terminated signal|Interrupt signal`,
@@ -70,8 +75,9 @@ var crashRules = []rule{
 		why: "the words around a crash; alone, they show one whose message was lost",
 		patterns: []string{
 			`command failed due to signal`,
-			`(?:frontend|linker|assembler|amdgcn-link|llc|lld) command failed with exit code (?:70|` + fatalStatus + `|254|-\d+|32212\d+)\b`,
+			`(?:frontend|linker|assembler|amdgcn-link|llc|lld|opt|bundler|ptxas|backend) command failed with exit code (?:70|` + fatalStatus + `|254|-\d+|32212\d+)\b`,
 			`PLEASE submit a bug report to|PLEASE ATTACH THE FOLLOWING FILES|Please submit a full bug report`,
+			signalHandlerFrame,
 			`Failures have been detected while processing an MLIR pass pipeline`,
 		},
 	},
@@ -82,7 +88,7 @@ var crashRules = []rule{
 			`Memory access fault by GPU|HW Exception by GPU|Memory critical error by agent`,
 			`HSA_STATUS_ERROR_(?:MEMORY_\w+|EXCEPTION|ILLEGAL_INSTRUCTION)|aborting with error ?: HSA_STATUS`,
 			`an illegal (?:memory access|instruction) was encountered|(?:hip|cuda)Error(?:IllegalAddress|LaunchFailure)`,
-			`unspecified launch failure|device-side assert triggered|GPU core ?dump (?:created|failed)`,
+			`unspecified launch failure|device-side assert triggered|callbackQueue aborting|Queue error: HSA|(?i:GPU hang)$`,
 		},
 	},
 	{
@@ -98,7 +104,13 @@ var crashRules = []rule{
 			`(?i:received|caught|got|fatal) signal:? (?:\(?(?:[46-8]|11)\b|` + fatalSignalName + `)|Signal: ` + fatalSignal,
 			fatalSignalName + `(?:: segmentation violation| - \w+ .*signal| \(0x)|due to a fatal error condition|exited on signal (?:[46-8]|11)\b`,
 			`worker '\w+' crashed while running|SEH exception with code`,
+			`Thread \d+ .*received signal SIG(?:SEGV|ABRT|BUS|ILL|FPE)|\*\*\* (?:SIG(?:SEGV|ABRT|BUS|ILL|FPE)\b.*received|Process received signal)|pure virtual method called|Caught signal \d+ \(|Segmentation fault encountered|^F\d{4} .*Check failed: |: F \S+:\d+\] `,
 		},
+	},
+	{
+		cause: results.RuntimeCrash, role: symptom,
+		why:      "the words around a GPU fault",
+		patterns: []string{`GPU core ?dump(?: created| failed|: )|hipErrorIllegal|Kernel Name: .*VGPU=`},
 	},
 	{
 		cause: results.RuntimeCrash, role: death,

@@ -5,9 +5,9 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 const (
 	// httpStatusIs is how tools introduce an HTTP status.
 	httpStatusIs = `(?i)(?:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?| code)?|` +
-		`HTTPError|status(?:[ _]?code)?|response code|\bERROR|server returned|GET returned)[:=]? ?\(?`
+		`HTTPError|status(?:[ _]?code)?|response code|\bERROR|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response)[:=]? ?\(?`
 	permanentStatus = `(?:40[0-7]|410|451)\b`
-	transientStatus = `(?:408|429|50[0234]|52[0-4])\b`
+	transientStatus = `(?:408|429|50[0234]|52[0-7]|530|599)\b`
 
 	// aboutCode keeps a network rule off a line that is plainly something else.
 	aboutCode = `^(?:static_)?assert|AssertionError|(?i:\bexpected to\b)|\.sock\b|dial unix|No module named|has no attribute|cannot import name`
@@ -39,6 +39,7 @@ var refusalRules = []rule{
 			`couldn't find remote ref|Remote branch \S+ not found|not our ref|reference is not a tree|unknown revision|did not contain [0-9a-f]{7}`,
 			`\(from versions: \d|code E40[134]\b|code ETARGET|PackagesNotFoundError|ResolvePackageNotFound|UnavailableInvalidChannel`,
 			`over its data quota|exceeded its LFS budget`,
+			`denied: (?:denied|requested access|permission|access)|unknown blob|blob unknown|no basic auth credentials|(?i:access ?denied).*https?://|code = (?:NotFound|PermissionDenied|Unauthenticated)|unadvertised object|does not appear to be a git repository|invalid_grant|Bad credentials`,
 		},
 		unless: `\] Error \d|(?i:exit(?:ed with)? status)`,
 	},
@@ -50,6 +51,7 @@ var refusalRules = []rule{
 			`(?i)Protocol "?\w+"? not supported|unsupported protocol scheme|Unable to find remote helper|URL using bad/illegal format|curl: \((?:1|3|77)\)`,
 			`server gave HTTP response to HTTPS client|Cannot connect to the Docker daemon`,
 			`NO_PUBKEY|EXPKEYSIG`,
+			`error setting certificate (?:verify locations|file)|Problem with the SSL CA cert|Could not find a suitable TLS CA certificate|Unsupported protocol"|Missing dependencies for SOCKS|transport .\w+. not allowed|unauthenticated git protocol`,
 		},
 	},
 }
@@ -73,6 +75,7 @@ var networkRules = []rule{
 			`(?i)peer certificate (?:or SSH remote key was not OK|cannot be authenticated)|Peer's Certificate (?:issuer|has)`,
 			`no alternative certificate subject name|doesn't match requested host name|certificate subject name .* does not match`,
 			`SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(?:GET_ISSUER_CERT|VERIFY_LEAF)|CERT_HAS_EXPIRED|curl: \((?:51|60)\)`,
+			`sun\.security\.validator\.ValidatorException|unable to find valid certification path|server verification failed|certificate issuer is not|[uU]nknown(?:Issuer| CA\b)|status_code: 60\b|The SSL certificate is invalid|certificate (?:was not trusted|chain was issued)|CRYPT_E_(?:NO_)?REVOCATION|CertificateError: |CERT_UNTRUSTED`,
 		},
 		unless: aboutCode,
 	},
@@ -84,6 +87,7 @@ var networkRules = []rule{
 			`(?i)temporary failure (?:in name resolution|resolving)|name or service not known|nodename nor servname|no address associated with hostname`,
 			`NameResolutionError|getaddrinfo (?:failed|E[A-Z]+)|\bEAI_AGAIN\b|\bENOTFOUND\b|UnknownHostException|Unknown host [\w-]+\.\w`,
 			`: no such host|server misbehaving|dns error|failed to lookup address|Resolving timed out|wget: bad address|DNS lookup error`,
+			`(?i)remote name could not be resolved|no such host is known|Failed to resolve (?:host|address|\'[\w-]+\.)|DNS (?:resolution failed|query timed out|: transient error)|name does not resolve|unable to look up \S+ \(port|无法解析(?:主机|域名)|暂时不能解析|域名解析暂时失败`,
 		},
 		unless: aboutCode,
 	},
@@ -95,6 +99,7 @@ var networkRules = []rule{
 			`(?i)Unable to establish SSL connection|SSL connect error|SSL connection timeout|GnuTLS recv error|gnutls_handshake\(\) failed|TLS connect(?:ion was non-properly| error)`,
 			`SSL_ERROR_SYSCALL|SSL_(?:read|connect|write): |\[SSL(?:: [A-Z0-9_]+)?\] |SSLEOFError|EOF occurred in violation of protocol|CondaSSLError|SSLError[(:]`,
 			`remote error: tls: |tls: (?:bad record MAC|handshake|first record|use of closed)|SSL(?:Handshake)?Exception: |SSL peer shut down|unexpected eof while reading`,
+			`(?i)GnuTLS: (?:Error in the pu|A TLS|The TLS)|SSL routines:[\w ]*:(?:tlsv|sslv|wrong version|decryption failed|unexpected eof|unknown protocol)|bad handshake: |Remote host (?:terminated the|closed connection during) handshake|schannel: (?:failed|next Init|server closed)|tls handshake eof|before secure TLS connection|ERR_SSL_|\bEPROTO\b`,
 		},
 		unless: aboutCode + `|PEM lib`,
 	},
@@ -114,11 +119,16 @@ var networkRules = []rule{
 			`i/o timeout|stream error: stream ID|http2: (?:server sent GOAWAY|client connection lost|timeout)|Client\.Timeout exceeded|request canceled while waiting for connection|timeout awaiting response headers`,
 			`(?:dial|read|write) (?:tcp|udp)[46]?[ :]|use of closed network connection|server closed idle connection|transport connection broken|transport is closing|error reading from server`,
 			`"?https?://\S+ (?:unexpected )?EOF\b|(?:failed to (?:copy|do request|pull|resolve|fetch|read|extract|compute)|short read|pulling|reading|read ").*: (?:unexpected )?EOF\b`,
-			`(?:https?://|failed to (?:do request|resolve|pull|copy|fetch)).*(?:context deadline exceeded|broken pipe)`,
+			`(?:https?://\S+ |failed to (?:do request|resolve|pull|copy|fetch).*)(?:context deadline exceeded|broken pipe)`,
 			`Connection failed \[IP|Error reading from server|Undetermined Error \[IP|Cannot initiate the connection|Read error (?:at byte|\(.*\) in headers)|No data received\.`,
 			`error sending request for url|error decoding response body|Premature (?:end of Content-Length|EOF)|NoHttpResponseException|SocketTimeoutException`,
 			`(?:kex|ssh)_exchange_identification|HTTP 000 CONNECTION FAILED|Network error \(check|temporary error \(try again later\)|Downloaded bytes did not match Content-Length`,
 			`Download was incomplete|incomplete-download|Connection interrupted while downloading`,
+			`status_code: (?:5|6|7|16|18|28|35|52|55|56|92)$|(?:Download error|CURL ERROR|PYCURL ERROR|curl#) ?\(?(?:6|7|18|28|35|52|55|56|92)\b|Failed sending data to the peer|(?:Recv|Send) failure: |Proxy CONNECT aborted|\] Timeout on http`,
+			`(?:requests\.exceptions|httpx|httpcore|aiohttp\.\w+|urllib3\.exceptions)\.(?:Connect|Read|Proxy|Protocol|RemoteProtocol|ClientConn|ClientPayload|ServerDisconn|MaxRetry|NewConn)\w*(?:: |$)|Connection(?:Reset|Aborted|Refused)Error|Net::(?:Open|Read)Timeout`,
+			`(?i)forcibly closed by the remote host|connection attempt failed because|unable to connect to the remote server|Connection closed at byte|wget: error getting response|peer closed connection|连接超时|连接被对方重设|拒绝连接|网络不可达`,
+			`keyserver (?:receive failed: (?:[^N]|No (?:name|route|keyserver))|timed out|communications error)|network request to \S+ failed|TypeError: fetch failed|Request timeout: /|got .NOSPLIT|Connection failure: |Data left in buffer`,
+			`rpc error: code = (?:Unavailable|DeadlineExceeded)|failed to solve: (?:DeadlineExceeded|Unavailable|.*unexpected EOF$)|net/http: (?:request canceled|timeout|HTTP/1.x transport)|http2: stream closed|INTERNAL_ERROR; received from peer|(?:short read|failed size validation): |^(?:docker: )?unexpected EOF\.?$`,
 		},
 		unless: aboutCode,
 	},
@@ -130,14 +140,16 @@ var networkRules = []rule{
 			`(?i)\b5\d\d:? +\(?(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|Server Error|Backend)|\b408 Request Time`,
 			`too many 5\d\d error responses|code E5\d\d\b|remote: Internal Server Error|successful HTTP response from .*got 5\d\d`,
 			`Mirror sync in progress|Hash Sum mismatch`,
+			`(?i:unexpected (?:http )?status|unexpected response)\b.*[ (]5(?:0[0234]|2[0-4])\b|: (?:Service Unavailable|Bad Gateway|Gateway Time-?out)$|File has unexpected size|fatal: remote error: (?:GitLab is currently unable|Internal Server)|awaiting response\.\.\. 5\d\d`,
 		},
 		unless: aboutCode + `|\] Error \d|(?i:exit(?:ed with)? status)`,
 	},
 	{
 		cause: results.Network, role: symptom,
-		why: "git's words for a transfer that stopped short",
+		why: "a transfer failed, and unless a refusal came first, the line is to blame",
 		patterns: []string{
 			`(?i)the remote end hung up unexpectedly|fatal: early EOF|unexpected disconnect while reading sideband|bytes of body are still expected`,
+			`[aA]ll mirrors were (?:already )?tried|No more mirrors to try|^E: Failed to fetch https?://|fatal: unable to access .https?://|<urlopen error \[(?:Errno (?:-\d|1\d\d|99)|WinError 1\d{4})`,
 		},
 	},
 }

@@ -2,7 +2,11 @@ package diagnose
 
 import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 
-const warningLine = `(?i)^(?:\S+: )?(?:\[?warn(?:ing)?\b|W: |note: |hint: )`
+const (
+	warningLine = `(?i:^(?:\S+: )?(?:\[?warn(?:ing)?\b|W: |note: |hint: ))`
+	// namesIdentifier is a compiler's error about code that only handles a failure.
+	namesIdentifier = `\d: (?:fatal )?error: .*(?:identifier|declared|#error|member|static.assert|no matching|unused)|undefined (?:reference|symbol)`
+)
 
 var resourceRules = []rule{
 	{
@@ -27,13 +31,14 @@ var resourceRules = []rule{
 			`(?i)more space (?:needed )?on the \S+ filesystem|needs \d+[KMG]B on the \S+ filesystem`,
 			`(?i)low on resource: ephemeral-storage|ephemeral local storage usage exceeds`,
 			`Partition \S+ too full`,
+			`(?i)out of diskspace|\berrno[ =:]+28\b|disk usage quota|insufficient storage|no storage space`,
 			`设备上没有空间|kein Speicherplatz mehr|Aucun espace disponible|No queda espacio en|не осталось свободного места`,
 		},
-		unless: `(?i)file watchers|inotify|(?:if|whether|check|ensure) .*disk`,
+		unless: `(?i)file watchers|inotify|(?:if|whether|check|ensure) .*disk|Failed to allocate file|` + namesIdentifier,
 	},
 	{
-		cause: results.OutOfMemory,
-		why:   "SIGKILL comes from outside, nearly always from the kernel when memory runs out; a crash banner may follow",
+		cause: results.OutOfMemory, role: kill,
+		why: "SIGKILL comes from outside, nearly always from the kernel when memory runs out; a crash banner may follow",
 		patterns: []string{
 			`unable to execute command: (?:Killed|Getötet|已杀死)`,
 			`(?:internal compiler error|fatal error): (?:Killed|Getötet|已杀死)|Killed signal terminated program`,
@@ -45,6 +50,7 @@ var resourceRules = []rule{
 			`(?i)(?:exit(?:ed)?(?: with)?(?: exit)? (?:code|status)|non-zero code|return ?code|exitcode):? \(?(?:137|-9)\b`,
 			`\] (?:Error|Fehler|Erreur|错误) 137\b|FAILED: \[code=137\]`,
 			`OOMKilled|(?i:\boom[-_ ]kill)|Out of memory: Kill`,
+			`\((?:Exit|exit code) (?:137|-9)\)|exited with 137|Exit code is 137|code: 137\b|Killed process \d+ \(|died with <Signals.SIGKILL|Command terminated by signal 9|Server terminated abruptly`,
 		},
 		unless: `\(ignored\)|OOMKilled"?[:=] ?false|(?i:timed out|timeout\b.*\bkill)`,
 	},
@@ -56,11 +62,13 @@ var resourceRules = []rule{
 			`(?i)(?:cannot|can't|could not|couldn't|unable to|failed to) allocate (?:enough |sufficient )?memory`,
 			`(?i)memory exhausted|not enough memory|insufficient memory|memory allocation (?:of \d+ bytes )?failed`,
 			`(?:instance of '|what\(\): +|[eE]rror: |[eE]xception:? |type )(?:std::|St9)bad_alloc`,
-			`\bMemoryError(?:$|:)|OutOfMemoryError|ErrorOutOfMemory|\bENOMEM\b|\[Errno 12\]`,
+			`\bMemoryError(?:$|:)|OutOfMemoryError|ErrorOutOfMemory|\bENOMEM\b`,
 			`(?i)memory limit (?:was )?exceeded|exceeded (?:\w+ )?memory limit|low on resource: memory`,
 			`LLVM ERROR: (?:Buffer )?[aA]llocation failed|paging file is too small`,
+			`(?i)unable to allocate (?:section memory|[\d.]+ ?[GMT]iB)|cannot allocate \d+ bytes|ran out of (?:RAM|swap)|lack of memory|virtual memory range for PCH|C1076|C3859|LNK1102`,
+			`(?:pthread_create failed|\bv?fork(?: failed|: retry)?|posix_spawn(?: failed)?|thread constructor failed): Resource temporarily unavailable`,
 			`虚拟内存耗尽|无法分配内存|Nicht genügend Hauptspeicher`,
 		},
-		unless: warningLine + `|static TLS block|out of memory bounds|\b(?:if|may|might|avoid|prevent)\b.*out of memory|\d: (?:fatal )?error: .*(?:identifier|declared|#error|member)`,
+		unless: warningLine + `|static TLS block|out of memory bounds|\b(?:if|may|might|avoid|prevent)\b.*out of memory|` + namesIdentifier,
 	},
 }

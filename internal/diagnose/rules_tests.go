@@ -9,9 +9,10 @@ var testRules = []rule{
 		patterns: []string{
 			`\[  FAILED  \] [A-Za-z_]`,
 			`Test +#\d+: .*\*\*\*(?:Failed|Timeout|Not Run)|\d - \S+ \((?:Failed|Timeout|Not Run)\)`,
-			`::\S.* FAILED\b|^FAILED (?:\[[\d.]+s\] )?\S+(?:::|\.py)|^ERROR \S+\.py::`,
+			`\.py::.* FAILED\b|^FAILED (?:\[[\d.]+s\] )?\S+(?:::|\.py)|^ERROR \S+\.py::`,
 			`^(?:FAIL|ERROR): \w+ \([\w.]+\)|^(?:--- )?FAIL: \S| \.\.\. (?:FAIL|FAILED|ERROR)$|^not ok \d+`,
-			`^\d+/\d+ .* (?:FAIL|TIMEOUT) +[\d.]+s|^//\S+ +FAILED in |<<< (?:FAILURE|ERROR)!`,
+			`\*\*\*\* TEST '.*' FAILED|^FAILED \S+ - \w|^_+ ERROR (?:collecting|at setup of) |^Test '?\S+'? (?:failed|FAILED)|thread '\S*test\S*' panicked|^\[ +FAILED +\] \w`,
+			`^\d+/\d+ .* (?:FAIL|TIMEOUT) +[\d.]+s|\w +FAILED in [\d.]+s|<<< (?:FAILURE|ERROR)!`,
 		},
 	},
 	{
@@ -28,9 +29,9 @@ var testRules = []rule{
 		why: "a test runner's total",
 		patterns: []string{
 			`\[  FAILED  \] \d|\d FAILED TESTS?|The following tests FAILED|Errors while running CTest|, [1-9]\d* tests failed out of`,
-			`^=+ .*\b[1-9]\d* failed\b|^[1-9]\d* failed\b.* in [\d.]+ ?s|= FAILURES =|^FAILED \((?:failures|errors)=|test result: FAILED`,
+			`^===+ .*\b[1-9]\d* failed\b|^[1-9]\d* failed\b.* in [\d.]+ ?s|= FAILURES =|^FAILED \((?:failures|errors)=|test result: FAILED`,
 			`(?:test cases|assertions|Tests|Test Suites): .*\b[1-9]\d* failed|^Failed Tests \(\d|^# FAIL: +[1-9]|There (?:are|were) (?:test failures|failing tests)`,
-			`\*\*\* [1-9]\d* failures? (?:is |are )?detected`,
+			`\*\*\* [1-9]\d* failures? (?:is |are )?detected|^Fail: +[1-9]|^ *Failed *: +[1-9]|^\[doctest\] Status: FAILURE|tests?, [1-9]\d* (?:fails?|failures?)\b|[1-9]\d* (?:of \d+ )?tests? failed`,
 		},
 	},
 }

@@ -11,6 +11,7 @@ const floodAfter = 200
 type scanner struct {
 	splitter *splitter
 	table    *table
+	filter   *prefilter
 	ring     ring
 	file     caseFile
 	streaks  [1024]streak
@@ -30,6 +31,7 @@ type streak struct {
 
 func newScanner(o Options) *scanner {
 	s := &scanner{table: tableWith(o.Rules)}
+	s.filter = newPrefilter(s.table.machine)
 	s.splitter = newSplitter(s.admit)
 	return s
 }
@@ -37,8 +39,8 @@ func newScanner(o Options) *scanner {
 func (s *scanner) admit(text []byte, at position, continued bool) {
 	l := &s.ring.lines[s.ring.count%ringSize]
 	l.position, l.continued, l.isCleaned = at, continued, false
-	l.raw = append(l.raw[:0], text...)
-	if l.candidates = s.table.filter.candidates(text, l.candidates); len(l.candidates) > 0 {
+	l.framed = append(append(append(l.framed[:0], '\n'), text...), '\n')
+	if l.candidates = s.filter.candidates(l.framed, l.candidates); len(l.candidates) > 0 {
 		s.streakOf(l).latest = s.ring.count
 	}
 	s.ring.count++
@@ -79,7 +81,7 @@ func (s *scanner) examine(w window) {
 			s.file.own = newClue(r, w, w.text(0), at)
 		}
 	}
-	if !s.table.hasBuiltIn(l.candidates) || isCompilerAside(l.raw) {
+	if !s.table.hasBuiltIn(l.candidates) || isCompilerAside(l.raw()) {
 		return
 	}
 	st := s.streakOf(l)
@@ -101,7 +103,7 @@ func (s *scanner) examine(w window) {
 		s.file.add(s.clueAt(m.rule, w, text, at), w)
 	}
 	st.news = s.news
-	s.file.pass(m, l.number)
+	s.file.pass(m, w)
 }
 
 // clueAt reads the lines around a match where the line alone does not say enough.
@@ -109,7 +111,7 @@ func (s *scanner) clueAt(r *rule, w window, text string, at int) *clue {
 	switch r.role {
 	case heading:
 		message := unwrap(w)
-		inner, innerAt := s.table.match(message, s.table.filter.candidates([]byte(message), nil))
+		inner, innerAt := s.table.match(message, s.filter.candidates([]byte("\n"+message+"\n"), nil))
 		if inner.rule != nil && inner.rule.showsThroughWrapping() {
 			r, at = inner.rule, len(text)+1+innerAt
 		}

@@ -9,6 +9,7 @@ const (
 	progress        // new work started or went well
 	nextEdge        // ninja's status line: progress, and the end of the last command's output
 	edgeFailed      // ninja is about to print the output of a command that failed
+	trialShown      // CMake is about to print the output of a compiler that failed its check
 	stopped         // a command failed; others may still be running
 	ended           // a whole tool failed, so anything after it is a new try or a new step
 	succeeded       // a whole tool or test did its job, whatever it printed on the way
@@ -19,8 +20,9 @@ var turnSigns = []struct {
 	patterns []string
 }{
 	{edgeFailed, []string{`^FAILED: `}},
+	{trialShown, []string{`It fails with the following output:|compiler identification source file .* failed`}},
 	{ended, []string{
-		`ninja: build stopped|^g?make: \*\*\* \[.*\] \S+ \d+$|Configuring incomplete`,
+		`ninja: build stopped|^g?make: \*\*\* \[.*\] \S+ \d+$|Configuring incomplete|CMake will not be able to`,
 		`did not complete successfully|returned a non-zero code|Process completed with exit code|ERROR: Job failed`,
 	}},
 	{stopped, []string{
@@ -38,8 +40,8 @@ var turnSigns = []struct {
 		`^Downloading \S+ \([\d.]+ ?[kMG]?B\)| saved \[\d+|awaiting response\.\.\. 20[06]|^Fetched [1-9].* in \d.*/s\)$`,
 		`^Submodule path .* checked out|^(?:Receiving objects|Resolving deltas): 100%|^HEAD is now at |^-- Downloading\.\.\. done`,
 		`^-- (?:The \w+ compiler identification|Detecting |Performing Test |Looking for )|^checking (?:for|whether) `,
-		`^(?:\S*/)?(?:hipcc|clang|clang\+\+|gcc|g\+\+|c\+\+|nvcc) -|^(?:\S*/)?cc -[a-zA-Z]`,
-		`^Step \d+/\d+ : |^\+ (?:\S*/)?(?:make|cmake|ninja|ctest|hipcc|pytest)\b|^Status: Downloaded newer image|^Executing transaction: `,
+		`(?:^|bin/)(?:hipcc|clang|clang\+\+|gcc|g\+\+|c\+\+|cc|nvcc) -[a-zA-Z-]`,
+		`^Step \d+/\d+ : |^\+ (?:make|cmake|ninja|ctest|hipcc|pytest)\b|^Status: Downloaded newer image|^Executing transaction: `,
 		`test session starts|^Test project |^\[ RUN {6}\]`,
 		`(?i)\b(?:download(?:ed)?|fetch(?:ed)?|clone|retry|attempt \d+) (?:ok|succe(?:eded|ssful)|completed?)\b`,
 	}},

@@ -27,22 +27,42 @@ var hints = map[results.Cause]string{
 }
 
 func (f *caseFile) verdict(end window, o Options) Diagnosis {
+	f.clues = slices.DeleteFunc(f.clues, func(c *clue) bool { return !o.Step.heeds(c) })
 	c := f.choose(end, o)
 	d := Diagnosis{
 		Failure: c.failure(), Line: c.number, Offset: c.offset,
 		Hint: c.hint, Location: c.location, Excerpt: c.excerpt(),
 	}
-	if c != f.own && o.Step == Toolchain && !c.is(results.Network, results.DiskFull, results.OutOfMemory, results.Timeout) {
-		d.Cause, d.Hint = results.Toolchain, ""
+	if cause := o.Step.causeOf(c); c != f.own && cause != c.cause {
+		d.Cause, d.Hint = cause, ""
 	}
 	if d.Hint == "" {
 		d.Hint = hints[d.Cause]
 	}
 	d.Retry = d.Cause == results.Network || d.Cause == results.OutOfMemory
-	if o.Step != Toolchain {
+	if o.Step == Build {
 		d.Others = f.others(c)
 	}
 	return d
+}
+
+// causeOf is what a clue amounts to in this step.
+func (s Step) causeOf(c *clue) results.Cause {
+	switch {
+	case s == Build, c.is(results.DiskFull, results.OutOfMemory, results.Timeout):
+		return c.cause
+	case s == Toolchain && !c.is(results.Network):
+		return results.Toolchain
+	case s == Test && !c.is(results.RuntimeCrash, results.CompilerCrash):
+		return results.TestFailure
+	}
+	return c.cause
+}
+
+// heeds reports whether a clue counts in this step. A test may print anything about the network or
+// memory, and to retry it would hide a real break; a kill comes from outside.
+func (s Step) heeds(c *clue) bool {
+	return s != Test || !c.is(results.Network, results.OutOfMemory, results.Timeout) || c.role == kill
 }
 
 func (f *caseFile) choose(end window, o Options) *clue {
@@ -67,11 +87,8 @@ func (f *caseFile) choose(end window, o Options) *clue {
 	if signal := signalOfStatus(o.ExitCode); signal != "" {
 		return silentDeath(end, signal, o.ExitCode)
 	}
-	if c := f.likely(o); c != nil {
+	if c := f.likely(end, o); c != nil {
 		return c
-	}
-	if o.Step == Test {
-		return endClue(end, results.TestFailure, o.ExitCode)
 	}
 	return endClue(end, results.Unknown, o.ExitCode)
 }
@@ -107,14 +124,15 @@ func (f *caseFile) certain() *clue {
 }
 
 // likely returns the best of the clues that need more care.
-func (f *caseFile) likely(o Options) *clue {
+func (f *caseFile) likely(end window, o Options) *clue {
 	configure := func(c *clue) bool { return c.is(results.ConfigureError) && c.role != symptom }
 	return cmp.Or(
 		f.first(proved(results.TestFailure)),
 		f.first(func(c *clue) bool { return c.is(results.TestFailure) && c.role == notice }),
 		f.first(proved(results.Timeout)),
-		f.outage(o),
+		f.outage(end, o.ExitCode),
 		f.first(func(c *clue) bool { return c.role == refusal }),
+		f.first(func(c *clue) bool { return c.rule == &failedTrial }),
 		f.first(configure),
 		f.first(func(c *clue) bool { return c.is(results.UnsupportedTarget, results.DiskFull) }),
 		f.first(func(c *clue) bool { return c.is(results.CompileError, results.LinkError) }),
@@ -143,7 +161,7 @@ func covers(first, second *clue) bool {
 	case first.number == second.number:
 		return true
 	case first.cause == second.cause:
-		return !first.is(results.CompilerCrash) || first.signature == second.signature
+		return first.failure().Signature == second.failure().Signature
 	}
 	return first.number < second.number && missingOutput.MatchString(second.evidence)
 }
@@ -156,7 +174,7 @@ func (f *caseFile) first(wanted func(*clue) bool) *clue {
 }
 
 func proved(causes ...results.Cause) func(*clue) bool {
-	return func(c *clue) bool { return c.role == proof && c.is(causes...) }
+	return func(c *clue) bool { return (c.role == proof || c.role == kill) && c.is(causes...) }
 }
 
 var (

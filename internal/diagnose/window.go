@@ -16,17 +16,19 @@ const (
 // line is a line of the log, or a piece of a very long one.
 type line struct {
 	position
-	raw        []byte
+	framed     []byte // with a newline at each end
 	continued  bool
 	candidates []int
 	cleaned    string
 	isCleaned  bool
 }
 
+func (l *line) raw() []byte { return l.framed[1 : len(l.framed)-1] }
+
 // text cleans on demand, because most lines are never looked at.
 func (l *line) text() string {
 	if !l.isCleaned {
-		l.cleaned, l.isCleaned = clean(l.raw), true
+		l.cleaned, l.isCleaned = clean(l.raw()), true
 		if l.continued {
 			l.cleaned = "…" + l.cleaned
 		}
