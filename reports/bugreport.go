@@ -42,9 +42,7 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	list.add("ROCm", sentence, cmp.Or(row.Version, cell.ROCm))
 	list.add("clang", sentence, row.Clang)
 	list.add("image", literal, row.Image)
-	if !strings.HasPrefix(row.Image, row.Source) {
-		list.add("toolchain", sentence, row.Source)
-	}
+	list.add("toolchain", sentence, origin(row))
 	list.add("target", literal, cell.GFX)
 	list.add("built with", sentence, settings(cell))
 	list.add("signature", quotation, r.Signature)

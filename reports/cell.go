@@ -55,6 +55,14 @@ func settings(cell *results.Cell) string {
 	return strings.Join(pairs, ", ")
 }
 
+// origin says where a row's toolchain came from, unless its image says as much.
+func origin(row results.Row) string {
+	if strings.HasPrefix(row.Image, row.Source) {
+		return ""
+	}
+	return row.Source
+}
+
 // oldFailure reports whether the cell is red only in a way that the baseline was too.
 func oldFailure(run *results.Run, cell *results.Cell) bool {
 	return run.Compared && cell.Status.Red() && cell.Change == results.StillFailing

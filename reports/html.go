@@ -2,7 +2,6 @@ package reports
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	_ "embed" // for the page's parts
 	"encoding/base64"
@@ -44,8 +43,10 @@ type page struct {
 	// Filter offers to hide the lines that are not troubled.
 	Filter   bool
 	Findings []pageFinding
-	Rows     []results.Row
+	Rows     []pageRow
 }
+
+type pageRow struct{ Name, Version, Clang, Origin, Image string }
 
 type pageLine struct {
 	Labels   []string
@@ -110,9 +111,7 @@ func pageOf(run *results.Run) page {
 		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), quote(excerpt(f.example, maxExcerptLines))})
 	}
 	for _, row := range run.Rows {
-		p.Rows = append(p.Rows, results.Row{
-			Name: prose(row.Name), Version: prose(row.Version), Clang: prose(row.Clang), Source: prose(cmp.Or(row.Image, row.Source)),
-		})
+		p.Rows = append(p.Rows, pageRow{prose(row.Name), prose(row.Version), prose(row.Clang), prose(origin(row)), prose(row.Image)})
 	}
 	return p
 }

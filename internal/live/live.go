@@ -88,6 +88,9 @@ func (v *View) CellDone(cell results.Cell) {
 	}
 	if !v.options.Terminal {
 		fields := []string{cell.ID, string(cell.Status), string(cell.Cause), words.Duration(cell.Seconds)}
+		if cell.Cached {
+			fields = append(fields, "cached")
+		}
 		fields = slices.DeleteFunc(fields, func(field string) bool { return field == "" })
 		fmt.Fprintln(v.w, words.NoCommand(words.Line(strings.Join(fields, "  "))))
 	}

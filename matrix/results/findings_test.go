@@ -53,6 +53,7 @@ func TestPatterns(t *testing.T) {
 		{"everywhere", "6.0.0" + fail + "6.2" + fail, "everywhere: probably the source"},
 		{"an axis", "6.2,backend=HIP" + pass + "6.2,backend=OpenCL" + fail, "only backend OpenCL"},
 		{"a target and an axis", "6.2,v=4" + pass + "6.2,v=5 pass fail pass pass", "only gfx942 with v 5 on 6.2"},
+		{"two axes", "6.2,v=4,b=x" + pass + "6.2,v=5,b=y" + pass + "6.2,v=5,b=x pass fail pass pass", "only gfx942 with v 5 and b x on 6.2"},
 		{"row by row", "6.0.0" + fail + "6.2 pass pass fail pass", "every target on 6.0.0; only gfx1030 on 6.2"},
 
 		{"an outage does not show it gone", "6.0.0" + fail + "6.0.3" + down, "every target on 6.0.0"},

@@ -81,18 +81,26 @@ func (s *space) within(b box) string {
 	targets := b.sides[targetDimension]
 	switch hit := members(targets.hit); {
 	case len(parts) > 0 && only:
-		return "only " + strings.Join(parts, " with ")
+		return "only " + with(parts)
 	case targets.narrower:
-		return strings.Join(parts, " with ")
+		return with(parts)
 	case len(hit) == 1:
-		return join(" with ", append(s.dimensions[targetDimension].names(hit), parts...)...)
+		return with(append(s.dimensions[targetDimension].names(hit), parts...))
 	case b.othersInside || len(parts) > 0:
-		return strings.Join(parts, " with ")
+		return with(parts)
 	case targets.unseen || s.partial:
 		return "every target that ran"
 	default:
 		return "every target"
 	}
+}
+
+// with is "gfx942 with backend HIP and code-object 5".
+func with(parts []string) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	return join(" with ", parts[0], words.List(parts[1:], len(parts)))
 }
 
 func (s *space) values(d int, side side) string {
