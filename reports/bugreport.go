@@ -39,7 +39,7 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	}
 
 	var list facts
-	list.add("ROCm", sentence, cmp.Or(row.Version, cell.ROCm))
+	list.add("ROCm", sentence, row.Version)
 	list.add("clang", sentence, row.Clang)
 	list.add("image", literal, row.Image)
 	list.add("toolchain", sentence, origin(row))

@@ -143,7 +143,9 @@ func notes(run *results.Run) facts {
 		case results.Flaky:
 			marks.add("flaky", flake(cell), cell.ID)
 		case results.Unsupported:
-			marks.add("n/a", because("unsupported", cmp.Or(cell.Evidence, "the row's compiler lacks the target")), cell.ID)
+			// After the semicolon clang explains how to write a target, which is not the trouble.
+			refusal, _, _ := strings.Cut(cell.Evidence, "; ")
+			marks.add("n/a", because("unsupported", cmp.Or(refusal, "the row's compiler lacks the target")), cell.ID)
 		case results.Skipped:
 			marks.add("skipped", cmp.Or(cell.Evidence, "not run"), cell.ID)
 		}

@@ -26,8 +26,7 @@ type TerminalOptions struct {
 	// Width is in columns: 80 if 0, and at least 30. Only commands and paths go beyond it.
 	Width int
 	Color bool
-	// Folder is the output folder as the user names it, and is put before each path into it. When it
-	// is empty, the report says that the files are elsewhere and how to get them.
+	// Folder is the output folder as the user names it, and is put before each path into it.
 	Folder string
 }
 
@@ -66,11 +65,6 @@ func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 		t.facts(list)
 		t.endSection()
 	}
-	if t.namedFiles && t.folder == "" {
-		t.lines(words.Wrap("These files are not on this machine. To get them, with the same flags:", t.width))
-		t.line("  dagger call report export --path gfxmatrix-out")
-		t.endSection()
-	}
 
 	t.lines(t.palette.Series(totals(run), t.width))
 	t.heading(verdict(run))
@@ -79,12 +73,11 @@ func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 
 type terminal struct {
 	// out keeps the first error for Flush.
-	out        *bufio.Writer
-	width      int
-	palette    grid.Palette
-	folder     string
-	namedFiles bool
-	inSection  bool
+	out       *bufio.Writer
+	width     int
+	palette   grid.Palette
+	folder    string
+	inSection bool
 }
 
 func (t *terminal) line(text string) {
@@ -140,7 +133,7 @@ func (t *terminal) facts(list facts) {
 		case literal:
 			lines = []string{f.Text}
 		case outputPath:
-			lines, t.namedFiles = []string{t.path(f.Text)}, true
+			lines = []string{t.path(f.Text)}
 		}
 		t.labelled(f.Label, lines)
 	}
@@ -155,7 +148,7 @@ func (t *terminal) labelled(label string, lines []string) {
 }
 
 func (t *terminal) path(name string) string {
-	if t.folder == "" || path.Clean(t.folder) == "." {
+	if path.Clean(t.folder) == "." {
 		return name
 	}
 	return strings.TrimRight(t.folder, "/") + "/" + name

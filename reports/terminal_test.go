@@ -68,7 +68,7 @@ func TestTerminalPathsStartAtTheFolder(t *testing.T) {
 	for folder, want := range map[string]string{
 		"my out/": " my out/logs/6.2_gfx90a.log\n",
 		".":       " logs/6.2_gfx90a.log\n",
-		"":        "dagger call report export",
+		"":        " logs/6.2_gfx90a.log\n",
 	} {
 		wantAll(t, draw(t, terminalWith(reports.TerminalOptions{Folder: folder}), gridtest.Run("gfx90a\n6.2 fail")), want)
 	}
@@ -83,6 +83,12 @@ func TestUnknownCauseShowsTheEndOfTheLog(t *testing.T) {
 	if strings.Contains(got, "far above") {
 		t.Errorf("got:\n%s", got)
 	}
+}
+
+func TestUnsupportedCellsGetAShortNote(t *testing.T) {
+	run := gridtest.Run("gfx90a gfx942\n5.7 pass unsupported")
+	run.Cells[1].Evidence = "invalid target ID 'gfx942'; format is a processor name"
+	wantAll(t, draw(t, terminal, run), "unsupported: invalid target ID 'gfx942' (5.7_gfx942)\n")
 }
 
 func TestUnconfirmedReproducerIsCalledSo(t *testing.T) {

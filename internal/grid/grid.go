@@ -36,6 +36,8 @@ func New(run *results.Run) Grid {
 	var g Grid
 	points := make([]axes.Point, len(run.Cells))
 	columns, rowOrder := map[string]int{}, map[string]int{}
+	compilers, releases := describe(run.Rows)
+	rowLabel := func(row string) string { return words.Line(row + releases[row]) }
 	for i := range run.Cells {
 		cell := &run.Cells[i]
 		points[i] = axes.Point{ROCm: cell.ROCm, GFX: cell.GFX, Values: cell.Axes}
@@ -43,15 +45,14 @@ func New(run *results.Run) Grid {
 			columns[cell.GFX] = len(g.Targets)
 			g.Targets = append(g.Targets, words.Line(cell.GFX))
 		}
-		if row := words.Line(cell.ROCm); rowOrder[row] == 0 {
+		if row := rowLabel(cell.ROCm); rowOrder[row] == 0 {
 			rowOrder[row] = len(rowOrder) + 1
 		}
 	}
 
-	compilers := compilers(run.Rows)
 	names := axes.Names(run.Axes, points)
 	labels := func(row, compiler string, value func(axis string) string) []string {
-		labels := []string{words.Line(row)}
+		labels := []string{row}
 		if len(compilers) > 0 {
 			labels = append(labels, words.Line(compiler))
 		}
@@ -64,7 +65,7 @@ func New(run *results.Run) Grid {
 
 	lineOf := map[string]int{}
 	for i, p := range points {
-		line := Line{Labels: labels(p.ROCm, compilers[p.ROCm], func(axis string) string { return p.Values[axis] })}
+		line := Line{Labels: labels(rowLabel(p.ROCm), compilers[p.ROCm], func(axis string) string { return p.Values[axis] })}
 		key, column := strings.Join(line.Labels, "\n"), columns[p.GFX]
 		if at, ok := lineOf[key]; !ok || g.Lines[at].Cells[column] != NoCell {
 			line.Cells = slices.Repeat([]int{NoCell}, len(g.Targets))
@@ -80,14 +81,18 @@ func New(run *results.Run) Grid {
 	return g
 }
 
-// compilers gives "clang 17.0" for each row that has told its version.
-func compilers(rows []results.Row) map[string]string {
-	names := map[string]string{}
+// describe gives "clang 17.0" for each row that has told its compiler, and " (7.1.0)" for each whose
+// name does not tell its release.
+func describe(rows []results.Row) (compilers, releases map[string]string) {
+	compilers, releases = map[string]string{}, map[string]string{}
 	for _, row := range rows {
 		if row.Clang != "" {
 			numbers := strings.Split(row.Clang, ".")
-			names[row.Name] = "clang " + strings.Join(numbers[:min(2, len(numbers))], ".")
+			compilers[row.Name] = "clang " + strings.Join(numbers[:min(2, len(numbers))], ".")
+		}
+		if row.Version != "" && !strings.HasPrefix(row.Version+".", row.Name+".") {
+			releases[row.Name] = " (" + row.Version + ")"
 		}
 	}
-	return names
+	return compilers, releases
 }

@@ -30,6 +30,15 @@ func TestIncludedCellsJoinTheirRow(t *testing.T) {
 	}
 }
 
+func TestNamedRowShowsItsRelease(t *testing.T) {
+	g := grid.New(gridtest.Run("gfx90a\n6.2@6.2.0 pass\nnightly@7.1.0 pass\nhost pass"))
+	for i, want := range []string{"6.2", "nightly (7.1.0)", "host"} {
+		if got := g.Lines[i].Labels[0]; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestMarkOf(t *testing.T) {
 	for want, cell := range map[string]results.Cell{
 		"✔ pass":       {Status: results.Pass, Cached: true, GPUTest: results.GPUTestPassed},

@@ -87,7 +87,10 @@ func (v *View) CellDone(cell results.Cell) {
 		v.run.Cells[i], v.pending[i] = cell, false
 	}
 	if !v.options.Terminal {
-		fields := []string{cell.ID, string(cell.Status), string(cell.Cause), words.Duration(cell.Seconds)}
+		fields := []string{cell.ID, string(cell.Status), string(cell.Cause)}
+		if cell.Seconds > 0 {
+			fields = append(fields, words.Duration(cell.Seconds))
+		}
 		if cell.Cached {
 			fields = append(fields, "cached")
 		}
