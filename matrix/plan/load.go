@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -111,12 +112,16 @@ func (p *Plan) digest() (string, error) {
 	same := *p
 	same.Jobs, same.CompilerCache, same.Tools = 0, false, nil
 	same.CACerts = slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
-	same.Known = slices.Clone(p.Known)
-	for i := range same.Known {
-		same.Known[i].Entry = ""
-	}
+	same.Known = nil
 	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode(same); err != nil {
+	encoder := json.NewEncoder(hash)
+	err := encoder.Encode(same)
+	// One at a time, since each may list every cell.
+	for _, k := range p.Known {
+		k.Entry = ""
+		err = errors.Join(err, encoder.Encode(k))
+	}
+	if err != nil {
 		return "", fmt.Errorf("digest the plan: %w", err)
 	}
 	return hex.EncodeToString(hash.Sum(nil)), nil
