@@ -88,10 +88,15 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 }
 
 func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*attempt, Job) {
+	var ids []string
 	for _, cell := range b.cells {
 		r.Recorder.CellActivity(cell.ID, "build")
+		ids = append(ids, cell.ID)
 	}
-	job := Job{Script: "cell.sh", Env: r.buildVariables(b), Secrets: r.Secrets, Jobs: jobs, Source: r.Source, Fresh: fresh}
+	job := Job{
+		Title: strings.Join(ids, ", "), Script: "cell.sh", Env: r.buildVariables(b), Secrets: r.Secrets,
+		Jobs: jobs, Source: r.Source, Fresh: fresh,
+	}
 	a := r.newAttempt("build")
 	a.run(ctx, b.row.env, job)
 	return a, job

@@ -73,7 +73,7 @@ func (r *run) reproduce(ctx context.Context, row *row, suspects []repro.Suspect,
 
 // confirm runs a reproducer in the row, away from the project. It returns what is wrong with it.
 func (r *run) confirm(ctx context.Context, row *row, dir, signature string) string {
-	job := Job{Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
+	job := Job{Title: row.Name + ": reproducer", Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
 	job.Env["GFXMATRIX_STEP"], job.Env["GFXMATRIX_COMMAND"] = "repro", "./"+repro.Script
 	a := r.newAttempt("repro")
 	defer a.discard()

@@ -124,7 +124,7 @@ func installJob(row *row, what string, names []string) Job {
 		env["GFXMATRIX_APT_SUITE"] = row.Apt.Suite
 		env["GFXMATRIX_APT_KEYS"] = strings.Join(row.Apt.Keys, " ")
 	}
-	return Job{Script: "install.sh", Env: env, Keep: true}
+	return Job{Title: row.Name + ": " + what, Script: "install.sh", Env: env, Keep: true}
 }
 
 func (r *run) installStage(ctx context.Context, row *row, what string, names []string) stage {
@@ -174,7 +174,7 @@ func (r *run) installCompilerCache(ctx context.Context, row *row) {
 
 func (r *run) setupStage(ctx context.Context, row *row) stage {
 	return stage{step: "setup", activity: "running setup", project: true, run: func(a *attempt) {
-		job := Job{Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
+		job := Job{Title: row.Name + ": setup", Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
 		job.Env["GFXMATRIX_STEP"], job.Env["GFXMATRIX_COMMAND"] = "setup", r.plan.Setup
 		job.Source = a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) })
 		borrowed := r.slots.borrow()

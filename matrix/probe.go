@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -67,7 +69,7 @@ func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage
 	return stage{
 		step: "probe", activity: "asking the compiler",
 		run: func(a *attempt) {
-			job := Job{Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
+			job := Job{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
 			delete(job.Env, "GFXMATRIX_TIMEOUT") // It is meant for the project's steps.
 			job.Env["GFXMATRIX_PROBES"] = strings.Join(questions, "\n")
 			if row.compilerCache {
@@ -77,21 +79,34 @@ func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage
 				job.Env["GFXMATRIX_LIST_GPUS"] = "on"
 			}
 			a.run(ctx, row.env, job)
+			if a.Cached && slices.ContainsFunc(slices.Collect(maps.Values(r.refusals(a, questions))), isFailure) {
+				job.Fresh = true
+				scratch.Remove(a.path())
+				a.run(ctx, row.env, job)
+			}
 			if a.has("no-hipcc") {
 				a.broken = Unusable(noHipcc(row.Row))
 			}
 		},
 		learn: func(a *attempt) {
 			r.learnToolchain(row, a)
-			row.refusals = map[string]diagnose.Diagnosis{}
-			for i, question := range questions {
-				if answer := "probe-" + strconv.Itoa(i); a.has(answer) {
-					row.refusals[question] = diagnose.Text(r.masker.Mask(a.read(answer)), diagnose.Options{})
-				}
-			}
+			row.refusals = r.refusals(a, questions)
 		},
 	}
 }
+
+func (r *run) refusals(a *attempt, questions []string) map[string]diagnose.Diagnosis {
+	refusals := map[string]diagnose.Diagnosis{}
+	for i, question := range questions {
+		if answer := "probe-" + strconv.Itoa(i); a.has(answer) {
+			refusals[question] = diagnose.Text(r.masker.Mask(a.read(answer)), diagnose.Options{})
+		}
+	}
+	return refusals
+}
+
+// isFailure reports whether a refusal is more than an answer, and so may not come from a cache.
+func isFailure(refusal diagnose.Diagnosis) bool { return refusal.Cause != results.UnsupportedTarget }
 
 func noHipcc(row plan.Row) string {
 	switch {

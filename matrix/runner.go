@@ -28,6 +28,8 @@ type Environment interface {
 
 // Job is one run of one of gfxmatrix's own scripts.
 type Job struct {
+	// Title tells people what the job is for.
+	Title  string
 	Script string
 	// Env and Secrets are part of what a cached result is found by; Jobs is not.
 	Env, Secrets map[string]string

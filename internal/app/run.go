@@ -48,6 +48,10 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Installed }); i >= 0 && r.Copied != nil {
+		return nil, fmt.Errorf("the row %q is a toolchain on your machine, which a Dagger module cannot reach: "+
+			"build it with the CLI, `gfxmatrix run`, or choose other rows with --rocm", p.Rows[i].Name)
+	}
 	var baseline *results.Run
 	if r.Baseline != "" {
 		// Read first: it may be the file that this run replaces.

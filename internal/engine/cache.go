@@ -29,7 +29,7 @@ func (r *Runner) restoreCache(ctx context.Context, image *dagger.Container) {
 		return
 	}
 	carrier := image.WithMountedCache(cachePath, r.cacheVolume()).WithEnvVariable("GFXMATRIX_NEVER_CACHED", rand.Text())
-	_ = r.connection.do(ctx, func(ctx context.Context) error {
+	_ = r.connection.do(ctx, "restore the compiler cache", func(ctx context.Context) error {
 		_, err := carrier.
 			WithMountedDirectory(outPath, r.connection.Host().Directory(r.Cache)).
 			WithExec([]string{"cp", "-Ru", "--preserve=timestamps", outPath + "/.", cachePath}).
@@ -45,7 +45,7 @@ func (r *Runner) saveCache(ctx context.Context) error {
 	if r.cache.carrier == nil {
 		return nil
 	}
-	return r.connection.do(ctx, func(ctx context.Context) error {
+	return r.connection.do(ctx, "save the compiler cache", func(ctx context.Context) error {
 		// Wiping drops what ccache has evicted.
 		_, err := r.cache.carrier.
 			WithMountedDirectory(outPath, r.connection.Directory()).

@@ -13,6 +13,9 @@ import (
 
 	"dagger.io/dagger"
 	"dagger.io/dagger/engineconn"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 )
@@ -26,6 +29,8 @@ const (
 	pingEvery, pingTimeout = 2 * time.Second, 2 * time.Minute
 	closeTimeout           = 3 * time.Second
 )
+
+var tracer = otel.Tracer("gfxmatrix")
 
 var errGone = matrix.Unusable("the Dagger engine went away: start it again, then go on with --rerun-failed")
 
@@ -127,11 +132,14 @@ func (c *connection) answers() bool {
 	return c.alive.Err() == nil
 }
 
-// do makes requests of the engine, and puts their failure in words that a diagnosis can read.
-func (c *connection) do(ctx context.Context, requests func(context.Context) error) error {
+// do makes requests of the engine, and puts their failure in words that a diagnosis can read. Under
+// `dagger call` they show as one line with this title.
+func (c *connection) do(ctx context.Context, title string, requests func(context.Context) error) error {
 	bounded, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.alive, cancel)()
+	bounded, span := tracer.Start(bounded, title, trace.WithAttributes(attribute.Bool("dagger.io/ui.encapsulate", true)))
+	defer span.End()
 	err := requests(bounded)
 	if failed, is := errors.AsType[*dagger.ExecError](err); is {
 		// Its own message is the whole command line, which only misleads.

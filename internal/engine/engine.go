@@ -42,7 +42,7 @@ func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (matrix.
 		return nil, r.err
 	}
 	e := &environment{runner: r, row: row.Name}
-	err := r.connection.do(ctx, func(ctx context.Context) (err error) {
+	err := r.connection.do(ctx, row.Name+": image", func(ctx context.Context) (err error) {
 		if e.container, err = r.base(row, source).Sync(ctx); err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ func (e *environment) Image() string { return e.image }
 func (e *environment) Run(ctx context.Context, job matrix.Job) (matrix.Outcome, error) {
 	outcome := matrix.Outcome{Root: sourcePath}
 	out := filepath.Join(job.Dir, "out")
-	err := e.runner.connection.do(ctx, func(ctx context.Context) (err error) {
+	err := e.runner.connection.do(ctx, job.Title, func(ctx context.Context) (err error) {
 		outcome.Cached, err = e.attempt(ctx, job, out)
 		if exitStatus(err) == exitNotSpooled {
 			// The engine joined this job with the same one of another run, which took the files.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -121,14 +120,9 @@ func trackedIn(dir string) ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return Tracked(bytes.NewReader(content), prefix)
-}
-
-// Tracked lists the entries of a git index that lie in the folder prefix, relative to that folder.
-func Tracked(gitIndex io.Reader, prefix string) ([]string, error) {
 	var decoded index.Index
-	// The entries come first, so what is wrong after them does not matter.
-	if err := index.NewDecoder(gitIndex).Decode(&decoded); err != nil && len(decoded.Entries) == 0 {
+	// The entries come first, so an extension that cannot be read does not matter.
+	if err := index.NewDecoder(bytes.NewReader(content)).Decode(&decoded); err != nil && len(decoded.Entries) == 0 {
 		return nil, fmt.Errorf("read git's index: %w", err)
 	}
 	var names []string
@@ -138,4 +132,28 @@ func Tracked(gitIndex io.Reader, prefix string) ([]string, error) {
 		}
 	}
 	return names, nil
+}
+
+// Missing names the tracked files that dir lacks, those of submodules too.
+func Missing(dir string) ([]string, error) {
+	tracked, err := trackedIn(dir)
+	if err != nil {
+		return nil, err
+	}
+	var missing []string
+	for _, name := range tracked {
+		switch info, err := os.Lstat(filepath.Join(dir, name)); {
+		case err != nil:
+			missing = append(missing, name)
+		case info.IsDir() && name != "." && isRepository(filepath.Join(dir, name)):
+			inner, err := Missing(filepath.Join(dir, name))
+			if err != nil {
+				return nil, err
+			}
+			for _, file := range inner {
+				missing = append(missing, path.Join(name, file))
+			}
+		}
+	}
+	return missing, nil
 }
