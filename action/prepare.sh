@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Names the action's caches and its artifact, and finds out whether Go must be installed.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+cd "$(dirname "$0")/.."
+
+[[ $RUNNER_OS == Linux ]] || refuse "the action needs a Linux runner, and this one is $RUNNER_OS"
+
+# A branch or a tag can move, so the program is known by its source.
+program=$(find . -name .git -prune -o -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum | cut -c -32)
+output program-dir "$work/program-$program"
+output program-key "gfxmatrix-program-$RUNNER_ARCH-$program"
+
+# Every Go that knows this variable can fetch the release that go.mod asks for.
+if [[ $(cd / && GOTOOLCHAIN=local go env GOTOOLCHAIN 2>/dev/null) != local ]]; then
+	output missing-go "$(sed -n 's/^go //p' go.mod)"
+fi
+
+# The same in every run of this job, and in no other. The engine keeps a volume for each cache folder,
+# so on a shared engine this also keeps one repository's objects out of another's cache.
+job=$(digest "$GITHUB_REPOSITORY" "$GITHUB_WORKFLOW" "$GITHUB_JOB" "$(input MATRIX)" \
+	"$(input DIR)" "$(input CONFIG)" "$(input ROCM)" "$(input GFX)" "$(input CELL)" "$(input SHARD)")
+
+if is_on CACHE; then
+	output cache-dir "$work/cache-$job"
+	# An entry cannot be changed, so each run saves its own and the next takes the newest.
+	output cache-prefix "gfxmatrix-ccache-$job-"
+	output cache-key "gfxmatrix-ccache-$job-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+fi
+
+name=$(input ARTIFACT)
+name=${name:-gfxmatrix-$GITHUB_JOB-$job}
+shard=$(input SHARD | tr -cd 0-9/)
+name=${name//[\"\\\/:<>|*?[:cntrl:]]/-}${shard:+-${shard//\//-of-}}
+
+# A job may use the action more than once.
+printf '%s\n' "$name" >>"$work/artifacts"
+uses=$(grep -cxF -- "$name" "$work/artifacts")
+((uses == 1)) || name+=-$uses
+output artifact "$name"

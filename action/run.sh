@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs gfxmatrix with the action's inputs, and ends with its status.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+out=$(input OUT)
+out=${out:-gfxmatrix-out}
+flags=(--out="$out" --shard="$(input SHARD)" --baseline="$(input BASELINE)" --cache-dir="$(input CACHE_DIR)")
+if is_on FAIL_FAST; then
+	flags+=(--fail-fast)
+fi
+
+# The reusable workflow reports each finding once, from its merge.
+if is_on MERGED_LATER; then
+	unset GITHUB_ACTIONS GITHUB_STEP_SUMMARY
+fi
+
+with_project judge "$out" "$(input PROGRAM_DIR)/gfxmatrix" run "${flags[@]}"

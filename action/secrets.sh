@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Turns the reusable workflow's lines of NAME=value into masked variables of the job's later steps.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+number=0
+while read -r line; do
+	((++number))
+	line=${line%$'\r'}
+	[[ $line && $line != '#'* ]] || continue
+	[[ $line =~ ^([A-Za-z_][A-Za-z0-9_]*)=([^$'\r']*)$ ]] ||
+		refuse "line $number of the secret env is not NAME=value; encode a value of several lines, such as with base64 -w0"
+	# GitHub masks each whole line, but does not know the value by itself.
+	[[ -z ${BASH_REMATCH[2]} ]] || tell add-mask "${BASH_REMATCH[2]}"
+	printf '%s\n' "$line" >>"$GITHUB_ENV"
+done <<<"$GFXMATRIX_INPUT_ENV"
