@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # merge.sh DOWNLOADS OUT joins the downloaded shards in OUT, and ends with the status of the whole.
-# shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
 shopt -s nullglob

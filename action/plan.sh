@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Lists the reusable workflow's shards, and names its artifacts and its baseline.
-# shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
 bash "$(dirname "$0")/build.sh" "$work"

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Names the action's caches and its artifact, and finds out whether Go must be installed.
-# shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 cd "$(dirname "$0")/.."
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Runs gfxmatrix with the action's inputs, and ends with its status.
-# shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
 out=$(input OUT)
@@ -15,4 +14,5 @@ if is_on MERGED_LATER; then
 	unset GITHUB_ACTIONS GITHUB_STEP_SUMMARY
 fi
 
-with_project judge "$out" "$(input PROGRAM_DIR)/gfxmatrix" run "${flags[@]}"
+# A log cannot be redrawn, though act gives each step a terminal.
+TERM=dumb with_project judge "$out" "$(input PROGRAM_DIR)/gfxmatrix" run "${flags[@]}"

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Turns the reusable workflow's lines of NAME=value into masked variables of the job's later steps.
-# shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
 number=0

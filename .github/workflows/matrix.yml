@@ -148,7 +148,7 @@ jobs:
     if: always()
     runs-on: ${{ inputs.runs-on }}
     outputs:
-      verdict: ${{ steps.merge.outputs.verdict == 'red' && 'red' || steps.whole.outcome == 'success' && 'green' || 'no-verdict' }}
+      verdict: ${{ steps.whole.outputs.verdict || 'no-verdict' }}
     steps:
       - if: needs.plan.result == 'success'
         uses: actions/checkout@v6
@@ -189,11 +189,14 @@ jobs:
         id: whole
         if: always()
         run: |
-          if [[ "$PLAN $SHARDS $MERGE" != "success success success" ]]; then
-            echo "::error::gfxmatrix is not green. Plan: $PLAN; shards: $SHARDS; merge: $MERGE"
-            exit 1
+          if [[ "$PLAN $SHARDS $MERGED" == "success success green" ]]; then
+            echo verdict=green >>"$GITHUB_OUTPUT"
+            exit 0
           fi
+          [[ $MERGED != red ]] || echo verdict=red >>"$GITHUB_OUTPUT"
+          echo "::error::gfxmatrix is not green. Plan: $PLAN; shards: $SHARDS; merged results: ${MERGED:-none}"
+          exit 1
         env:
           PLAN: ${{ needs.plan.result }}
           SHARDS: ${{ needs.shard.result }}
-          MERGE: ${{ steps.merge.outcome }}
+          MERGED: ${{ steps.merge.outputs.verdict }}

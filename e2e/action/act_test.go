@@ -1,0 +1,178 @@
+// Package action_test runs the action and the reusable workflow under act, on a real engine, with
+// local doubles of GitHub's own actions.
+package action_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const (
+	root          = "../.."
+	workflowFile  = ".github/workflows/matrix.yml"
+	defaultBranch = "main"
+)
+
+// repository is a project on a pretended GitHub, whose cache lasts from one run to the next.
+type repository struct {
+	t                    *testing.T
+	project, tool, store string
+	runs                 int
+}
+
+// newRepository takes the project's files, in which IMAGE stands for an image that holds hipcc.
+func newRepository(t *testing.T, files map[string]string) *repository {
+	t.Helper()
+	needProgram(t, "act")
+	needProgram(t, "git")
+	registry := os.Getenv("GFXMATRIX_TEST_REGISTRY")
+	if registry == "" {
+		t.Skip("GFXMATRIX_TEST_REGISTRY does not name a registry of test images")
+	}
+	t.Parallel()
+	r := &repository{t: t, project: t.TempDir(), tool: t.TempDir(), store: t.TempDir()}
+	copyTool(t, r.tool)
+	for name, content := range files {
+		write(t, filepath.Join(r.project, name), strings.ReplaceAll(content, "IMAGE", registry+"/hip:llvm19"))
+	}
+	// act runs a called workflow only from the caller's folder.
+	write(t, filepath.Join(r.project, workflowFile), read(t, filepath.Join(root, workflowFile)))
+	return r
+}
+
+// copyTool copies what a runner would fetch of this repository, less what is large and of no use to it.
+func copyTool(t *testing.T, to string) {
+	t.Helper()
+	unused := []string{"bin", "dist", "ci", "docs", "e2e", "examples", "testdata", "gfxmatrix-out"}
+	must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(unused, entry.Name())):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && !strings.HasSuffix(name, "_test.go"):
+			write(t, filepath.Join(to, name), read(t, filepath.Join(root, name)))
+		}
+		return nil
+	}))
+}
+
+// push runs a workflow of testdata for a push to a branch. flags are further ones for act.
+func (r *repository) push(branch, workflow string, flags ...string) *workflowRun {
+	t := r.t
+	t.Helper()
+	r.runs++
+	scratch := t.TempDir()
+	must(t, errors.Join(os.RemoveAll(filepath.Join(r.store, "artifacts")), os.Mkdir(filepath.Join(r.store, "artifacts"), 0o755)))
+	write(t, filepath.Join(r.store, "calls"), "")
+	write(t, filepath.Join(scratch, "event.json"),
+		fmt.Sprintf(`{"ref": "refs/heads/%s", "repository": {"default_branch": %q}}`, branch, defaultBranch))
+	testdata, err := filepath.Abs("testdata")
+	must(t, err)
+
+	flags = append(flags, "--json", "--platform=ubuntu-latest=-self-hosted", "--no-skip-checkout", "--no-cache-server",
+		"--action-offline-mode", "--container-daemon-socket=-", "--secret=GITHUB_TOKEN=unused",
+		"--action-cache-path="+filepath.Join(scratch, "act"), "--eventpath="+filepath.Join(scratch, "event.json"),
+		"--workflows="+filepath.Join(testdata, "workflows", workflow), "--local-repository=gfxmatrix/gfxmatrix@main="+r.tool,
+		fmt.Sprint("--env=GITHUB_RUN_ID=", r.runs), "--env=GITHUB_REPOSITORY=tests/"+t.Name(),
+		"--env=DOUBLES="+filepath.Join(testdata, "actions"), "--env=STORE="+r.store, "--env=PROJECT="+r.project, "--env=TOOL="+r.tool)
+	for _, step := range stepsOf(t, "action.yml", workflowFile) {
+		if name, version, remote := strings.Cut(step.Uses, "@"); remote {
+			name = strings.Join(strings.Split(name, "/")[:2], "/")
+			flags = append(flags, fmt.Sprintf("--local-repository=%s@%s=%s", name, version, filepath.Join(testdata, name)))
+		}
+	}
+	act := exec.CommandContext(t.Context(), "act", append([]string{"push"}, flags...)...)
+	act.Dir = r.project
+	act.Env = append(act.Environ(), "ACT_DISABLE_VERSION_CHECK=1")
+	printed, err := act.CombinedOutput()
+
+	run := &workflowRun{t: t, store: r.store, passed: err == nil, jobs: map[string]string{}}
+	run.parse(printed)
+	run.calls = read(t, filepath.Join(r.store, "calls"))
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("%s on %s:\n%s", workflow, branch, run.log)
+		}
+	})
+	return run
+}
+
+// workflowRun is what a user would see of a run.
+type workflowRun struct {
+	t      *testing.T
+	store  string
+	passed bool
+	// jobs has the result of each job; that of a matrix is its worst.
+	jobs              map[string]string
+	summaries, errors []string
+	log, calls        string
+}
+
+func (w *workflowRun) parse(printed []byte) {
+	for line := range bytes.Lines(printed) {
+		var entry struct{ Msg, JobID, JobResult, Command, Content string }
+		if json.Unmarshal(line, &entry) != nil {
+			entry.Msg = string(line)
+		}
+		w.log += strings.TrimSuffix(entry.Msg, "\n") + "\n"
+		switch {
+		case entry.JobResult != "" && w.jobs[entry.JobID] != "failure":
+			w.jobs[entry.JobID] = entry.JobResult
+		case entry.Command == "summary":
+			w.summaries = append(w.summaries, entry.Content)
+		case entry.Command == "error":
+			w.errors = append(w.errors, entry.Msg)
+		}
+	}
+}
+
+// seen is what a workflow's own step wrote to the store, such as an output.
+func (w *workflowRun) seen(name string) string {
+	w.t.Helper()
+	return strings.TrimSuffix(read(w.t, filepath.Join(w.store, name)), "\n")
+}
+
+func (w *workflowRun) artifacts() []string {
+	w.t.Helper()
+	names, err := fs.Glob(os.DirFS(filepath.Join(w.store, "artifacts")), "*")
+	must(w.t, err)
+	return names
+}
+
+func (w *workflowRun) firstArtifact() string {
+	w.t.Helper()
+	names := w.artifacts()
+	if len(names) == 0 {
+		w.t.Fatal("nothing was uploaded")
+	}
+	return names[0]
+}
+
+func (w *workflowRun) files(artifact string) []string {
+	w.t.Helper()
+	return filesIn(w.t, filepath.Join(w.store, "artifacts", artifact))
+}
+
+// cells tells what an artifact's results say of each target.
+func (w *workflowRun) cells(artifact string) []string {
+	w.t.Helper()
+	run, err := results.Read(strings.NewReader(w.seen(filepath.Join("artifacts", artifact, "results.json"))))
+	must(w.t, err)
+	var cells []string
+	for _, cell := range run.Cells {
+		cells = append(cells, strings.TrimSpace(fmt.Sprintf("%s %s %s", cell.GFX, cell.Status, cell.Change)))
+	}
+	return cells
+}

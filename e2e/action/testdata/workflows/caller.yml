@@ -1,0 +1,16 @@
+on: push
+jobs:
+  rocm:
+    uses: ./.github/workflows/matrix.yml
+    with:
+      gfx: ${{ vars.GFX }}
+      shards: ${{ vars.SHARDS }}
+    secrets:
+      env: |
+        TOKEN=${{ secrets.TOKEN }}
+  # act starts no further job once a called workflow has failed.
+  after:
+    needs: rocm
+    runs-on: ubuntu-latest
+    steps:
+      - run: echo "${{ needs.rocm.outputs.verdict }} ${{ needs.rocm.outputs.artifact }}" >"$STORE/outputs"
