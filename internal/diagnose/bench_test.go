@@ -23,6 +23,10 @@ var fillers = []struct {
 		const prefix = "2026-03-01T10:20:30.1234567Z \x1b[1;32m"
 		return prefix + strings.ReplaceAll(buildOutput(i), "\n", "\x1b[0m\r\n"+prefix) + "caf\xe9\x1b[0m\r\n"
 	}},
+	{"verbose-make", func(i int) string {
+		return fmt.Sprintf("cd /build/src && ccache /opt/rocm/bin/hipcc -O3 -Werror -I/src/include -o k%[1]d.o -c /src/k%[1]d.hip\n"+
+			"make[2]: Leaving directory '/build/src%[1]d'\n-- Installing: /usr/include/ssl/error%[1]d.h\n", i)
+	}},
 	{"progress", func(i int) string { return fmt.Sprintf("[%d/99999] Building HIP object src/kernel_%d.hip.o\n", i, i) }},
 	{"passed-tests", func(i int) string {
 		return fmt.Sprintf("[ RUN      ] Ssl.ConnectionRefused/%d\n[       OK ] Ssl.ConnectionRefused/%d (3 ms)\n", i, i)

@@ -19,6 +19,7 @@ type caseFile struct {
 	clues        []*clue
 	inFailedEdge bool
 	inTrial      bool // CMake is showing why a compiler failed its check
+	progressed   int  // where in the ring the build last went on
 	latest       breakdown
 }
 
@@ -112,6 +113,7 @@ func (f *caseFile) pass(m meaning, w window) {
 			f.inFailedEdge = false
 		}
 		if m.rule == nil {
+			f.progressed = w.index
 			f.clues = slices.DeleteFunc(f.clues, (*clue).yieldsToProgress)
 		}
 	case succeeded:

@@ -28,11 +28,12 @@ var ciPrefixes = []struct {
 	{digits, "|", regexp.MustCompile(`^\d+ *: [ ┆]*\[[\d.hms]+\] \|(?: |$)`)},              // Dagger
 	{digits, "", regexp.MustCompile(`^\d{1,4}(?:: |>)`)},                                   // ctest -V, MSBuild
 	{":", "", regexp.MustCompile(`^::error[^:]*::`)},
-	{" ", ">> ", regexp.MustCompile(`^ +>> \d+ {2,}`)},                                                            // Spack
+	{"S", "#", regexp.MustCompile(`^Step #\d+(?: - "[^"]*")?:(?: |$)`)},                                           // Cloud Build
+	{" ", "> ", regexp.MustCompile(`^ +>> \d+ {2,}|^ {7}> `)},                                                     // Spack, the end of a Nix log
 	{"", "> ", regexp.MustCompile(`^[a-z][\w.+-]{0,60}> `)},                                                       // Nix
 	{"[", "]", regexp.MustCompile(`^\[(?:build|cmake|ctest|(?:roc|hip)\w+|[\w-]+ (?:configure|build))\](?: |$)`)}, // VS Code, TheRock
 	{"n", "", regexp.MustCompile(`^npm (?:ERR!|error)(?: |$)`)},
-	{"\xe2", "", regexp.MustCompile(`^[┃│] `)},
+	{"\xe2|", "", regexp.MustCompile(`^[┃│|] `)}, // Dagger, BitBake
 }
 
 const digits = "0123456789"

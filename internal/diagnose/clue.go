@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -18,7 +17,8 @@ type clue struct {
 	location      *results.Location
 	before, after []string
 	index         int      // in the ring
-	closing       []string // of a network error: the last lines up to fatalAt, where after does not reach
+	span          int      // of a network error: how far it is to fatalAt, in the ring
+	closing       []string // of a network error: the last lines before fatalAt, where after does not reach
 	line          string   // as the excerpt shows it
 	fatalAt       int      // the line that says a command failed after it, before anything else went well
 	retriable     bool     // the tool that it failed has ended, so later progress is a new try
@@ -39,7 +39,11 @@ func newClue(r *rule, w window, text string, at int) *clue {
 // identify gives the clue its signature and location. A crash needs the window for that; anything
 // else is identified from its evidence, and only if it is reported.
 func (c *clue) identify() {
-	if c.signature == "" {
+	switch {
+	case c.signature != "":
+	case c.role == kill:
+		c.signature = killedSignature
+	default:
 		c.signature, c.location = identifyLine(c.cause, c.evidence, c.after)
 	}
 }
@@ -54,8 +58,9 @@ func (c *clue) close(w window) {
 	if c.fatalAt != 0 {
 		return
 	}
-	if c.fatalAt = w.line(0).number; c.is(results.Network) {
-		c.closing = w.beginnings(max(-excerptBefore, c.index+excerptAfter+1-w.index), 0)
+	if c.fatalAt = w.number(); c.is(results.Network) {
+		c.span = w.index - c.index
+		c.closing = w.beginnings(max(-excerptBefore, excerptAfter+1-c.span), -1)
 	}
 }
 
@@ -63,7 +68,5 @@ func (c *clue) fatalBefore(later *clue) bool { return c.fatalAt != 0 && c.fatalA
 
 // endedTheStep reports whether nothing else went wrong after a line that scripts often outlive.
 func (c *clue) endedTheStep() bool { return c.fatalAt != 0 || len(c.after) < excerptAfter }
-
-func (c *clue) is(causes ...results.Cause) bool { return slices.Contains(causes, c.cause) }
 
 func (c *clue) excerpt() string { return excerpt(c.before, c.line, c.after) }

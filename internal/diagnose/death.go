@@ -12,6 +12,9 @@ import (
 // A shell reports a death by signal N as the status 128+N.
 const killedStatus = 137
 
+// killedSignature is that of every kill, since which process is hit is a matter of chance.
+const killedSignature = "killed (SIGKILL)"
+
 func signalOfStatus(status int) string {
 	switch status {
 	case 132:
@@ -137,8 +140,8 @@ func compilerOf(command string) string {
 }
 
 // silentDeath is the clue for a step that died of a signal with no line to say so.
-func silentDeath(end window, signal string, status int) *clue {
-	c := endClue(end, results.RuntimeCrash, status)
+func (f *caseFile) silentDeath(end window, signal string, status int) *clue {
+	c := f.endClue(end, results.RuntimeCrash, status)
 	c.signature = signal
 	if last := end.text(0); isTraced(last) && compilerOf(last) != "" {
 		c.rule, c.location = &compilerDied, sourceIn(last)

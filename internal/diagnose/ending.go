@@ -13,13 +13,16 @@ const endLines = excerptBefore + 1 + excerptAfter
 var aside = regexp.MustCompile(`(?i)^\W*$|^(?:\S+: )?(?:warning|note)\b|warnings? generated|^In file included|(?:Leaving|Entering) directory|^Cleaning up|^Post job|^\+ exit`)
 
 // endClue is the clue for a failure that no line names: the most telling of the log's last lines.
-func endClue(end window, cause results.Cause, exitCode int) *clue {
+func (f *caseFile) endClue(end window, cause results.Cause, exitCode int) *clue {
 	r := &rule{cause: cause}
 	best, bestScore := 0, 0
 	for d := 0; d > -endLines && end.line(d) != nil; d-- {
 		score := telling(end.moved(d))
 		if cause == results.Timeout || cause == results.OutOfMemory {
 			score = min(score, 1) // the step was cut off, so where it had got to says most
+		}
+		if end.index+d < f.progressed {
+			score = min(score, 3) // the build got over this complaint
 		}
 		if score > bestScore {
 			best, bestScore = d, score
@@ -51,7 +54,7 @@ func telling(w window) int {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return 0
-	case aside.MatchString(text), isCompilerAside(w.line(0).raw()), caretLine.MatchString(w.text(1)):
+	case aside.MatchString(text), isUnderDiagnostic(w.line(0).raw()), caretLine.MatchString(w.text(1)):
 		return 1
 	case passesItOn.MatchString(text):
 		return 2

@@ -12,6 +12,7 @@ import (
 type sample struct {
 	name, log string
 	cause     results.Cause
+	line      int // of the evidence, where known
 }
 
 // labelled reads the logs that a folder's labels.tsv lists: a header, then a file and a cause a line.
@@ -20,7 +21,7 @@ func labelled(t *testing.T, dir string) []sample {
 	var samples []sample
 	for _, row := range strings.Split(strings.TrimSpace(read(t, filepath.Join(dir, "labels.tsv"))), "\n")[1:] {
 		fields := strings.Split(row, "\t")
-		samples = append(samples, sample{fields[0], read(t, filepath.Join(dir, fields[0])), results.Cause(fields[1])})
+		samples = append(samples, sample{name: fields[0], log: read(t, filepath.Join(dir, fields[0])), cause: results.Cause(fields[1])})
 	}
 	return samples
 }

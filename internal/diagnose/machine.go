@@ -3,6 +3,7 @@ package diagnose
 import (
 	"regexp/syntax"
 	"slices"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -58,29 +59,31 @@ var (
 	endOfPrefix     = parse(`[\n\t \]>:\x80-\xff]`)
 	endOfLine       = parse(`[\t ]*\n`)
 	otherCharacters = parse(`[\x80-\xff]+`)
-	anything        = parse(`.*`)
 )
 
 // overRawBytes rewrites a pattern for a cleaned line into a looser one for the raw line.
 func overRawBytes(re *syntax.Regexp) *syntax.Regexp {
 	join := func(op syntax.Op, subs ...*syntax.Regexp) *syntax.Regexp { return &syntax.Regexp{Op: op, Sub: subs} }
-	beyondASCII := slices.IndexFunc(re.Rune, func(r rune) bool { return r >= utf8.RuneSelf })
+	beyondASCII := slices.ContainsFunc(re.Rune, func(r rune) bool { return r >= utf8.RuneSelf })
 	switch {
 	case re.Op == syntax.OpBeginText, re.Op == syntax.OpBeginLine:
 		return endOfPrefix
 	case re.Op == syntax.OpEndText, re.Op == syntax.OpEndLine:
 		return endOfLine
-	case re.Op == syntax.OpAnyChar, re.Op == syntax.OpAnyCharNotNL, re.Op == syntax.OpCharClass && beyondASCII >= 0:
+	case re.Op == syntax.OpAnyChar, re.Op == syntax.OpAnyCharNotNL, re.Op == syntax.OpCharClass && beyondASCII:
 		return join(syntax.OpAlternate, re, otherCharacters)
-	case re.Op == syntax.OpLiteral && beyondASCII >= 0 && re.Flags&syntax.FoldCase != 0:
-		re.Rune = re.Rune[:beyondASCII]
-		return join(syntax.OpConcat, re, anything)
-	case re.Op == syntax.OpLiteral:
-		encoded := []byte(string(re.Rune))
-		re.Rune = nil
-		for _, b := range encoded {
-			re.Rune = append(re.Rune, rune(b))
+	case re.Op == syntax.OpLiteral && beyondASCII:
+		var parts []*syntax.Regexp
+		for _, r := range re.Rune {
+			if r >= utf8.RuneSelf && re.Flags&syntax.FoldCase != 0 && unicode.SimpleFold(r) != r {
+				parts = append(parts, otherCharacters)
+				continue
+			}
+			for _, b := range []byte(string(r)) {
+				parts = append(parts, &syntax.Regexp{Op: syntax.OpLiteral, Flags: re.Flags, Rune: []rune{rune(b)}})
+			}
 		}
+		return join(syntax.OpConcat, parts...)
 	}
 	for i, sub := range re.Sub {
 		re.Sub[i] = overRawBytes(sub)

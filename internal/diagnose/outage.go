@@ -78,7 +78,7 @@ func (f *caseFile) outage(end window, exitCode int) *clue {
 		return nil
 	}
 	last := errors[len(errors)-1]
-	last.close(end)
+	last.close(end.moved(1))
 	if !last.wasLastWord(exitCode) {
 		return nil
 	}
@@ -107,17 +107,20 @@ func (c *clue) wasLastWord(exitCode int) bool {
 		return false
 	case exitCode > 1 && strings.HasPrefix(c.evidence, fmt.Sprintf("curl: (%d)", exitCode)):
 		return true
-	case c.fatalAt-c.number > outlivedAfter:
+	case c.span > outlivedAfter:
 		return false
 	}
 	terse := exitsAtOnce.MatchString(c.evidence)
 	mild := c.role == notice || onlyWarns.MatchString(c.evidence)
 	follows, borneOut := !mild || len(c.after) == 0, false
-	previous := ""
-	for i, text := range slices.Concat(c.after, c.closing) {
+	after, previous := c.after, ""
+	if !mild { // what comes after the command has failed is other jobs' output
+		after = after[:min(len(after), max(c.span-1, 0))]
+	}
+	for i, text := range slices.Concat(after, c.closing) {
 		text = strings.TrimSpace(text)
 		complains := complaint.MatchString(text)
-		borneOut = borneOut && i != len(c.after)
+		borneOut = borneOut && i != len(after)
 		switch {
 		case carriesOn.MatchString(text) && !complains && !borneOut:
 			follows = false

@@ -6,20 +6,26 @@ import (
 	"strings"
 )
 
-// isCompilerAside reports whether a line is a compiler's warning, its note, or the numbered source
-// line under one. These can be most of a log, so it uses no regular expression.
-func isCompilerAside(raw []byte) bool {
-	for _, label := range []string{": warning: ", ": note: "} {
-		if i := bytes.Index(raw, []byte(label)); i > 0 && isDigit(raw[i-1]) && !bytes.Contains(raw[:i], []byte("error")) {
+const compilerWarning = `\d: warning: |(?:clang(?:\+\+)?|gcc|g\+\+|cc1plus): warning: |\d warnings? generated`
+
+// isUnderDiagnostic reports whether a line is a compiler's note, or the source that it shows in a
+// margin. These can be most of a log, so it uses no regular expression.
+func isUnderDiagnostic(raw []byte) bool {
+	if i := bytes.Index(raw, []byte(": note: ")); i > 0 && isDigit(raw[i-1]) && !bytes.Contains(raw[:i], []byte("error")) {
+		return true
+	}
+	for rest := raw; ; { // a CI prefix may hold a bar of its own
+		margin, source, found := bytes.Cut(rest, []byte(" | "))
+		if !found {
+			return false
+		}
+		before := bytes.TrimRight(margin, digits)
+		numbered := len(before) < len(margin) && (len(before) == 0 || before[len(before)-1] == ' ')
+		if numbered || bytes.HasSuffix(margin, []byte("    ")) && len(bytes.Trim(source, "^~ ")) == 0 {
 			return true
 		}
+		rest = source
 	}
-	bar := bytes.Index(raw, []byte(" | "))
-	if bar <= 0 || !isDigit(raw[bar-1]) {
-		return false
-	}
-	margin := bytes.TrimRight(raw[:bar], digits)
-	return len(margin) == 0 || margin[len(margin)-1] == ' '
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
@@ -37,9 +43,10 @@ var (
 		`(?:=== RUN|--- PASS|PASS|XFAIL|ok \d+)[: ]`,
 		`HEAD is now at `,
 	}, "|") + `)`)
-	passedTest = regexp.MustCompile(`(?: (?:PASSED|XFAIL|SKIPPED)\b| \.\.\. ok$|\.\.\. +Passed )`)
-	caretLine  = regexp.MustCompile(`^[~ ]*\^[~^ ]*$`)
-	diagnostic = regexp.MustCompile(`(?i)(?:\d\)?|^): (?:fatal )?(?:error|warning|note)\b`)
+	passedTest     = regexp.MustCompile(`(?: (?:PASSED|XFAIL|SKIPPED)\b| \.\.\. ok$|\.\.\. +Passed )`)
+	errorDirective = regexp.MustCompile(`^(?:\d+ \| +)?# *error\b`)
+	caretLine      = regexp.MustCompile(`^[~ ]*\^[~^ ]*$`)
+	diagnostic     = regexp.MustCompile(`(?i)(?:\d\)?|^): (?:fatal )?(?:error|warning|note)\b`)
 )
 
 // isQuoted reports whether a line only mentions a failure: it is source code, a command, or the

@@ -28,6 +28,7 @@ const (
 	symptom             // counts only when nothing better is found
 	notice              // the tool goes on; counts only when what follows bears it out
 	refusal             // a server's final answer, which no retry changes
+	tally               // a count of errors, of which the first is above
 	heading             // the message is on the lines below
 	death               // a process died of a signal; the cause depends on which program it was
 	dump                // starts a compiler's stack dump
@@ -38,18 +39,15 @@ const (
 // builtIn is every rule. The first that matches a line decides it, so a rule for a look-alike
 // comes before the rule for what it looks like.
 var builtIn = slices.Concat(
-	resourceRules, targetRules, crashRules, testRules, sourceRules,
+	[]rule{ownWords}, resourceRules, targetRules, crashRules, testRules, sourceRules,
 	refusalRules, networkRules, configureRules, lastResortRules,
 )
 
+func (r *rule) is(causes ...results.Cause) bool { return slices.Contains(causes, r.cause) }
+
 // showsThroughWrapping reports whether the rule, matched inside a CMake error, names its cause.
 func (r *rule) showsThroughWrapping() bool {
-	switch r.cause {
-	case results.Network, results.DiskFull, results.OutOfMemory, results.UnsupportedTarget:
-		return true
-	default:
-		return r.role == refusal
-	}
+	return r.role == refusal || r.is(results.Network, results.DiskFull, results.OutOfMemory, results.UnsupportedTarget)
 }
 
 // meaning is what a line says: a failure, how the build is going, both or neither.
@@ -64,7 +62,7 @@ type entry struct {
 	pattern, unless func() *regexp.Regexp
 }
 
-// table is the patterns in order: the user's, the built-in rules, then the turns.
+// table is the patterns in order: the user's, the built-in rules, the turns, then compilerWarning.
 type table struct {
 	entries []entry
 	own     int // how many are the user's
@@ -104,12 +102,23 @@ func newTable(own []Rule) *table {
 			add(source, entry{meaning: meaning{turn: sign.turn}, pattern: lazily(source)})
 		}
 	}
+	add(compilerWarning, entry{pattern: lazily(compilerWarning)})
 	t.machine = newMachine(sources)
 	return t
 }
 
 func lazily(source string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
+func (t *table) hasOwn(candidates []int) bool { return len(candidates) > 0 && candidates[0] < t.own }
+
+func (t *table) hasRule(candidates []int) bool {
+	return slices.ContainsFunc(candidates, func(id int) bool { return id >= t.own && t.entries[id].rule != nil })
+}
+
+func (t *table) hasWarning(candidates []int) bool {
+	return len(candidates) > 0 && candidates[len(candidates)-1] == len(t.entries)-1
 }
 
 func (t *table) hasBuiltIn(candidates []int) bool { return candidates[len(candidates)-1] >= t.own }

@@ -96,7 +96,7 @@ var crashRules = []rule{
 		why:   "a program that is no compiler crashed, and it or its test runner says so",
 		patterns: []string{
 			`Fatal Python error: ` + fatalSignal + `|Windows fatal exception: `,
-			`\*\*\*Exception: |Subprocess aborted\*\*\*|\d - \S+ \((?:SEGFAULT|ILLEGAL|NUMERICAL|Subprocess aborted|Child aborted|SIG[A-Z]+)\)`,
+			`\*\*\*Exception: |Subprocess aborted\*\*\*|\d - \S+ \((?:SEGFAULT|ILLEGAL|OTHER_FAULT|Bus error|NUMERICAL|Subprocess aborted|Child aborted|SIG[A-Z]+)\)`,
 			`terminate called (?:after throwing|without an active)|libc\+\+abi\S*: terminating`,
 			`: Assertion .+ failed\.$|Assertion failed: .*, (?:function|file) `,
 			`ERROR: (?:Address|Memory|HWAddress)Sanitizer|\*\*\* (?:stack smashing|buffer overflow) detected`,
@@ -110,7 +110,7 @@ var crashRules = []rule{
 	{
 		cause: results.RuntimeCrash, role: symptom,
 		why:      "the words around a GPU fault",
-		patterns: []string{`GPU core ?dump(?: created| failed|: )|hipErrorIllegal|Kernel Name: .*VGPU=`},
+		patterns: []string{`GPU core ?dump(?: created| failed|: )|hipErrorIllegal|(?:Error:|returned) HSA_STATUS_ERROR|Kernel Name: .*VGPU=`},
 	},
 	{
 		cause: results.RuntimeCrash, role: death,

@@ -5,7 +5,7 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 const (
 	// httpStatusIs is how tools introduce an HTTP status.
 	httpStatusIs = `(?i)(?:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?| code)?|` +
-		`HTTPError|status(?:[ _]?code)?|response code|\bERROR|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response)[:=]? ?\(?`
+		`HTTPError|status(?:[ _]?code)?|response code|\bERROR|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response|respon(?:ded|se)(?: with| was)?|replied|returned(?: with)?(?: status)?(?: code)?)[:=]? ?\(?`
 	permanentStatus = `(?:40[0-7]|410|451)\b`
 	transientStatus = `(?:408|429|50[0234]|52[0-7]|530|599)\b`
 
@@ -51,7 +51,7 @@ var refusalRules = []rule{
 			`(?i)Protocol "?\w+"? not supported|unsupported protocol scheme|Unable to find remote helper|URL using bad/illegal format|curl: \((?:1|3|77)\)`,
 			`server gave HTTP response to HTTPS client|Cannot connect to the Docker daemon`,
 			`NO_PUBKEY|EXPKEYSIG`,
-			`error setting certificate (?:verify locations|file)|Problem with the SSL CA cert|Could not find a suitable TLS CA certificate|Unsupported protocol"|Missing dependencies for SOCKS|transport .\w+. not allowed|unauthenticated git protocol`,
+			`error setting certificate (?:verify locations|file)|Problem with the SSL CA cert|Could not find a suitable TLS CA certificate|Unsupported protocol"|Missing dependencies for SOCKS|transport .\w+. not allowed|unauthenticated git protocol|can't execute 'ssl_helper'`,
 		},
 	},
 }
@@ -149,6 +149,7 @@ var networkRules = []rule{
 		why: "a transfer failed, and unless a refusal came first, the line is to blame",
 		patterns: []string{
 			`(?i)the remote end hung up unexpectedly|fatal: early EOF|unexpected disconnect while reading sideband|bytes of body are still expected`,
+			`network failure seems to have happened|; class=(?:Net|Ssl) \(|failed to send request: |(?i:check your (?:internet|network) connect)`,
 			`[aA]ll mirrors were (?:already )?tried|No more mirrors to try|^E: Failed to fetch https?://|fatal: unable to access .https?://|<urlopen error \[(?:Errno (?:-\d|1\d\d|99)|WinError 1\d{4})`,
 		},
 	},

@@ -5,7 +5,7 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 const (
 	warningLine = `(?i:^(?:\S+: )?(?:\[?warn(?:ing)?\b|W: |note: |hint: ))`
 	// namesIdentifier is a compiler's error about code that only handles a failure.
-	namesIdentifier = `\d: (?:fatal )?error: .*(?:identifier|declared|#error|member|static.assert|no matching|unused)|undefined (?:reference|symbol)`
+	namesIdentifier = `\d: (?:fatal )?error: .*(?:identifier|declared|member|no matching|unused)|undefined (?:reference|symbol)`
 )
 
 var resourceRules = []rule{
@@ -25,7 +25,7 @@ var resourceRules = []rule{
 			`(?i)no space left on (?:the )?device`,
 			`(?i)disk quota exceeded|quota exceeded \(os error`,
 			`\bENOSPC\b|\bEDQUOT\b|\[Errno (?:28|122)\]|NoSpaceLeftError`,
-			`(?i)(?:not enough|insufficient|n't have enough|ran out of|out of) (?:free |disk |free disk |storage )space`,
+			`(?i)(?:not enough|insufficient|n't have enough|ran out of|out of) (?:free |disk ?|free disk |storage )space`,
 			`(?i)not enough space (?:on|in|left|available)|insufficient space (?:on|in)|no space left\b`,
 			`(?i)\bdisk (?:is )?full\b|file ?system (?:is )?full`,
 			`(?i)more space (?:needed )?on the \S+ filesystem|needs \d+[KMG]B on the \S+ filesystem`,

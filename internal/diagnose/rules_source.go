@@ -4,6 +4,14 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 
 const linkerName = `(?:^|[/ :(-])(?:ld|lld|mold|ld64|lld-link|nvlink|llvm-link)(?:\.\w+)?(?:-\d+)?`
 
+// ownWords comes before every other rule, since its message can be anything.
+var ownWords = rule{
+	cause:    results.CompileError,
+	why:      "the source stops the build with a message of its own",
+	patterns: []string{`\d: (?:fatal )?error: (?:"|#error|static.assert)`},
+	unless:   `(?i)unsupported (?:gpu|arch)`,
+}
+
 var sourceRules = []rule{
 	{
 		cause: results.CompileError, role: symptom,
@@ -64,7 +72,7 @@ var sourceRules = []rule{
 		patterns: []string{
 			`(?:^|[/ ])(?:clang|clang\+\+|amdclang\+*|gcc|g\+\+|cc|c\+\+|cc1|cc1plus|gfortran|f951)(?:-\d+)?(?:\.exe)?: (?:fatal )?error: `,
 			`(?:<command[ -]line>|<built-in>|<inline asm>): (?:fatal )?error: |nvcc fatal +:`,
-			`error: (?:cannot compile |invalid (?:operand|instruction)|instruction not supported|unsupported (?:call|indirect call|dynamic alloca|initializer)|inline assembly requires)`,
+			`error: (?:cannot compile |invalid (?:operand|instruction)|instruction not supported|unsupported (?:call|indirect call|dynamic alloca|initializer)|failed to legalize|inline assembly requires)`,
 			`^error: (?:unknown argument|invalid value|unable to open output|option '.*' cannot be specified)`,
 			`clang-offload-\w+(?:-\d+)?: error: |\b(?:llc|opt|llvm-mc|llvm-as)(?:-\d+)?: (?:\S+: )?error: |^error: (?:invalid argument '-|unknown (?:warning option|register name)|unable to (?:load plugin|handle compilation)|Invalid record|Opaque pointers|Unknown attribute kind|couldn't allocate (?:in|out)put reg)`,
 			`^error: .*(?:\[-Werror|\(Producer: )|^Error: (?:no such instruction|unknown pseudo-op|operand)|^(?:F90|NVC\+\+|PGC)-[SF]-\d{4}|ftn-\d+ \w+: ERROR`,
@@ -72,10 +80,15 @@ var sourceRules = []rule{
 		unless: `command failed|unable to execute command|cannot (?:execute|determine|find (?:HIP|CUDA))|error trying to exec|invalid linker name|Terminated|Interrupt`,
 	},
 	{
+		cause: results.CompileError, role: tally,
+		why:      "a compiler counts its errors, whatever form they had",
+		patterns: []string{`\d errors? generated|errors? detected in the compilation of`},
+	},
+	{
 		cause: results.CompileError, role: symptom,
-		why: "a compiler's count of its errors, or a wrapper's word that it failed",
+		why: "a wrapper's word that the compiler failed",
 		patterns: []string{
-			`\d errors? generated|errors? detected in the compilation of|warnings being treated as errors`,
+			`warnings being treated as errors`,
 			`error: could not compile |COMPILATION ERROR|Error compiling Cython file|HIPRTC_ERROR_COMPILATION|Error compiling objects for extension|CL_BUILD_PROGRAM_FAILURE|Code object build failed|^compilation terminated due|^(?:Fatal )?Error: .* at \(1\)`,
 		},
 	},

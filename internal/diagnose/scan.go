@@ -1,7 +1,10 @@
 package diagnose
 
 import (
+	"bytes"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // floodAfter is how many like lines in a row must mean the same before further ones are skimmed.
@@ -9,18 +12,19 @@ const floodAfter = 200
 
 // scanner takes lines from the splitter and hands those that mean something to the case file.
 type scanner struct {
-	splitter *splitter
-	table    *table
-	filter   *prefilter
-	ring     ring
-	file     caseFile
-	streaks  [1024]streak
-	news     int // counts the matches that were not part of a flood
+	splitter  *splitter
+	table     *table
+	filter    *prefilter
+	ring      ring
+	file      caseFile
+	streaks   [1024]streak
+	inWarning bool
+	news      int // counts the matches that were not part of a flood
 }
 
 // streak tracks the lines that have one set of candidate patterns. Of a flood of them, such as a
 // million errors or progress lines, only the first ones, the last, and the first after any other
-// match can change the verdict. Lines that match nothing are never skimmed.
+// match can change the verdict. Lines that narrowly miss a rule are never skimmed.
 type streak struct {
 	key     uint64
 	latest  int // the index of the last such line that was read
@@ -40,7 +44,14 @@ func (s *scanner) admit(text []byte, at position, continued bool) {
 	l := &s.ring.lines[s.ring.count%ringSize]
 	l.position, l.continued, l.isCleaned = at, continued, false
 	l.framed = append(append(append(l.framed[:0], '\n'), text...), '\n')
-	if l.candidates = s.filter.candidates(l.framed, l.candidates); len(l.candidates) > 0 {
+	l.candidates = s.filter.candidates(l.framed, l.candidates)
+	// Warnings are left out, so that they come between no two lines that belong together.
+	l.isWarning = s.table.hasWarning(l.candidates) && !bytes.Contains(text, []byte("error: "))
+	s.inWarning = l.isWarning || s.inWarning && (continued || isUnderDiagnostic(text))
+	if s.inWarning && s.ring.count > 0 && !s.table.hasOwn(l.candidates) {
+		return
+	}
+	if len(l.candidates) > 0 {
 		s.streakOf(l).latest = s.ring.count
 	}
 	s.ring.count++
@@ -81,7 +92,7 @@ func (s *scanner) examine(w window) {
 			s.file.own = newClue(r, w, w.text(0), at)
 		}
 	}
-	if !s.table.hasBuiltIn(l.candidates) || isCompilerAside(l.raw()) {
+	if !s.table.hasBuiltIn(l.candidates) || l.isWarning || isUnderDiagnostic(l.raw()) {
 		return
 	}
 	st := s.streakOf(l)
@@ -93,7 +104,7 @@ func (s *scanner) examine(w window) {
 	if m.rule != nil && isQuoted(w) {
 		m.rule = nil
 	}
-	if m != st.meaning || m == (meaning{}) {
+	if m != st.meaning || m == (meaning{}) && s.table.hasRule(l.candidates) {
 		st.meaning, st.length = m, 0
 	}
 	if st.length++; m.rule != nil {
@@ -108,6 +119,9 @@ func (s *scanner) examine(w window) {
 
 // clueAt reads the lines around a match where the line alone does not say enough.
 func (s *scanner) clueAt(r *rule, w window, text string, at int) *clue {
+	if !r.is(results.UnsupportedTarget) && diagnostic.MatchString(text) && errorDirective.MatchString(w.text(1)) {
+		r = &ownWords // clang does not say that its message is from an #error
+	}
 	switch r.role {
 	case heading:
 		message := unwrap(w)
@@ -116,6 +130,12 @@ func (s *scanner) clueAt(r *rule, w window, text string, at int) *clue {
 			r, at = inner.rule, len(text)+1+innerAt
 		}
 		text = strings.TrimSpace(text + " " + message)
+	case tally:
+		for d := -1; d >= -excerptAfter; d-- {
+			if above := w.text(d); strings.Contains(above, "error: ") {
+				return newClue(r, w.moved(d), above, 0)
+			}
+		}
 	case death:
 		r = blame(w)
 	}
@@ -126,8 +146,8 @@ func (s *scanner) clueAt(r *rule, w window, text string, at int) *clue {
 func unwrap(w window) string {
 	var words []string
 	margin := indentation(w.indented(0))
-	for d := 1; d <= 12 && w.line(d) != nil && len(words) < 150; d++ {
-		if text := w.text(d); text != "" && (indentation(w.indented(d)) <= margin && d > 1 || endsMessage(text)) {
+	for d := 1; d <= 30 && w.line(d) != nil && len(words) < 100; d++ {
+		if text := w.text(d); text != "" && (indentation(w.indented(d)) <= margin && len(words) > 0 || endsMessage(text)) {
 			break
 		}
 		words = append(words, strings.Fields(w.text(d))...)
@@ -136,7 +156,7 @@ func unwrap(w window) string {
 }
 
 func endsMessage(text string) bool {
-	for _, start := range []string{"-- ", "CMake ", "Call Stack", "make", "ninja:"} {
+	for _, start := range []string{"-- ", "CMake ", "Call Stack", "It fails with", "--- LOG BEGIN", "make", "ninja:"} {
 		if strings.HasPrefix(text, start) {
 			return true
 		}

@@ -9,7 +9,10 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-const maxSignature = 200
+const (
+	maxSignature = 200
+	folder       = `[^\s/\\'"()\[\]=<>,]*[/\\]`
+)
 
 type rewrite struct {
 	pattern *regexp.Regexp
@@ -34,8 +37,9 @@ func apply(list []rewrite, text string) string {
 // incidentals is what differs between two sightings of one fault.
 var incidentals = rewrites(
 	"[‘’`]", "'",
-	`[a-z]+://([^/@\s]*@)?([^/\s'"]+)[^\s'"]*`, "$2",
-	`(^|[\s'"(\[=<,])(?:[A-Za-z]:)?(?:[\w.+~@%:-]*[/\\])+([\w.+-])`, "$1$2",
+	`[a-z]+://([^/@\s]*@)?([^/\s'"]+)[^\s'">\]]*`, "$2",
+	`(^|[\s'"(\[=<,])(?:[A-Za-z]:|\.\.?|~)?[/\\](?:`+folder+`)*([\w.+-])`, "$1$2",
+	`(^|[\s'"(\[=<,])(?:`+folder+`)+([\w+-]+\.\w)`, "$1$2", // not i/o or HTTP/2
 	`\bgfx\d[\da-f]*(?:-\d+)?(?:-generic)?(?::(?:xnack|sramecc)[+-])*`, "gfx",
 	`([_-])gfx\d[\da-f]*`, "${1}gfx",
 	`-[0-9a-f]{6}(\.\w+)\b`, "$1",
@@ -49,10 +53,11 @@ var incidentals = rewrites(
 // readings is what varies in the output of a running program, but means something in a diagnostic.
 var readings = rewrites(
 	stamp, "",
-	`^\d+/\d+ Test +#\d+: (\S+) \.*`, "$1 ",
+	` node-\d+ \(Agent handle: .*\) on address[^.]*`, "",
 	`\(?\b\d+(?:\.\d+)? ?(?:ms|us|s|sec|seconds|milliseconds)\b\)?|\[ *\d+%\]`, "",
 	`line \d+: +(?:\d+ )?|\(core dumped\)|make\[\d+\]: `, "",
-	`\b(port |node-|pid[ =:]|Thread |==)\d+`, "${1}N",
+	`^:\d:\S+ *:.* us: .*HSA_STATUS_`, "HSA_STATUS_",
+	`(\bport |\bpid[ =:]|Thread |stream ID |^==)\d+`, "${1}N",
 	`\b\d+\.\d{3,}(?:e[+-]?\d+)?|\b\d{4,}\b`, "N",
 )
 
@@ -72,7 +77,8 @@ var (
 	// speaker is the name of the tool, which changes with its release and how it was called.
 	speaker     = regexp.MustCompile(`^(?:\S+: )??(?:fatal )?error: `)
 	linkMessage = regexp.MustCompile(`(?:undefined reference to|multiple definition of) [^;]*|relocation (?:truncated to fit: \w+|\w+ out of range)`)
-	warningFlag = regexp.MustCompile(` \[-W[^\]]*\]$|; did you mean .*| in (?:function )?'_Z\w+'?|; (?:format is|provide its path).*`)
+	warningFlag = regexp.MustCompile(` \[-W[^\]]*\]$|; did you mean .*| in (?:function )?'_Z\w+'?|[;.] (?:format is|[pP]rovide (?:its )?path).*`)
+	ctestLine   = regexp.MustCompile(`^\d+/\d+ Test +#\d+: (.*?) \.{2,}`)
 	signalWords = regexp.MustCompile(fatalSignal)
 )
 
@@ -84,6 +90,9 @@ func identifyLine(cause results.Cause, evidence string, after []string) (string,
 			location = newLocation(m[1], m[2], m[3])
 		}
 	}
+	if len(after) > 0 && strings.HasPrefix(strings.TrimSpace(after[0]), "what():") {
+		message += " " + after[0]
+	}
 	switch {
 	case location != nil:
 		message = baseName(location.File) + ": " + warningFlag.ReplaceAllString(message, "")
@@ -93,7 +102,7 @@ func identifyLine(cause results.Cause, evidence string, after []string) (string,
 	case cause == results.CompileError, cause == results.LinkError, cause == results.UnsupportedTarget:
 		message = cmp.Or(linkMessage.FindString(message), warningFlag.ReplaceAllString(speaker.ReplaceAllString(message, ""), ""))
 	default:
-		message = apply(readings, apply(incidentals, message))
+		message = apply(readings, apply(incidentals, ctestLine.ReplaceAllString(message, "$1 ")))
 	}
 	return cmp.Or(normalize(message), string(cause)), location
 }

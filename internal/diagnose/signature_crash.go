@@ -36,6 +36,7 @@ var (
 	endOfCrash   = regexp.MustCompile(`command failed (?:with|due)|make(?:\[\d+\])?: \*\*\*|^FAILED: |ninja: build stopped`)
 	signalNumber = regexp.MustCompile(`(?:signal:?|Error|code=|exit (?:code|status)) ?-?(\d+)`)
 
+	linkTool   = regexp.MustCompile(`\b(?:l?ld|lto1|mold)\b`)
 	sourceFile = regexp.MustCompile(`\.(?:hip|cu|cpp|cxx|cc|c|C|cl|ll|f90|F90)$`)
 	parserAt   = regexp.MustCompile(`^\d+\.\s+([^\s:<]+):(\d+):(\d+)`)
 	moduleName = regexp.MustCompile(`on module ['"]([^'"]+)['"]`)
@@ -57,9 +58,13 @@ func identifyCrash(c *clue, w window) (string, *results.Location) {
 	if len(trace.frames) > 0 {
 		signature += " at " + strings.Join(trace.frames, " < ")
 	}
-	// With no trace at all, the file is the only thing that tells two crashes apart.
-	if trace.pass == "" && len(trace.frames) == 0 && location != nil {
+	// With no trace at all, only the file, or that it was a link, tells two crashes apart.
+	switch {
+	case trace.pass != "" || len(trace.frames) > 0:
+	case location != nil:
 		signature += " compiling " + baseName(location.File)
+	case linkTool.MatchString(c.evidence):
+		signature += " in " + linkTool.FindString(c.evidence)
 	}
 	return normalize(signature), location
 }

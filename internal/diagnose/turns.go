@@ -40,7 +40,7 @@ var turnSigns = []struct {
 		`^Downloading \S+ \([\d.]+ ?[kMG]?B\)| saved \[\d+|awaiting response\.\.\. 20[06]|^Fetched [1-9].* in \d.*/s\)$`,
 		`^Submodule path .* checked out|^(?:Receiving objects|Resolving deltas): 100%|^HEAD is now at |^-- Downloading\.\.\. done`,
 		`^-- (?:The \w+ compiler identification|Detecting |Performing Test |Looking for )|^checking (?:for|whether) `,
-		`(?:^|bin/)(?:hipcc|clang|clang\+\+|gcc|g\+\+|c\+\+|cc|nvcc) -[a-zA-Z-]`,
+		`^(?:/[\w./-]*/)?(?:hipcc|clang|clang\+\+|gcc|g\+\+|c\+\+|cc|nvcc) -[a-zA-Z-]`,
 		`^Step \d+/\d+ : |^\+ (?:make|cmake|ninja|ctest|hipcc|pytest)\b|^Status: Downloaded newer image|^Executing transaction: `,
 		`test session starts|^Test project |^\[ RUN {6}\]`,
 		`(?i)\b(?:download(?:ed)?|fetch(?:ed)?|clone|retry|attempt \d+) (?:ok|succe(?:eded|ssful)|completed?)\b`,

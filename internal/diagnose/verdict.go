@@ -68,7 +68,7 @@ func (s Step) heeds(c *clue) bool {
 func (f *caseFile) choose(end window, o Options) *clue {
 	switch {
 	case o.TimedOut:
-		c := endClue(end, results.Timeout, o.ExitCode)
+		c := f.endClue(end, results.Timeout, o.ExitCode)
 		c.signature = "timeout"
 		return c
 	case f.own != nil:
@@ -77,20 +77,20 @@ func (f *caseFile) choose(end window, o Options) *clue {
 		if c := f.first(proved(results.OutOfMemory)); c != nil {
 			return c
 		}
-		c := endClue(end, results.OutOfMemory, o.ExitCode)
-		c.signature = "killed (SIGKILL)"
+		c := f.endClue(end, results.OutOfMemory, o.ExitCode)
+		c.signature = killedSignature
 		return c
 	}
 	if c := f.certain(); c != nil {
 		return c
 	}
 	if signal := signalOfStatus(o.ExitCode); signal != "" {
-		return silentDeath(end, signal, o.ExitCode)
+		return f.silentDeath(end, signal, o.ExitCode)
 	}
 	if c := f.likely(end, o); c != nil {
 		return c
 	}
-	return endClue(end, results.Unknown, o.ExitCode)
+	return f.endClue(end, results.Unknown, o.ExitCode)
 }
 
 // certain returns the root cause among the failures that no outage could explain.

@@ -18,6 +18,7 @@ type line struct {
 	position
 	framed     []byte // with a newline at each end
 	continued  bool
+	isWarning  bool
 	candidates []int
 	cleaned    string
 	isCleaned  bool
@@ -51,10 +52,18 @@ type window struct {
 // line returns the line at this distance, or nil if it is out of sight.
 func (w window) line(distance int) *line {
 	i := w.index + distance
-	if i < max(0, w.ring.count-ringSize) || i >= w.ring.count {
+	if i < max(0, w.ring.count-ringSize+1) || i >= w.ring.count {
 		return nil
 	}
 	return &w.ring.lines[i%ringSize]
+}
+
+// number is that of the window's line, or the next if it is just past the log's end.
+func (w window) number() int {
+	if l := w.line(0); l != nil {
+		return l.number
+	}
+	return w.line(-1).number + 1
 }
 
 // indented is the cleaned line at this distance, or "" if it is out of sight.

@@ -1,0 +1,85 @@
+package diagnose
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// written reads testdata/written: an archive of logs for each cause, with » before the evidence.
+func written(t *testing.T) []sample {
+	t.Helper()
+	var samples []sample
+	for _, cause := range results.Causes() {
+		if cause == results.WrongTarget || cause == results.Toolchain {
+			continue // no build log has these
+		}
+		archive := txtar.Parse([]byte(read(t, filepath.Join("testdata", "written", string(cause)+".txtar"))))
+		for _, file := range archive.Files {
+			before, after, _ := strings.Cut(string(file.Data), "»")
+			samples = append(samples, sample{
+				name: string(cause) + "/" + file.Name, log: before + after, cause: cause,
+				line: strings.Count(before, "\n") + 1,
+			})
+		}
+	}
+	return samples
+}
+
+func TestCauses(t *testing.T) {
+	for _, s := range written(t) {
+		t.Run(s.name, func(t *testing.T) {
+			d := Text(s.log, Options{})
+			if d.Cause != s.cause || d.Line != s.line {
+				t.Fatalf("got %s on line %d (%s), want %s on line %d", d.Cause, d.Line, d.Evidence, s.cause, s.line)
+			}
+			if want := s.cause == results.Network || s.cause == results.OutOfMemory; d.Retry != want {
+				t.Errorf("retry is %t, want %t", d.Retry, want)
+			}
+			if want := strings.Join(strings.SplitAfter(s.log, "\n")[:s.line-1], ""); d.Offset != int64(len(want)) {
+				t.Errorf("offset is %d, want %d", d.Offset, len(want))
+			}
+			if d.Hint == "" || d.Signature == "" || d.Excerpt == "" {
+				t.Errorf("a hint, signature or excerpt is missing: %+v", d)
+			}
+		})
+	}
+}
+
+func TestCertificateFailuresNameCACerts(t *testing.T) {
+	for _, log := range []string{
+		"curl: (60) SSL certificate problem: unable to get local issuer certificate",
+		"ERROR: cannot verify files.example.org's certificate, issued by 'CN=Proxy':\n  Self-signed certificate encountered.",
+		"fatal: unable to access 'https://git.example.org/a/': server certificate verification failed. CAfile: none CRLfile: none",
+		"WARNING: Retrying (Retry(total=0)) after connection broken by 'SSLError(SSLCertVerificationError(1))': /simple/a/\nERROR: No matching distribution found for a",
+		"W: Failed to fetch https://apt.example.org/InRelease  Certificate verification failed: The certificate is NOT trusted.\nE: Unable to locate package a",
+		"CMake Error at a.cmake:1 (message):\n  status_string: \"SSL peer certificate or SSH remote key\n  was not OK\"",
+		`Head "https://images.example.org/v2/": tls: failed to verify certificate: x509: certificate signed by unknown authority`,
+	} {
+		for _, step := range []Step{Build, Toolchain} {
+			if d := Text(log, Options{Step: step}); d.Cause != results.Network || !strings.Contains(d.Hint, "`ca-certs`") {
+				t.Errorf("%s\ngot %s: %s", log, d.Cause, d.Hint)
+			}
+		}
+	}
+	if d := Text("curl: (35) SSL connect error", Options{}); strings.Contains(d.Hint, "ca-certs") {
+		t.Errorf("a broken handshake got the hint %q", d.Hint)
+	}
+}
+
+func TestEveryRuleHasAReasonAndCompiles(t *testing.T) {
+	for _, r := range builtIn {
+		if r.why == "" || hints[r.cause] == "" {
+			t.Errorf("the rule for %s lacks a reason or a hint", r.patterns[0])
+		}
+		for _, pattern := range r.patterns {
+			if lazily(pattern)().MatchString("") || r.unless != "" && lazily(r.unless)().MatchString("") {
+				t.Errorf("%s, or its exception, matches any line", pattern)
+			}
+		}
+	}
+}
