@@ -108,7 +108,7 @@ func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 			rest, _ := hugeLog(filler.piece, 4)
 			d, err := Log(io.MultiReader(first(), &early, rest(), &late), Options{})
 			if err != nil || d.Cause != results.CompileError {
-				t.Errorf("got %s, %v; want the compile error", d.Cause, err)
+				t.Errorf("got %s (%s), %v; want the compile error", d.Cause, d.Evidence, err)
 			}
 			if late.bytes > early.bytes+2<<20 || late.bytes > 32<<20 {
 				t.Errorf("%d bytes were live after 1 MB of log and %d after 5 MB", early.bytes, late.bytes)

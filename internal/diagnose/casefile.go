@@ -39,6 +39,7 @@ func (f *caseFile) add(c *clue, w window) {
 		}
 		c.signature, c.location = identifyCrash(c, w)
 		f.latest = breakdown{first: c, line: c.number, dumped: c.role == dump, reported: c.role == report}
+		f.clues = slices.DeleteFunc(f.clues, func(o *clue) bool { return o.role == banner && c.role != banner })
 		if slices.ContainsFunc(f.clues, func(o *clue) bool { return o.signature == c.signature }) {
 			return
 		}
@@ -132,7 +133,7 @@ func (f *caseFile) stop(w window) {
 // yieldsToProgress reports whether the build's going on shows that the clue did no harm. It does
 // not show that of a compiler's error, since other jobs go on beside one that has failed.
 func (c *clue) yieldsToProgress() bool {
-	soft := c.is(results.Network, results.ConfigureError) || c.role == symptom && !c.is(results.TestFailure)
+	soft := c.outlived || c.is(results.Network, results.ConfigureError) || c.role == symptom && !c.is(results.TestFailure)
 	return c.retriable || soft && c.fatalAt == 0
 }
 

@@ -115,8 +115,11 @@ func recipeOf(target string, w window) string {
 
 // laterStep returns the command at distance d, unless the recipe went on to run a program of its own.
 func laterStep(w window, d int, isObject bool) string {
+	if isObject && d < -2 {
+		return w.text(d) // in a parallel build, the lines between are other recipes'
+	}
 	for next := -1; next > d; next-- {
-		if text := w.text(next); strings.HasPrefix(text, "./") && compilerOf(text) == "" && (!isObject || next == d+1 && next == -1) {
+		if text := w.text(next); strings.HasPrefix(text, "./") && compilerOf(text) == "" {
 			return text
 		}
 	}

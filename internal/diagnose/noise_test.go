@@ -64,7 +64,10 @@ func withNoise(t *rapid.T, log string) string {
 	log = addresses.ReplaceAllString(log, fmt.Sprintf("%#x", rapid.Uint64Min(1<<32).Draw(t, "address")))
 	lines := strings.Split(log, "\n")
 	for _, warning := range rapid.SliceOfN(rapid.SampledFrom(warnings), 0, 6).Draw(t, "warnings") {
-		lines = slices.Insert(lines, rapid.IntRange(0, len(lines)).Draw(t, "place"), warning)
+		// A diagnostic and its source line are written at once.
+		if at := rapid.IntRange(0, len(lines)).Draw(t, "place"); at == len(lines) || !isUnderDiagnostic([]byte(lines[at])) {
+			lines = slices.Insert(lines, at, warning)
+		}
 	}
 	log = rapid.SampledFrom(preludes).Draw(t, "prelude") + "\n" + strings.Join(lines, "\n")
 

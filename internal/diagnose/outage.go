@@ -21,14 +21,18 @@ var (
 		`(?:failed|unable|could not|couldn't|cannot|error) (?:to |while )?(?:install|build package|resolve|get|load|update|transfer|solve|checkout|prepare|spin up|(?:build|run|create|start) (?:the )?(?:image|container))`,
 		`building package|step for \S+ failed|index page|no such package|attempts`,
 	)
+	// blamesDownload is narrower, since a failed configuration may name any library or file.
+	blamesDownload = regexp.MustCompile(`(?i)download|fetch(?:ed|ing|ers)?\b|\bclon(?:e|ing)\b|https?://|submodule|populate|step for \S+ failed|no such package|repositor|\bpull`)
 	// forLackOfDownload is what tools say of a file or an index that did not arrive.
 	forLackOfDownload = anyOf(
-		`^(?:tar|gzip|xz|bzip2|unzip|gpg|dpkg\S*|sha\d+sum)\b|index-pack|early EOF|(?i:end of file|zipfile|archive format|giving up|gave up)`,
+		`^(?:tar|gzip|xz|bzip2|unzip|gpg|dpkg\S*|sha\d+sum)\b|index-pack|unpack-objects|expected flush|protocol error|\blfs\b|early EOF|(?i:end of file|zipfile|archive format|giving up|gave up)`,
 		`Could not find (?:a version|any downloads|suitable distribution)|No (?:matching )?distributions?|No local packages`,
 		`Unable to locate package|no installation candidate|Couldn't find any package|unable to select packages|Unable to find a match|no longer has a Release file|does not have a Release file`,
 	)
 	// carriesOn is a script's word that it does without.
 	carriesOn = regexp.MustCompile(`(?i)continuing|proceeding|carrying on|going on|skipping|ignoring|optional|non-?fatal|fall(?:ing)? ?back|using (?:the )?(?:cached|bundled|vendored|local|system)`)
+	// triesAgain is a new try that would have printed a new error had it failed.
+	triesAgain = regexp.MustCompile(`^Warning: .*Will retry in|^Cloning into`)
 	// saysNothing is the advice and bookkeeping that follows any failure.
 	saysNothing = anyOf(
 		`(?i)retry|try(?:ing)? again|^attempt|^sleep|^waiting|^(?:note|hint|help|warning|\[notice\]|W):? |^[\W\d]*$|^at \S+ ?\(|^\^|^(?:please|see|if you|for more) `,
@@ -42,7 +46,7 @@ var (
 		`make(?:\[\d+\])?: \*\*\*|recipe for target|ninja: build stopped|Job failed|Failed building wheel|Configuring incomplete|^Finished: FAILURE|build (?:did not|failed|failure)|command (?:failed|errored)|^Dockerfile:\d|^> \[`,
 		`executor failed running|A failure occurred in|> ERROR REPORT <|An unexpected error has occurred|marked build as failure|^\W*(?:error\W+)?(?:aborting|exiting)\W*$`,
 	)
-	complaint = regexp.MustCompile(`(?i)(?:error|exception)s?\b|\b(?:fatal|fail(?:ed|ure)|cannot|could ?n[o']t|unable|not found|no such|invalid|missing|mismatch)\b|^E: `)
+	complaint = regexp.MustCompile(`(?i)(?:error|exception)s?\b|\b(?:fatal|fail(?:ed|ure)?|cannot|could ?n[o']t|unable|not found|no such|invalid|missing|mismatch)\b|^E: `)
 )
 
 // These sort the network errors themselves.
@@ -59,17 +63,19 @@ var (
 // is the worst mistake, so the last network error must be the last thing that went wrong.
 func (f *caseFile) outage(end window, exitCode int) *clue {
 	var errors []*clue
-	var refused bool
+	var refusedBy *clue
 	for _, c := range f.clues {
 		switch {
 		case c.is(results.Network):
-			if c.role != symptom || len(errors) > 0 || !refused {
+			if len(errors) > 0 || refusedBy == nil || !refusedBy.accountsFor(c) {
 				errors = append(errors, c)
 			}
-		case c.role == refusal, c.is(results.CompileError, results.LinkError):
-			errors, refused = nil, refused || c.role == refusal
+		case c.role == refusal:
+			errors, refusedBy = nil, c
+		case c.is(results.CompileError, results.LinkError):
+			errors = nil
 		case c.is(results.ConfigureError) && c.role != symptom && len(errors) > 0:
-			if !errors[len(errors)-1].fatalBefore(c) && !aboutDownload.MatchString(c.evidence) && !forLackOfDownload.MatchString(c.evidence) {
+			if !errors[len(errors)-1].fatalBefore(c) && !blamesDownload.MatchString(c.evidence) && !forLackOfDownload.MatchString(c.evidence) {
 				errors = nil
 			}
 		}
@@ -83,6 +89,11 @@ func (f *caseFile) outage(end window, exitCode int) *clue {
 		return nil
 	}
 	return clearest(errors)
+}
+
+// accountsFor reports whether a later network error is only the echo of this refusal.
+func (c *clue) accountsFor(later *clue) bool {
+	return later.role == symptom || c.why == brokenClient.why && later.number-c.number <= excerptBefore
 }
 
 // clearest picks the error to show: a certificate's, since that has a remedy, else the first
@@ -122,7 +133,7 @@ func (c *clue) wasLastWord(exitCode int) bool {
 		complains := complaint.MatchString(text)
 		borneOut = borneOut && i != len(after)
 		switch {
-		case carriesOn.MatchString(text) && !complains && !borneOut:
+		case carriesOn.MatchString(text) && !complains && !borneOut, triesAgain.MatchString(text):
 			follows = false
 		case saysNothing.MatchString(text), strings.HasPrefix(previous, `File "`) && !complains:
 		case passesItOn.MatchString(text):

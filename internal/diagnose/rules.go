@@ -16,6 +16,7 @@ type rule struct {
 	why      string // what such a line shows, and why it has this cause
 	hint     string // in place of the cause's usual one
 	patterns []string
+	outlived bool   // programs also say this and go on, so progress takes it back
 	unless   string // a line that also matches this is left to later rules
 }
 

@@ -5,12 +5,13 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 const (
 	// httpStatusIs is how tools introduce an HTTP status.
 	httpStatusIs = `(?i)(?:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?| code)?|` +
-		`HTTPError|status(?:[ _]?code)?|response code|\bERROR|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response|respon(?:ded|se)(?: with| was)?|replied|returned(?: with)?(?: status)?(?: code)?)[:=]? ?\(?`
-	permanentStatus = `(?:40[0-7]|410|451)\b`
-	transientStatus = `(?:408|429|50[0234]|52[0-7]|530|599)\b`
+		`HTTPError|status(?:[ _]?code)?|response code|(?-i:\bERROR)|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response|respon(?:ded|se)(?: with| was)?|returned(?: with)? code)[:=]? ?\(?`
+	permanentStatus = `(?:40[0-7]|410|451)` + endOfNumber
+	transientStatus = `(?:408|429|50[0234]|52[0-7]|530|599)` + endOfNumber
+	endOfNumber     = `(?:$|[^.\w]|\.$|\.\D)`
 
 	// aboutCode keeps a network rule off a line that is plainly something else.
-	aboutCode = `^(?:static_)?assert|AssertionError|(?i:\bexpected to\b)|\.sock\b|dial unix|No module named|has no attribute|cannot import name`
+	aboutCode = `^(?:static_)?assert|AssertionError|(?i:\bexpected to\b)|\.sock\b|dial unix|^(?:Key|Value|Type|Import|Attribute|Name|Syntax|Index)Error: |No module named| tests?(?: |$)`
 
 	certificateHint = "A certificate was not trusted. If a proxy or mirror signs with its own authority, " +
 		"add that certificate to `ca-certs` in gfxmatrix.yaml."
@@ -43,16 +44,19 @@ var refusalRules = []rule{
 		},
 		unless: `\] Error \d|(?i:exit(?:ed with)? status)`,
 	},
-	{
-		cause: results.ConfigureError, role: refusal,
-		why: "the client is set up wrongly, and will be on every try",
-		patterns: []string{
-			`(?i)ssl module (?:in Python )?is not available|No module named '?_ssl|unknown url type: https`,
-			`(?i)Protocol "?\w+"? not supported|unsupported protocol scheme|Unable to find remote helper|URL using bad/illegal format|curl: \((?:1|3|77)\)`,
-			`server gave HTTP response to HTTPS client|Cannot connect to the Docker daemon`,
-			`NO_PUBKEY|EXPKEYSIG`,
-			`error setting certificate (?:verify locations|file)|Problem with the SSL CA cert|Could not find a suitable TLS CA certificate|Unsupported protocol"|Missing dependencies for SOCKS|transport .\w+. not allowed|unauthenticated git protocol|can't execute 'ssl_helper'`,
-		},
+	brokenClient,
+}
+
+var brokenClient = rule{
+	cause: results.ConfigureError, role: refusal,
+	why:  "the client is set up wrongly, and will be on every try",
+	hint: "The tool that downloads cannot work as it is set up here. The evidence says what it lacks.",
+	patterns: []string{
+		`(?i)ssl module (?:in Python )?is not available|No module named '?_ssl|unknown url type: https`,
+		`(?i)Protocol "?\w+"? not supported|unsupported protocol scheme|Unable to find remote helper|URL using bad/illegal format|curl: \((?:1|3|77)\)`,
+		`server gave HTTP response to HTTPS client|Cannot connect to the Docker daemon`,
+		`NO_PUBKEY|EXPKEYSIG`,
+		`error setting certificate (?:verify locations|file)|Problem with the SSL CA cert|Could not find a suitable TLS CA certificate|Unsupported protocol"|Missing dependencies for SOCKS|transport .\w+. not allowed|unauthenticated git protocol|can't execute 'ssl_helper'`,
 	},
 }
 

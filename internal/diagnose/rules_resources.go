@@ -65,7 +65,7 @@ var resourceRules = []rule{
 			`\bMemoryError(?:$|:)|OutOfMemoryError|ErrorOutOfMemory|\bENOMEM\b`,
 			`(?i)memory limit (?:was )?exceeded|exceeded (?:\w+ )?memory limit|low on resource: memory`,
 			`LLVM ERROR: (?:Buffer )?[aA]llocation failed|paging file is too small`,
-			`(?i)unable to allocate (?:section memory|[\d.]+ ?[GMT]iB)|cannot allocate \d+ bytes|ran out of (?:RAM|swap)|lack of memory|virtual memory range for PCH|C1076|C3859|LNK1102`,
+			`(?i)unable to allocate (?:section memory|[\d.]+ ?[GMT]iB)|cannot allocate \d+ bytes|ran out of (?:RAM|swap)|error (?:C1076|C3859|LNK1102):`,
 			`(?:pthread_create failed|\bv?fork(?: failed|: retry)?|posix_spawn(?: failed)?|thread constructor failed): Resource temporarily unavailable`,
 			`虚拟内存耗尽|无法分配内存|Nicht genügend Hauptspeicher`,
 		},

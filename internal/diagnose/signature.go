@@ -113,8 +113,8 @@ func normalize(message string) string { return shorten(apply(incidentals, messag
 func parseDiagnostic(text string) (*results.Location, string) {
 	for _, form := range diagnosticForms {
 		if m := form.FindStringSubmatch(text); m != nil {
-			if whole := text[:strings.Index(text, m[0])] + m[1]; strings.HasPrefix(m[0], m[1]) && spacedPath.MatchString(whole) {
-				m[1] = whole
+			if start, _, _ := strings.Cut(text, m[0]); strings.HasPrefix(m[0], m[1]) && spacedPath.MatchString(start+m[1]) {
+				m[1] = start + m[1]
 			}
 			return newLocation(m[1], m[2], m[3]), m[4]
 		}

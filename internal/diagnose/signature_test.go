@@ -88,6 +88,7 @@ var sightings = map[string][]string{
 		dumpIn("Greedy Register Allocator", "llvm::SplitEditor::finish(llvm::SmallVectorImpl<unsigned int>*) SplitKit.cpp:0:0"),
 	},
 	"Segmentation fault in pass 'Greedy Register Allocator' at RAGreedy::tryEvict": {dumpIn("Greedy Register Allocator", "llvm::RAGreedy::tryEvict() (/opt/clang+0x1)")},
+	"Segmentation fault in pass 'SI Fold Operands' at RAGreedy::tryEvict":          {dumpIn("SI Fold Operands", "llvm::RAGreedy::tryEvict() (/opt/clang+0x1)")},
 	"Segmentation fault compiling k.hip": {
 		"hipcc -c src/k.hip -o k.o\nerror: hipcc terminated with signal 11 [SIGSEGV]\nmake: *** [Makefile:3: k.o] Error 139",
 		"hipcc -c src/k.hip -o k.o\nmake: *** [Makefile:3: k.o] Segmentation fault (core dumped)",

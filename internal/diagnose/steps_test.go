@@ -27,6 +27,9 @@ func checkCauses(t *testing.T, o Options, cases []causeCase) {
 
 func TestToolchainStepBlamesOnlyTheInfrastructure(t *testing.T) {
 	for _, s := range written(t) {
+		if s.cause == results.TestFailure {
+			continue // no test runs in this step
+		}
 		want := results.Toolchain
 		if s.cause.Status() == results.Error || s.cause == results.Timeout {
 			want = s.cause

@@ -27,7 +27,9 @@ var hints = map[results.Cause]string{
 }
 
 func (f *caseFile) verdict(end window, o Options) Diagnosis {
-	f.clues = slices.DeleteFunc(f.clues, func(c *clue) bool { return !o.Step.heeds(c) })
+	if o.Step == Test || o.Step == Build && f.first(proved(results.TestFailure)) != nil {
+		f.clues = slices.DeleteFunc(f.clues, (*clue).mayBeATestsWords)
+	}
 	c := f.choose(end, o)
 	d := Diagnosis{
 		Failure: c.failure(), Line: c.number, Offset: c.offset,
@@ -59,10 +61,10 @@ func (s Step) causeOf(c *clue) results.Cause {
 	return c.cause
 }
 
-// heeds reports whether a clue counts in this step. A test may print anything about the network or
-// memory, and to retry it would hide a real break; a kill comes from outside.
-func (s Step) heeds(c *clue) bool {
-	return s != Test || !c.is(results.Network, results.OutOfMemory, results.Timeout) || c.role == kill
+// mayBeATestsWords reports whether a clue proves nothing once tests run. A test may print anything
+// about the network or memory, and to retry it would hide a real break. A kill comes from outside.
+func (c *clue) mayBeATestsWords() bool {
+	return c.is(results.Network, results.OutOfMemory, results.Timeout) && c.role != kill
 }
 
 func (f *caseFile) choose(end window, o Options) *clue {
