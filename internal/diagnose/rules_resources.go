@@ -45,7 +45,7 @@ var resourceRules = []rule{
 			`(?:^|: |\d +|\] )(?:Killed|Getötet|已杀死|Processus arrêté)(?:$|: 9|  | \(program| [\w./"$-]*[/"$])`,
 			`line \d+: +\d+ Killed`,
 			`(?i)(?:terminated|killed|died|exited|failed) (?:with|by|due to|from|on) signal:? (?:9\b|SIGKILL|KILL)`,
-			`signal: (?:killed|9\b)|Signals\.SIGKILL|signal=SIGKILL|SIGKILL\(-9\)|signal SIGKILL|\(SIGKILL\)`,
+			`signal: (?:killed|9\b)|Signals\.SIGKILL|signal=SIGKILL|SIGKILL\(-9\)|signal SIGKILL|\(SIGKILL\)|terminated by kill signal`,
 			`(?:Subprocess|Child) killed|\(Killed\)|failed \(Killed`,
 			`(?i)(?:exit(?:ed)?(?: with)?(?: exit)? (?:code|status)|non-zero code|return ?code|exitcode):? \(?(?:137|-9)\b`,
 			`\] (?:Error|Fehler|Erreur|错误) 137\b|FAILED: \[code=137\]`,

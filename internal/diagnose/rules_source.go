@@ -39,7 +39,7 @@ var sourceRules = []rule{
 		why:   "the linker cannot put the objects together",
 		patterns: []string{
 			`undefined reference to |multiple definition of |relocation truncated to fit`,
-			`error: (?:undefined (?:hidden |protected )?|duplicate )symbol|Undefined symbols for architecture|^duplicate symbol `,
+			`error: (?:undefined (?:hidden |protected )?|duplicate )symbol|Undefined symbols for architecture|^duplicate symbol |: symbol lookup error: `,
 			`(?:cannot find|unable to find library|library not found for) -l\S`,
 			`can not be used when making a (?:shared|PIE) object|DSO missing from command line|error adding symbols`,
 			`(?:lld|ld\.lld|ld\.gold|ld\.bfd|/ld|mold|lld-link)(?:-\d+)?(?:\.exe)?: (?:error|fatal): `,
