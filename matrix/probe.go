@@ -72,9 +72,6 @@ func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage
 			job := Job{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
 			delete(job.Env, "GFXMATRIX_TIMEOUT") // It is meant for the project's steps.
 			job.Env["GFXMATRIX_PROBES"] = strings.Join(questions, "\n")
-			if row.compilerCache {
-				job.Env["GFXMATRIX_CACHE"] = "on"
-			}
 			if row.Installed && r.plan.GPUTest != "" {
 				job.Env["GFXMATRIX_LIST_GPUS"] = "on"
 			}

@@ -4,6 +4,7 @@ package matrix
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
 	"sync"
@@ -55,6 +56,8 @@ type run struct {
 	stop   context.CancelFunc
 	// files indexes the source by base name, for placing diagnostics.
 	files func() map[string][]string
+	// layout sums what decides which file an #include finds.
+	layout func() string
 	// reproduced holds the crash signatures that a cell has taken on.
 	reproduced sync.Map
 	gpu        sync.Mutex
@@ -67,6 +70,7 @@ func Run(ctx context.Context, p *plan.Plan, o Options) {
 	defer stop()
 	r := &run{Options: o, plan: p, masker: secrets.NewMasker(o.Secrets), stop: stop}
 	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
+	r.layout = sync.OnceValue(func() string { return digest(fmt.Sprintf("%q %q %q", r.files(), p.Packages, p.Setup)) })
 
 	cells := map[string][]plan.Cell{}
 	for _, cell := range p.Cells {

@@ -21,7 +21,7 @@ func display(stream *os.File) live.Options {
 	terminal := term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb"
 	forced := os.Getenv("CLICOLOR_FORCE") != "" && os.Getenv("CLICOLOR_FORCE") != "0"
 	return live.Options{
-		Terminal: terminal,
+		Terminal: terminal && os.Getenv("CI") == "", // Some CI systems give a terminal, and keep each frame.
 		Color:    (terminal || forced) && os.Getenv("NO_COLOR") == "",
 		Size: func() (width, height int) {
 			width, height, _ = term.GetSize(int(stream.Fd())) // Zero stands for the default.

@@ -1,3 +1,6 @@
-# hipcc takes its targets from HCC_AMDGPU_TARGET.
-saxpy: saxpy.hip
-	hipcc -O2 $< -o $@
+# hipcc takes its targets from HCC_AMDGPU_TARGET. Compiling apart from linking lets ccache help.
+saxpy: saxpy.o
+	hipcc $< -o $@
+
+saxpy.o: saxpy.hip
+	hipcc -O2 -c $< -o $@

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -68,6 +69,7 @@ func connect(ctx context.Context) (*connection, error) {
 	select {
 	case <-ctx.Done():
 		c.end(nil)
+		killSession()
 		return nil, ctx.Err()
 	case err := <-connected:
 		if err != nil {
@@ -157,6 +159,13 @@ func (c *connection) close() {
 	select {
 	case <-closed: // The results are in, so a complaint about leaving is of no use.
 	case <-time.After(closeTimeout):
+		killSession()
 	}
 	c.end(nil)
+}
+
+// killSession ends the CLI that the SDK started for us, which outlives an engine by minutes. The SDK
+// does not give its process id.
+func killSession() {
+	_ = exec.Command("pkill", "-KILL", "-P", strconv.Itoa(os.Getpid()), "-f", " session --label ").Run() // It may be gone already.
 }

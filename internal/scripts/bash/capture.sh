@@ -5,18 +5,28 @@
 
 most_suspects=4
 
-# watch_compilers has clang list the jobs that it starts, however the build calls it, and has
-# compiler.sh record the commands that fail.
+# watch_compilers has compiler.sh record the jobs that clang starts, and the commands that fail.
 watch_compilers() {
-	export CC_PRINT_OPTIONS=1 CC_PRINT_OPTIONS_FILE=$scratch/jobs GFXMATRIX_FAILED=$scratch/failed
-	mkdir "$GFXMATRIX_FAILED" && : >"$scratch/jobs"
+	export GFXMATRIX_CLANG_JOBS=$scratch/jobs GFXMATRIX_FAILED=$scratch/failed
+	mkdir "$GFXMATRIX_FAILED" && : >"$GFXMATRIX_CLANG_JOBS"
 }
 
+# capture_crashes COMMAND follows a step that failed. Its guesses err towards a crash; the diagnosis
+# decides.
 capture_crashes() {
-	local compile link record suspects=0 command
-	# A cheap guess that errs towards yes; the diagnosis decides.
-	LC_ALL=C grep -qaiE 'error in backend|LLVM ERROR|Stack dump|bug report|internal compiler|signal|Segmentation|Aborted|Assertion|Illegal instruction|unable to execute' "$log" || return 0
-	unset CC_PRINT_OPTIONS
+	local suspects=0 certain='error in backend|LLVM ERROR|Stack dump:|clang.*failed due to signal'
+	LC_ALL=C grep -qaiE "$certain|bug report|internal compiler|signal|Segmentation|Aborted|Assertion|Illegal instruction|unable to execute" "$log" || return 0
+	capture_suspects
+	((suspects == 0)) && LC_ALL=C grep -qaE "$certain" "$log" || return 0
+	# The build called clang by its full path. Having every clang list its jobs would change what
+	# `clang -v` tells CMake, so that is done only now, in a second pass that counts for nothing.
+	mkdir "$scratch/again"
+	out=$scratch/again log=$scratch/again/log CC_PRINT_OPTIONS=1 CC_PRINT_OPTIONS_FILE=$GFXMATRIX_CLANG_JOBS step again "$1"
+	capture_suspects
+}
+
+capture_suspects() {
+	local compile link record command
 	while ((suspects < most_suspects)) && IFS= read -r compile && IFS= read -r link; do
 		capture_clang_job "$compile" "$link" && suspects=$((suspects + 1))
 	done < <(unfinished_jobs)

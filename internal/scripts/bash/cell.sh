@@ -34,14 +34,14 @@ fi
 
 mark_start
 if ! step build "$GFXMATRIX_BUILD"; then
-	capture_crashes
+	capture_crashes "$GFXMATRIX_BUILD"
 	exit 1
 fi
 collect_device_code || exit
 status=0
 if [[ -n ${GFXMATRIX_TEST-} ]] && ! step test "$GFXMATRIX_TEST"; then
 	status=1
-	capture_crashes
+	capture_crashes "$GFXMATRIX_TEST"
 fi
 collect_artifacts || exit
 exit "$status"

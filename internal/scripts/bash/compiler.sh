@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Stands in front of every compiler of a cell: compiler.sh COMPILER ARGUMENT...
-# It adds the compiler cache, and records the commands that fail.
+# It adds the compiler cache, and records clang's jobs and the commands that fail.
 
 wrappers=$GFXMATRIX_ROW/wrappers/bin
 # A build that clears the environment gets the plain compiler. CMake may launch a wrapper with this.
@@ -41,9 +41,16 @@ if [[ -n ${GFXMATRIX_CACHE-} && -z ${CCACHE_DISABLE-} ]] && compiler=$(type -P "
 	unset "${!CCACHE_@}"
 	export CCACHE_DIR=$GFXMATRIX_CCACHE CCACHE_CONFIGPATH=/dev/null CCACHE_TEMPDIR=${TMPDIR:-/tmp}/ccache \
 		CCACHE_COMPILERCHECK=string:$key CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=include_file_ctime
+	# ccache skips the preprocessor while the headers that it saw are unchanged, and so would miss a
+	# new one that hides them. This variable, which only Objective-C++ reads, is part of that shortcut's
+	# key and not of the object's. It changes when a file comes or goes.
+	export OBJCPLUS_INCLUDE_PATH=/gfxmatrix/$GFXMATRIX_CACHE
 	base=$(base_folder "$@") && export CCACHE_BASEDIR=$base
 	launcher=(ccache)
 fi
+
+# With -v, clang would list its jobs in our file and not where the caller reads them.
+[[ " $* " == *' '@(-v|--verbose|-###)' '* ]] || export CC_PRINT_OPTIONS=1 CC_PRINT_OPTIONS_FILE=$GFXMATRIX_CLANG_JOBS
 
 # bash's own words about a signal would not name the compiler.
 { "${launcher[@]}" "$@" 2>&3 3>&-; } 3>&2 2>/dev/null

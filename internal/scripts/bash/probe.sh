@@ -64,7 +64,7 @@ fingerprint() {
 write_wrappers() {
 	local name real tree=$GFXMATRIX_ROW/wrappers
 	mkdir -p "$tree/bin"
-	for name in cc c++ gcc g++ clang clang++ amdclang amdclang++ ${GFXMATRIX_CACHE:+hipcc}; do
+	for name in cc c++ gcc g++ clang clang++ amdclang amdclang++ hipcc; do
 		real=$(type -P "$name") || continue
 		printf '#!%s\nset -- %q "$@"\n. %q\n' "$BASH" "$real" "$GFXMATRIX_SCRIPTS/compiler.sh" >"$tree/bin/$name"
 		chmod +x "$tree/bin/$name"
