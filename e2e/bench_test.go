@@ -34,7 +34,7 @@ template <int N> std::string NAME_rank(std::istream &in) {
   }
   return out.str();
 }
-std::string NAME(std::istream &in) { return NAME_rank<1>(in) + NAME_rank<2>(in) + NAME_rank<3>(in); }
+std::string NAME(std::istream &in) { return NAME_rank<1>(in) + NAME_rank<2>(in); }
 `
 
 const kernelSource = hipHeader + `template <int N> __global__ void NAME_smooth(float *x) {

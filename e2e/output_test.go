@@ -3,6 +3,8 @@ package e2e_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 func TestOutputFolderLosesNothingOfTheUsers(t *testing.T) {
@@ -38,7 +40,7 @@ func TestAwkwardPaths(t *testing.T) {
 		p.shell("mkdir 'tmp #ü'")
 		p.env = []string{"TMPDIR=" + p.path("tmp #ü")}
 		cell := p.run(1, dir, "--out", "out #ü").only("fail compile-error")
-		wantEqual(t, "file", cell.Location.File, "ü b.c")
+		wantEqual(t, "file", cell.Location, &results.Location{File: "ü b.c", Line: 1, Column: 9})
 
 		p.write(files{dir + "/ü b.c": "int x;\n"})
 		p.shell(cell.Rerun)
@@ -70,7 +72,7 @@ func TestLiveGridRestoresTheTerminal(t *testing.T) {
 	p := newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+"build: sleep 0.5", nil)
 	const hide, show, colour = "\x1b[?25l", "\x1b[?25h", "\x1b[3"
 	onTerminal := func(env ...string) string {
-		p.env = append(env, "TERM=xterm", "CI=")
+		p.env = append([]string{"TERM=xterm", "CI="}, env...)
 		return p.exec(0, "script", "-qec", "gfxmatrix run", "/dev/null")
 	}
 	plain := onTerminal()

@@ -109,7 +109,7 @@ func (r *run) diagnoseLog(a *attempt, step diagnose.Step) error {
 	for _, text := range []*string{&d.Evidence, &d.Excerpt, &d.Signature} {
 		*text = strings.ReplaceAll(*text, a.Root+"/", "")
 	}
-	d.Location = r.locate(d.Location, a.Root)
+	d.Location = r.locateEvidence(d, a.Root)
 	a.failure, a.offset = &failure{Diagnosis: d, step: a.step}, d.Offset
 	return nil
 }

@@ -24,7 +24,7 @@ func (r *run) keepCrash(ctx context.Context, row *row, a *attempt, cell *results
 		suspects = append(suspects, suspect)
 	}
 	if cell.Location == nil && len(suspects) == 1 {
-		cell.Location = r.locate(&results.Location{File: suspects[0].Original}, a.Root)
+		cell.Location = r.locate(results.Location{File: suspects[0].Original}, a.Root)
 	}
 	if _, taken := r.reproduced.LoadOrStore(cell.Signature, true); taken {
 		return

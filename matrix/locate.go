@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -23,15 +24,28 @@ func indexFiles(dir string) map[string][]string {
 	return files
 }
 
-// locate finds the project's file that a compiler meant. The compiler may have run in any folder
-// under root, so a relative path counts when it fits the workdir, or just one file.
-func (r *run) locate(printed *results.Location, root string) *results.Location {
-	if printed == nil {
+// locateEvidence also tries the start of the line as part of the file's name: only the source can
+// tell whether the name has a space in it.
+func (r *run) locateEvidence(d diagnose.Diagnosis, root string) *results.Location {
+	if d.Location == nil {
 		return nil
 	}
+	if start, _, found := strings.Cut(d.Evidence, d.Location.File+":"); found && start != "" {
+		whole := *d.Location
+		whole.File = start + whole.File
+		if location := r.locate(whole, root); location != nil {
+			return location
+		}
+	}
+	return r.locate(*d.Location, root)
+}
+
+// locate finds the project's file that a compiler meant. The compiler may have run in any folder
+// under root, so a relative path counts when it fits the workdir, or just one file.
+func (r *run) locate(printed results.Location, root string) *results.Location {
 	name := path.Clean(printed.File)
 	candidates := r.files()[path.Base(name)]
-	found := *printed
+	found := printed
 	if path.IsAbs(name) {
 		found.File = strings.TrimPrefix(name, root+"/")
 	} else {
