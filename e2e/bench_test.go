@@ -43,7 +43,7 @@ const kernelSource = hipHeader + `template <int N> __global__ void NAME_smooth(f
   for (int i = 0; i < N; i++) sum += sinf(x[threadIdx.x + i]) * expf(x[i]);
   x[threadIdx.x] = sum;
 }
-void NAME(float *x) { NAME_smooth<4><<<1, 64>>>(x); NAME_smooth<8><<<1, 64>>>(x); }
+void NAME(float *x) { NAME_smooth<4><<<1, 64>>>(x); NAME_smooth<8><<<1, 64>>>(x); NAME_smooth<16><<<1, 64>>>(x); }
 `
 
 const benchMakefile = `HOST = $(patsubst %.cpp,%.o,$(wildcard *.cpp))

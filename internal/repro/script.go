@@ -21,10 +21,10 @@ var (
 	droppedWithValue = []string{
 		"-o", "-x", "-I", "-D", "-U", "-include", "-imacros", "-include-pch", "-isystem", "-iquote", "-idirafter",
 		"-internal-isystem", "-internal-externc-isystem", "-c-isystem", "-cxx-isystem", "-objc-isystem", "-objcxx-isystem",
-		"-MF", "-MT", "-MQ", "-dependency-file", "-fcuda-include-gpubinary", "-split-dwarf-output",
+		"-MF", "-MT", "-MQ", "-dependency-file", "-header-include-file", "-fcuda-include-gpubinary", "-split-dwarf-output",
 	}
 	droppedPrefixes = []string{
-		"-I", "-D", "-U", "-isystem", "-MD", "-MMD", "-MP", "-sys-header-deps", "-Werror",
+		"-I", "-D", "-U", "-isystem", "-MD", "-MMD", "-MP", "-sys-header-deps", "-header-include-", "-Werror",
 		"-fdebug-compilation-dir=", "-fcoverage-compilation-dir=",
 	}
 )

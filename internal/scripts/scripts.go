@@ -4,6 +4,7 @@ package scripts
 
 import (
 	"embed"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,5 +22,5 @@ func Write(dir string) error {
 	if err := os.CopyFS(dir, files); err != nil {
 		return err
 	}
-	return os.Chmod(filepath.Join(dir, "compiler.sh"), 0o755)
+	return errors.Join(os.Chmod(filepath.Join(dir, "compiler.sh"), 0o755), os.Chmod(filepath.Join(dir, "list-headers.sh"), 0o755))
 }

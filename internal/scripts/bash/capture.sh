@@ -96,7 +96,7 @@ capture() {
 	while (($#)); do
 		case $1 in
 		-include-pch) [[ ${2-} == -Xclang ]] && shift; shift ;;
-		-o | -MF | -MT | -MQ | -dependency-file) shift ;;
+		-o | -MF | -MT | -MQ | -dependency-file | -header-include-file) shift ;;
 		-c | -S | -emit-obj | -emit-llvm | -emit-llvm-bc | -fsyntax-only | -MD | -MMD | -MP | -sys-header-deps) ;;
 		*) preprocess+=("$1") ;;
 		esac

@@ -24,6 +24,11 @@ done
 # A project that calls ccache by itself must not get another cell's objects either.
 echo "$GFXMATRIX_ROW_KEY $GFXMATRIX_CELL_KEY" >"$scratch/key"
 export CCACHE_EXTRAFILES=${CCACHE_EXTRAFILES:+$CCACHE_EXTRAFILES:}$scratch/key
+if [[ -n ${GFXMATRIX_CACHE-} ]]; then
+	export GFXMATRIX_HEADERS=$scratch/headers
+	mkdir -p "$GFXMATRIX_HEADERS" "$GFXMATRIX_CCACHE/seen"
+	find "$GFXMATRIX_CCACHE/seen" -type f -mtime +30 -delete
+fi 2>/dev/null
 watch_compilers
 
 mkdir -p "$GFXMATRIX_SRC/$GFXMATRIX_WORKDIR" && cd "$GFXMATRIX_SRC/$GFXMATRIX_WORKDIR" || exit
