@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/logfile"
 	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -20,7 +21,7 @@ import (
 
 // attempt is one try at a job, with the files that it left.
 type attempt struct {
-	Outcome
+	job.Outcome
 	dir     string
 	step    string
 	started time.Time
@@ -44,12 +45,12 @@ func (r *run) newAttempt(step string) *attempt {
 	return a
 }
 
-func (a *attempt) run(ctx context.Context, env Environment, job Job) {
+func (a *attempt) run(ctx context.Context, env job.Environment, spec job.Spec) {
 	if a.broken != nil {
 		return
 	}
-	job.Dir = a.dir
-	a.Outcome, a.broken = env.Run(ctx, job)
+	spec.Dir = a.dir
+	a.Outcome, a.broken = env.Run(ctx, spec)
 	a.step = cmp.Or(a.read("step"), a.step)
 }
 
@@ -116,7 +117,7 @@ func (r *run) diagnoseLog(a *attempt, step diagnose.Step) error {
 
 // infrastructureFailure explains an error that is not the build's: the engine's, or this machine's.
 func (r *run) infrastructureFailure(step string, err error) *failure {
-	if unusable, is := errors.AsType[Unusable](err); is {
+	if unusable, is := errors.AsType[job.Unusable](err); is {
 		return ownFailure(step, results.Toolchain, r.masker.Mask(string(unusable)), "")
 	}
 	return &failure{Diagnosis: diagnose.Text(r.masker.Mask(err.Error()), diagnose.Options{Step: diagnose.Toolchain}), step: step}

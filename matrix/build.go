@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -68,7 +69,7 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 // attemptCell builds, tests and verifies a cell once. The result is base with what was found.
 func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs int, fresh bool) (*attempt, results.Cell) {
 	cell := b.cells[0]
-	a, job := r.startBuild(ctx, b, jobs, fresh)
+	a, spec := r.startBuild(ctx, b, jobs, fresh)
 	if a.passed() {
 		a.failure = r.verify(r.readBuilt(a), cell, &base)
 	}
@@ -76,7 +77,7 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 		base.GPUTest = results.GPUTestNotRun
 	}
 	if a.passed() && b.row.hasGPU(cell) {
-		base.GPUTest = r.gpuTest(ctx, b, a, job)
+		base.GPUTest = r.gpuTest(ctx, b, a, spec)
 	}
 	kind := diagnose.Build
 	if strings.HasSuffix(a.step, "test") {
@@ -87,27 +88,27 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 	return a, base
 }
 
-func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*attempt, Job) {
+func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*attempt, job.Spec) {
 	var ids []string
 	for _, cell := range b.cells {
 		r.Recorder.CellActivity(cell.ID, "build")
 		ids = append(ids, cell.ID)
 	}
-	job := Job{
+	spec := job.Spec{
 		Title: strings.Join(ids, ", "), Script: "cell.sh", Env: r.buildVariables(b), Secrets: r.Secrets,
 		Jobs: jobs, Source: r.Source, Fresh: fresh,
 	}
 	a := r.newAttempt("build")
-	a.run(ctx, b.row.env, job)
-	return a, job
+	a.run(ctx, b.row.env, spec)
+	return a, spec
 }
 
-func (r *run) gpuTest(ctx context.Context, b build, a *attempt, job Job) results.GPUTest {
+func (r *run) gpuTest(ctx context.Context, b build, a *attempt, spec job.Spec) results.GPUTest {
 	r.Recorder.CellActivity(b.cells[0].ID, "gpu-test")
 	r.gpu.Lock()
 	defer r.gpu.Unlock()
-	job.Env["GFXMATRIX_GPU_TEST"] = r.plan.GPUTest
-	if a.run(ctx, b.row.env, job); a.passed() {
+	spec.Env["GFXMATRIX_GPU_TEST"] = r.plan.GPUTest
+	if a.run(ctx, b.row.env, spec); a.passed() {
 		return results.GPUTestPassed
 	}
 	return results.GPUTestFailed

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/repro"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -73,11 +74,11 @@ func (r *run) reproduce(ctx context.Context, row *row, suspects []repro.Suspect,
 
 // confirm runs a reproducer in the row, away from the project. It returns what is wrong with it.
 func (r *run) confirm(ctx context.Context, row *row, dir, signature string) string {
-	job := Job{Title: row.Name + ": reproducer", Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
-	job.Env["GFXMATRIX_STEP"], job.Env["GFXMATRIX_COMMAND"] = "repro", "./"+repro.Script
+	spec := job.Spec{Title: row.Name + ": reproducer", Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
+	spec.Env["GFXMATRIX_STEP"], spec.Env["GFXMATRIX_COMMAND"] = "repro", "./"+repro.Script
 	a := r.newAttempt("repro")
 	defer a.discard()
-	a.run(ctx, row.env, job)
+	a.run(ctx, row.env, spec)
 	r.diagnose(a, diagnose.Build)
 	switch {
 	case a.broken != nil:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -18,7 +19,7 @@ import (
 // row is a planned row and what preparing it came to. It does not change once its cells build.
 type row struct {
 	plan.Row
-	env  Environment
+	env  job.Environment
 	info results.Row
 	// logs starts the names of the row's own logs.
 	logs string
@@ -113,7 +114,7 @@ func (r *run) openStage(ctx context.Context, row *row) stage {
 	}}
 }
 
-func installJob(row *row, what string, names []string) Job {
+func installJob(row *row, what string, names []string) job.Spec {
 	env := map[string]string{
 		"GFXMATRIX_INSTALL":    what,
 		"GFXMATRIX_NAMES":      strings.Join(names, " "),
@@ -124,7 +125,7 @@ func installJob(row *row, what string, names []string) Job {
 		env["GFXMATRIX_APT_SUITE"] = row.Apt.Suite
 		env["GFXMATRIX_APT_KEYS"] = strings.Join(row.Apt.Keys, " ")
 	}
-	return Job{Title: row.Name + ": " + what, Script: "install.sh", Env: env, Keep: true}
+	return job.Spec{Title: row.Name + ": " + what, Script: "install.sh", Env: env, Keep: true}
 }
 
 func (r *run) installStage(ctx context.Context, row *row, what string, names []string) stage {
@@ -135,11 +136,11 @@ func (r *run) installStage(ctx context.Context, row *row, what string, names []s
 
 func (r *run) certificateStage(ctx context.Context, row *row) stage {
 	return stage{step: "install", activity: "installing certificates", run: func(a *attempt) {
-		job := installJob(row, "certificates", nil)
-		job.Source = a.input(func(dir string) error {
+		spec := installJob(row, "certificates", nil)
+		spec.Source = a.input(func(dir string) error {
 			return os.WriteFile(filepath.Join(dir, "ca-certs.pem"), r.CACerts, 0o644)
 		})
-		a.run(ctx, row.env, job)
+		a.run(ctx, row.env, spec)
 	}}
 }
 
@@ -174,13 +175,13 @@ func (r *run) installCompilerCache(ctx context.Context, row *row) {
 
 func (r *run) setupStage(ctx context.Context, row *row) stage {
 	return stage{step: "setup", activity: "running setup", project: true, run: func(a *attempt) {
-		job := Job{Title: row.Name + ": setup", Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
-		job.Env["GFXMATRIX_STEP"], job.Env["GFXMATRIX_COMMAND"] = "setup", r.plan.Setup
-		job.Source = a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) })
+		spec := job.Spec{Title: row.Name + ": setup", Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
+		spec.Env["GFXMATRIX_STEP"], spec.Env["GFXMATRIX_COMMAND"] = "setup", r.plan.Setup
+		spec.Source = a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) })
 		borrowed := r.slots.borrow()
 		defer borrowed.release()
-		job.Jobs = borrowed.jobs
-		a.run(ctx, row.env, job)
+		spec.Jobs = borrowed.jobs
+		a.run(ctx, row.env, spec)
 	}}
 }
 

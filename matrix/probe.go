@@ -12,6 +12,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -69,20 +70,20 @@ func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage
 	return stage{
 		step: "probe", activity: "asking the compiler",
 		run: func(a *attempt) {
-			job := Job{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
-			delete(job.Env, "GFXMATRIX_TIMEOUT") // It is meant for the project's steps.
-			job.Env["GFXMATRIX_PROBES"] = strings.Join(questions, "\n")
+			spec := job.Spec{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
+			delete(spec.Env, "GFXMATRIX_TIMEOUT") // It is meant for the project's steps.
+			spec.Env["GFXMATRIX_PROBES"] = strings.Join(questions, "\n")
 			if row.Installed && r.plan.GPUTest != "" {
-				job.Env["GFXMATRIX_LIST_GPUS"] = "on"
+				spec.Env["GFXMATRIX_LIST_GPUS"] = "on"
 			}
-			a.run(ctx, row.env, job)
+			a.run(ctx, row.env, spec)
 			if a.Cached && slices.ContainsFunc(slices.Collect(maps.Values(r.refusals(a, questions))), isFailure) {
-				job.Fresh = true
+				spec.Fresh = true
 				scratch.Remove(a.path())
-				a.run(ctx, row.env, job)
+				a.run(ctx, row.env, spec)
 			}
 			if a.has("no-hipcc") {
-				a.broken = Unusable(noHipcc(row.Row))
+				a.broken = job.Unusable(noHipcc(row.Row))
 			}
 		},
 		learn: func(a *attempt) {

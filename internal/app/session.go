@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/engine"
 	"github.com/gfxmatrix/gfxmatrix/internal/host"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/live"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
@@ -38,7 +39,7 @@ type runners struct {
 	installed  host.Runner
 }
 
-func (r runners) Open(ctx context.Context, row plan.Row, source string) (matrix.Environment, error) {
+func (r runners) Open(ctx context.Context, row plan.Row, source string) (job.Environment, error) {
 	if row.Installed {
 		return r.installed.Open(ctx, row, source)
 	}

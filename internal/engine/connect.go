@@ -18,7 +18,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 
 var tracer = otel.Tracer("gfxmatrix")
 
-var errGone = matrix.Unusable("the Dagger engine went away: start it again, then go on with --rerun-failed")
+var errGone = job.Unusable("the Dagger engine went away: start it again, then go on with --rerun-failed")
 
 // connection is a session with an engine.
 type connection struct {
@@ -91,11 +91,11 @@ func findEngine(ctx context.Context) error {
 	case network == "unix" || network == "tcp":
 		conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, place)
 		if err != nil {
-			return matrix.Unusable(fmt.Sprintf("no Dagger engine answers at %s: start it, or correct %s", address, addressVariable))
+			return job.Unusable(fmt.Sprintf("no Dagger engine answers at %s: start it, or correct %s", address, addressVariable))
 		}
 		conn.Close()
 	case address == "" && !slices.ContainsFunc([]string{"docker", "podman", "nerdctl", "finch", "container"}, installed):
-		return matrix.Unusable("there is no Dagger engine: install Docker or Podman, set " + addressVariable +
+		return job.Unusable("there is no Dagger engine: install Docker or Podman, set " + addressVariable +
 			", or build on this machine's hipcc with --rocm host")
 	}
 	// Left alone, the SDK downloads its CLI even where the same one is installed.
@@ -114,7 +114,7 @@ func installed(program string) bool {
 
 func unreachable(err error) error {
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
-	return matrix.Unusable(fmt.Sprintf("the Dagger engine could not be started (%s): check that Docker or Podman is running, or set %s",
+	return job.Unusable(fmt.Sprintf("the Dagger engine could not be started (%s): check that Docker or Podman is running, or set %s",
 		strings.TrimSpace(lines[len(lines)-1]), addressVariable))
 }
 

@@ -12,8 +12,8 @@ import (
 
 	"dagger.io/dagger"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/scripts"
-	"github.com/gfxmatrix/gfxmatrix/matrix"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
@@ -36,7 +36,7 @@ type Runner struct {
 }
 
 // Open pulls or builds the row's image.
-func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (matrix.Environment, error) {
+func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (job.Environment, error) {
 	r.once.Do(func() { r.err = r.start(ctx) })
 	if r.err != nil {
 		return nil, r.err

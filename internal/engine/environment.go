@@ -17,7 +17,7 @@ import (
 
 	"dagger.io/dagger"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix"
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 )
 
 // Places in a container.
@@ -49,20 +49,20 @@ func (e *environment) Image() string { return e.image }
 
 // Run has the engine cache a job that passes, and never one that fails: an attempt's name and $JOBS
 // stay out of the cache's key, and a failed job is a failed exec, whose files come by way of a volume.
-func (e *environment) Run(ctx context.Context, job matrix.Job) (matrix.Outcome, error) {
-	outcome := matrix.Outcome{Root: sourcePath}
-	out := filepath.Join(job.Dir, "out")
-	err := e.runner.connection.do(ctx, job.Title, func(ctx context.Context) (err error) {
-		outcome.Cached, err = e.attempt(ctx, job, out)
+func (e *environment) Run(ctx context.Context, spec job.Spec) (job.Outcome, error) {
+	outcome := job.Outcome{Root: sourcePath}
+	out := filepath.Join(spec.Dir, "out")
+	err := e.runner.connection.do(ctx, spec.Title, func(ctx context.Context) (err error) {
+		outcome.Cached, err = e.attempt(ctx, spec, out)
 		if exitStatus(err) == exitNotSpooled {
 			// The engine joined this job with the same one of another run, which took the files.
-			job.Fresh = true
-			outcome.Cached, err = e.attempt(ctx, job, out)
+			spec.Fresh = true
+			outcome.Cached, err = e.attempt(ctx, spec, out)
 		}
 		return err
 	})
 	if err != nil && noShell.MatchString(err.Error()) {
-		err = matrix.Unusable("the image has no bash: use one that has, or add it in a Dockerfile row")
+		err = job.Unusable("the image has no bash: use one that has, or add it in a Dockerfile row")
 	}
 	if err != nil {
 		return outcome, err
@@ -70,17 +70,17 @@ func (e *environment) Run(ctx context.Context, job matrix.Job) (matrix.Outcome, 
 	return outcome, removeLinks(out)
 }
 
-func (e *environment) attempt(ctx context.Context, job matrix.Job, out string) (cached bool, err error) {
+func (e *environment) attempt(ctx context.Context, spec job.Spec, out string) (cached bool, err error) {
 	name := rand.Text()
-	container, err := e.withInputs(job)
+	container, err := e.withInputs(spec)
 	if err != nil {
 		return false, err
 	}
 	// A volatile variable has one value in a whole session, so each job needs one of its own.
-	command := e.command(job)
+	command := e.command(spec)
 	volatile := fmt.Sprintf("GFXMATRIX_%.8X", sha256.Sum256(fmt.Appendf(nil, "%q %q", e.row, command)))
 	container = container.
-		WithVolatileVariable(volatile, fmt.Sprint(name, " ", max(1, job.Jobs))).
+		WithVolatileVariable(volatile, fmt.Sprint(name, " ", max(1, spec.Jobs))).
 		WithExec(append(command, volatile))
 	_, err = container.Directory(outPath).Export(ctx, out)
 	if exitStatus(err) == exitSpooled {
@@ -91,8 +91,8 @@ func (e *environment) attempt(ctx context.Context, job matrix.Job, out string) (
 	if err != nil {
 		return false, err
 	}
-	if job.Keep {
-		e.container = withoutInputs(container, job).WithoutVolatileVariable(volatile)
+	if spec.Keep {
+		e.container = withoutInputs(container, spec).WithoutVolatileVariable(volatile)
 	}
 	builtBy, err := os.ReadFile(filepath.Join(out, "attempt"))
 	return strings.TrimSpace(string(builtBy)) != name, err
@@ -106,37 +106,37 @@ func (e *environment) withMounts() *dagger.Container {
 		WithMountedCache(spoolPath, c.CacheVolume("gfxmatrix-spool"))
 }
 
-func (e *environment) withInputs(job matrix.Job) (*dagger.Container, error) {
+func (e *environment) withInputs(spec job.Spec) (*dagger.Container, error) {
 	c := e.runner.connection
 	source := c.Directory()
-	if job.Source != "" {
-		source = c.Host().Directory(job.Source)
+	if spec.Source != "" {
+		source = c.Host().Directory(spec.Source)
 	}
 	container := e.withMounts().WithMountedDirectory(sourcePath, source)
-	if !job.Keep {
+	if !spec.Keep {
 		container = container.WithMountedCache(cachePath, e.runner.cacheVolume())
 	}
-	for _, name := range slices.Sorted(maps.Keys(job.Secrets)) {
+	for _, name := range slices.Sorted(maps.Keys(spec.Secrets)) {
 		// The engine knows a secret by its name alone, so a new value needs a new name to be built
 		// anew. The name shows in traces: it is slow to compute, and too short to settle a guess.
-		mark, err := pbkdf2.Key(sha256.New, job.Secrets[name], []byte(name), 10_000, 4)
+		mark, err := pbkdf2.Key(sha256.New, spec.Secrets[name], []byte(name), 10_000, 4)
 		if err != nil {
 			return nil, err
 		}
-		container = container.WithSecretVariable(name, c.SetSecret(fmt.Sprintf("%s-%x", name, mark), job.Secrets[name]))
+		container = container.WithSecretVariable(name, c.SetSecret(fmt.Sprintf("%s-%x", name, mark), spec.Secrets[name]))
 	}
 	return container, nil
 }
 
-func withoutInputs(container *dagger.Container, job matrix.Job) *dagger.Container {
-	for _, name := range slices.Sorted(maps.Keys(job.Secrets)) {
+func withoutInputs(container *dagger.Container, spec job.Spec) *dagger.Container {
+	for _, name := range slices.Sorted(maps.Keys(spec.Secrets)) {
 		container = container.WithoutSecretVariable(name)
 	}
 	return container.WithoutMount(sourcePath).WithoutMount(outPath).WithoutMount(scriptsPath).WithoutMount(spoolPath)
 }
 
 // command passes variables as arguments of env, so that none stays in the row's container.
-func (e *environment) command(job matrix.Job) []string {
+func (e *environment) command(spec job.Spec) []string {
 	variables := map[string]string{
 		"GFXMATRIX_SCRIPTS": scriptsPath,
 		"GFXMATRIX_SRC":     sourcePath,
@@ -145,15 +145,15 @@ func (e *environment) command(job matrix.Job) []string {
 		"GFXMATRIX_CCACHE":  cachePath,
 		"GFXMATRIX_USER":    e.user,
 	}
-	maps.Copy(variables, job.Env)
-	if job.Fresh {
+	maps.Copy(variables, spec.Env)
+	if spec.Fresh {
 		variables["GFXMATRIX_NEVER_CACHED"] = rand.Text()
 	}
 	command := []string{"env"}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		command = append(command, name+"="+variables[name])
 	}
-	return append(command, "bash", scriptsPath+"/container.sh", spoolPath, job.Script)
+	return append(command, "bash", scriptsPath+"/container.sh", spoolPath, spec.Script)
 }
 
 // exitStatus is 0 for an error that is not a command's.

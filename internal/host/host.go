@@ -15,9 +15,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/scripts"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
-	"github.com/gfxmatrix/gfxmatrix/matrix"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
@@ -34,7 +34,7 @@ type environment struct {
 }
 
 // Open gives the row a folder for what preparing it leaves.
-func (r Runner) Open(_ context.Context, row plan.Row, _ string) (matrix.Environment, error) {
+func (r Runner) Open(_ context.Context, row plan.Row, _ string) (job.Environment, error) {
 	dir, err := os.MkdirTemp(r.Scratch, "row-")
 	if err != nil {
 		return nil, err
@@ -70,12 +70,12 @@ func inherited() map[string]string {
 
 func (e *environment) Image() string { return "" }
 
-func (e *environment) Run(ctx context.Context, job matrix.Job) (matrix.Outcome, error) {
-	src, out := filepath.Join(job.Dir, "src"), filepath.Join(job.Dir, "out")
-	outcome := matrix.Outcome{Root: src}
+func (e *environment) Run(ctx context.Context, spec job.Spec) (job.Outcome, error) {
+	src, out := filepath.Join(spec.Dir, "src"), filepath.Join(spec.Dir, "out")
+	outcome := job.Outcome{Root: src}
 	_, err := os.Stat(src)
-	if err != nil && job.Source != "" {
-		if err := source.Copy(ctx, job.Source, src); err != nil {
+	if err != nil && spec.Source != "" {
+		if err := source.Copy(ctx, spec.Source, src); err != nil {
 			return outcome, err
 		}
 	}
@@ -85,12 +85,12 @@ func (e *environment) Run(ctx context.Context, job matrix.Job) (matrix.Outcome, 
 
 	variables := maps.Clone(e.variables)
 	variables["GFXMATRIX_SRC"], variables["GFXMATRIX_OUT"] = src, out
-	maps.Copy(variables, job.Env)
-	maps.Copy(variables, job.Secrets)
-	if job.Jobs > 0 {
-		variables["JOBS"] = strconv.Itoa(job.Jobs)
+	maps.Copy(variables, spec.Env)
+	maps.Copy(variables, spec.Secrets)
+	if spec.Jobs > 0 {
+		variables["JOBS"] = strconv.Itoa(spec.Jobs)
 	}
-	err = e.start(ctx, job.Script, src, variables)
+	err = e.start(ctx, spec.Script, src, variables)
 	if _, noStatus := os.Stat(filepath.Join(out, "status")); noStatus == nil {
 		return outcome, nil
 	}
@@ -114,7 +114,7 @@ func (e *environment) start(ctx context.Context, script, dir string, variables m
 	command.Cancel = lifeline.Close
 	switch err := command.Run(); {
 	case errors.Is(err, exec.ErrNotFound):
-		return matrix.Unusable("there is no bash on PATH: install it, since every step runs in bash")
+		return job.Unusable("there is no bash on PATH: install it, since every step runs in bash")
 	case err != nil:
 		return fmt.Errorf("%s: %w\n%s", script, err, &complaints)
 	default:
