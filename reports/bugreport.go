@@ -19,7 +19,7 @@ const (
 	maxBugBanner  = 12
 )
 
-const bugPreamble = "<!-- " + stamp + `
+const bugPreamble = `<!--
 Paste this into an issue of ROCm/llvm-project, or of llvm/llvm-project for an upstream clang, and attach the folder.
 The folder holds your source code, preprocessed: read it, or shrink it with C-Vise, before you share it.
 -->

@@ -15,9 +15,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// stamp is near the start of each report file, to tell it from a user's file of the same name.
-const stamp = "written by gfxmatrix"
-
 const (
 	// maxIDs is the number of cells that a sentence names before it counts the rest.
 	maxIDs = 4

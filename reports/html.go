@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the page's parts
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"io/fs"
@@ -70,8 +69,6 @@ type pageFinding struct {
 // attempts, evidence, log excerpt and kernels. Its links to logs work from within the output folder.
 func HTML(w io.Writer, run *results.Run) error {
 	out := bufio.NewWriter(w)
-	// The template would drop a comment.
-	fmt.Fprintf(out, "<!DOCTYPE html>\n<!-- %s -->\n", stamp)
 	p := pageOf(run)
 	if err := pageTemplate.ExecuteTemplate(out, "top", p); err != nil {
 		return err

@@ -79,7 +79,7 @@ func JUnit(w io.Writer, run *results.Run) error {
 	}
 	report.Time = cmp.Or(junitSeconds(run.Seconds), report.Time)
 
-	if _, err := io.WriteString(w, xml.Header+"<!-- "+stamp+" -->\n"); err != nil {
+	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
 	encoder := xml.NewEncoder(w)

@@ -38,7 +38,7 @@ func Markdown(w io.Writer, run *results.Run) error {
 	for _, mark := range totals(run) {
 		counts = append(counts, mdText(mark.Text))
 	}
-	head := "<!-- " + stamp + " -->\n## " + mdMark(verdict(run)) + "\n\n" + strings.Join(counts, " · ") + "\n\n"
+	head := "## " + mdMark(verdict(run)) + "\n\n" + strings.Join(counts, " · ") + "\n\n"
 	_, err := io.WriteString(w, strings.TrimRight(head+d.fit(markdownBudget), "\n")+"\n")
 	return err
 }

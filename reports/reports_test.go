@@ -100,12 +100,6 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-func TestFilesAreStamped(t *testing.T) {
-	for _, name := range []string{"summary.md", "junit.xml", "report.html", "bug-report.md"} {
-		wantAll(t, draw(t, formats[name], recorded(t, "release-1"))[:200], "<!-- written by gfxmatrix")
-	}
-}
-
 func TestReportsLeaveTheRunAlone(t *testing.T) {
 	run := recorded(t, "release-1")
 	for name, r := range formats {

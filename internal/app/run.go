@@ -133,7 +133,7 @@ func (r Request) keepSettled(run, previous *results.Run, p *plan.Plan) {
 		place[cell.ID] = i
 	}
 	narrowed := r.Shard == "" && len(r.ROCm)+len(r.GFX)+len(r.Cells) > 0
-	keptRows, keptFaults := map[string]bool{}, map[string]bool{}
+	keptRows, keptCells := map[string]bool{}, map[string]bool{}
 	for _, cell := range previous.Cells {
 		cell.Change, cell.NewSpills = "", nil
 		switch i, planned := place[cell.ID]; {
@@ -145,7 +145,7 @@ func (r Request) keepSettled(run, previous *results.Run, p *plan.Plan) {
 		default:
 			continue
 		}
-		keptRows[cell.ROCm], keptFaults[cell.Signature] = true, true
+		keptRows[cell.ROCm], keptCells[cell.ID] = true, true
 	}
 	if narrowed {
 		sortAs(previous.Cells, run.Cells)
@@ -156,7 +156,7 @@ func (r Request) keepSettled(run, previous *results.Run, p *plan.Plan) {
 		}
 	}
 	for _, reproducer := range previous.Reproducers {
-		if keptFaults[reproducer.Signature] {
+		if keptCells[reproducer.Cell] {
 			run.Reproducers = append(run.Reproducers, reproducer)
 		}
 	}

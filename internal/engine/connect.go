@@ -24,6 +24,7 @@ import (
 const (
 	addressVariable = "_EXPERIMENTAL_DAGGER_RUNNER_HOST"
 	cliVariable     = "_EXPERIMENTAL_DAGGER_CLI_BIN"
+	orUseHost       = ", or build on this machine's hipcc with --rocm host"
 
 	dialTimeout = 10 * time.Second
 	// An engine under full load answers slowly, so only a long silence means that it is gone.
@@ -95,8 +96,7 @@ func findEngine(ctx context.Context) error {
 		}
 		conn.Close()
 	case address == "" && !slices.ContainsFunc([]string{"docker", "podman", "nerdctl", "finch", "container"}, installed):
-		return job.Unusable("there is no Dagger engine: install Docker or Podman, set " + addressVariable +
-			", or build on this machine's hipcc with --rocm host")
+		return job.Unusable("there is no Dagger engine: install Docker or Podman, set " + addressVariable + orUseHost)
 	}
 	// Left alone, the SDK downloads its CLI even where the same one is installed.
 	if os.Getenv(cliVariable) == "" {
@@ -112,10 +112,15 @@ func installed(program string) bool {
 	return err == nil
 }
 
+// unreachable keeps the innermost cause of the SDK's error, which comes last.
 func unreachable(err error) error {
-	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
-	return job.Unusable(fmt.Sprintf("the Dagger engine could not be started (%s): check that Docker or Podman is running, or set %s",
-		strings.TrimSpace(lines[len(lines)-1]), addressVariable))
+	text := strings.TrimSpace(err.Error())
+	cause := strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:])
+	if strings.Contains(text, "download") {
+		return job.Unusable(fmt.Sprintf("there is no Dagger engine, as its CLI could not be downloaded (%s): install Dagger v%s%s",
+			strings.TrimSpace(cause[strings.LastIndex(cause, ":")+1:]), engineconn.CLIVersion, orUseHost))
+	}
+	return job.Unusable(fmt.Sprintf("the Dagger engine could not be started (%s): start Docker or Podman, set %s%s", cause, addressVariable, orUseHost))
 }
 
 // watch notices an engine that is gone, for which a request could wait for ever.

@@ -23,6 +23,7 @@ var released = map[string]results.Verdict{
 	"release-1.json":        results.Red,
 	"release-1-shard.json":  results.Red,
 	"release-1-merged.json": results.Red,
+	"release-1-real.json":   results.Red,
 }
 
 func fixture(t *testing.T, name string) string {

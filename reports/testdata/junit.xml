@@ -1,5 +1,4 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- written by gfxmatrix -->
 <testsuites name="gfxmatrix" tests="20" failures="2" errors="1" skipped="9" time="41.300">
   <testsuite name="ROCm 5.7" tests="4" failures="0" errors="0" skipped="4" time="23.750">
     <testcase name="5.7_gfx90a" classname="ROCm 5.7" time="5.000">
