@@ -21,6 +21,7 @@ type caseFile struct {
 	inTrial      bool // CMake is showing why a compiler failed its check
 	progressed   int  // where in the ring the build last went on
 	latest       breakdown
+	failing      failingSources
 }
 
 // breakdown is the latest crash or kill of a compiler. One of those prints many lines that would
@@ -47,9 +48,11 @@ func (f *caseFile) add(c *clue, w window) {
 		if f.inTrial {
 			c.identify()
 			c.rule, c.location = &failedTrial, nil
-		} else if f.first(func(o *clue) bool { return proved(c.cause)(o) && o.fatalAt == 0 }) != nil {
-			return // a command's later errors often follow from its first
+		} else if f.repeats(c, w) {
+			return
 		}
+	case c.role == tally:
+		f.failing = nil
 	case proved(results.OutOfMemory, results.DiskFull)(c), c.is(results.UnsupportedTarget):
 		f.latest = breakdown{first: c, line: c.number}
 	}
@@ -60,9 +63,21 @@ func (f *caseFile) add(c *clue, w window) {
 		}
 	}
 	if count == maxCluesPerRule {
+		if c.is(results.CompileError) && slices.ContainsFunc(f.clues, c.hasMessageOf) {
+			return // one fault in many files must not crowd out another
+		}
 		f.clues = slices.Delete(f.clues, last, last+1)
 	}
 	f.clues = append(f.clues, c)
+}
+
+// repeats reports whether a compiler's or linker's error is not the first of its command. The later
+// ones often follow from the first.
+func (f *caseFile) repeats(c *clue, w window) bool {
+	if c.is(results.CompileError) {
+		return !f.failing.add(mainSource(w))
+	}
+	return f.first(func(o *clue) bool { return proved(c.cause)(o) && o.fatalAt == 0 }) != nil
 }
 
 // absorbs reports whether c is one more line of this breakdown.
@@ -118,13 +133,14 @@ func (f *caseFile) pass(m meaning, w window) {
 			f.clues = slices.DeleteFunc(f.clues, (*clue).yieldsToProgress)
 		}
 	case succeeded:
+		f.failing = nil
 		f.clues = slices.DeleteFunc(f.clues, (*clue).yieldsToSuccess)
 	case noTurn:
 	}
 }
 
 func (f *caseFile) stop(w window) {
-	f.latest.stopped = true
+	f.latest.stopped, f.failing = true, nil
 	for _, c := range f.clues {
 		c.close(w)
 	}

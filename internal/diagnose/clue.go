@@ -53,6 +53,11 @@ func (c *clue) failure() Failure {
 	return Failure{Cause: c.cause, Evidence: c.evidence, Signature: c.signature}
 }
 
+func (c *clue) hasMessageOf(other *clue) bool {
+	_, message, _ := strings.Cut(c.evidence, "error: ")
+	return message != "" && strings.HasSuffix(other.evidence, "error: "+message)
+}
+
 // close notes that the command behind the clue had failed by the window's line.
 func (c *clue) close(w window) {
 	if c.fatalAt != 0 {

@@ -35,6 +35,7 @@ func signalOfStatus(status int) string {
 
 var (
 	compilerProgram = regexp.MustCompile(`^` + compilerName + `$`)
+	compilerScript  = regexp.MustCompile(`^(?:\S*/)?(?:` + compilerName + `|clamp-\w+): line \d+: `)
 	launcher        = regexp.MustCompile(`^(?:\w+=.*|[+$]+|\[\d+/\d+\]|s?ccache|distcc|env|exec|time|nice|libtool:|compile:|link:)$`)
 	commandList     = regexp.MustCompile(`&&|\|\||;`)
 	shellObituary   = regexp.MustCompile(`\d+ ` + fatalSignal + `(?:: \d+)? *(?:\([^)]*\))? *(\S.*)$`)
@@ -48,7 +49,8 @@ func isBuildToolLine(text string) bool { return makeObituary.MatchString(text) }
 
 // blame tells the death of a compiler from that of any other program. In doubt it is not the compiler.
 func blame(w window) *rule {
-	if command := deadCommand(w); compilerOf(command) != "" || cmakeAction.MatchString(command) {
+	command := deadCommand(w)
+	if compilerOf(command) != "" || cmakeAction.MatchString(command) || compilerScript.MatchString(w.text(0)) {
 		return &compilerDied
 	}
 	return &programDied

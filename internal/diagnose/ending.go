@@ -12,6 +12,26 @@ const endLines = excerptBefore + 1 + excerptAfter
 
 var aside = regexp.MustCompile(`(?i)^\W*$|^(?:\S+: )?(?:warning|note)\b|warnings? generated|^In file included|(?:Leaving|Entering) directory|^Cleaning up|^Post job|^\+ exit`)
 
+var (
+	bareError    = regexp.MustCompile(`(?i)^(?:\S+: )?(?:fatal )?error: `)
+	notTheSource = regexp.MustCompile(`Terminated|Interrupt|ccache|distcc|(?i:connect|licen[cs]e)`)
+	failedObject = regexp.MustCompile(`\*\*\* \[.*\.o(?:bj)?\] \S+ 1$|^FAILED: (?:\S+ )?\S+\.o(?:bj)?$`)
+)
+
+// unmatched is the clue for a log that no rule knows. Compilers have too many messages without a
+// source position to list, so an error beside an object file that was not made counts as theirs.
+func (f *caseFile) unmatched(end window, exitCode int) *clue {
+	c := f.endClue(end, results.Unknown, exitCode)
+	if bareError.MatchString(c.evidence) && !notTheSource.MatchString(c.evidence) {
+		for d := -3; d <= 3; d++ {
+			if failedObject.MatchString(window{end.ring, c.index}.text(d)) {
+				c.cause = results.CompileError
+			}
+		}
+	}
+	return c
+}
+
 // endClue is the clue for a failure that no line names: the most telling of the log's last lines.
 func (f *caseFile) endClue(end window, cause results.Cause, exitCode int) *clue {
 	r := &rule{cause: cause}

@@ -17,7 +17,7 @@ func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(string
 // These sort the lines that follow a network error.
 var (
 	aboutDownload = anyOf(
-		`(?i)download|fetch|\bclon(?:e|ing)\b|\bpull|retriev|\bhttps?\b|\burl\b|network|connect|mirror|registry|remote|proxy|\b(?:ssl|tls)\b|certificate|submodule|populate|repositor`,
+		`(?i)download|fetch|\bclon(?:e|ing)\b|\bpull|retriev|\bhttps?\b|\burl\b|network|connect|mirror|registry|remote|proxy|\b(?:ssl|tls)\b|certificate|submodule|populate|repositor|socket`,
 		`(?:failed|unable|could not|couldn't|cannot|error) (?:to |while )?(?:install|build package|resolve|get|load|update|transfer|solve|checkout|prepare|spin up|(?:build|run|create|start) (?:the )?(?:image|container))`,
 		`building package|step for \S+ failed|index page|no such package|attempts`,
 	)
@@ -25,7 +25,7 @@ var (
 	blamesDownload = regexp.MustCompile(`(?i)download|fetch(?:ed|ing|ers)?\b|\bclon(?:e|ing)\b|https?://|submodule|populate|step for \S+ failed|no such package|repositor|\bpull`)
 	// forLackOfDownload is what tools say of a file or an index that did not arrive.
 	forLackOfDownload = anyOf(
-		`^(?:tar|gzip|xz|bzip2|unzip|gpg|dpkg\S*|sha\d+sum)\b|index-pack|unpack-objects|expected flush|protocol error|\blfs\b|early EOF|(?i:end of file|zipfile|archive format|giving up|gave up)`,
+		`^(?:tar|gzip|xz|bzip2|unzip|gpg|dpkg\S*|sha\d+sum)\b|index-pack|unpack-objects|expected (?:flush|'packfile'|'acknowledgments')|sha1 file '<stdout>'|protocol error|\blfs\b|early EOF|(?i:end of file|zipfile|archive format|giving up|gave up)`,
 		`Could not find (?:a version|any downloads|suitable distribution)|No (?:matching )?distributions?|No local packages`,
 		`Unable to locate package|no installation candidate|Couldn't find any package|unable to select packages|Unable to find a match|no longer has a Release file|does not have a Release file`,
 	)
@@ -36,7 +36,7 @@ var (
 	// saysNothing is the advice and bookkeeping that follows any failure.
 	saysNothing = anyOf(
 		`(?i)retry|try(?:ing)? again|^attempt|^sleep|^waiting|^(?:note|hint|help|warning|\[notice\]|W):? |^[\W\d]*$|^at \S+ ?\(|^\^|^(?:please|see|if you|for more) `,
-		`^establish a secure|^how to fix it|^More details here|^and the repository exists|^of Certificate Authority|^bundle|^using the --cacert|^the bundle|^problem with the|^not match the domain|^the -k`,
+		`^curl failed to verify|^curl performs SSL|^If (?:this|you|the)\b|^establish a secure|^how to fix it|^More details here|^and the repository exists|^of Certificate Authority|^bundle|^using the --cacert|^the bundle|^problem with the|^not match the domain|^the -k`,
 		`^Traceback|^File "|^raise |^During handling|^The above exception|end of output|^Cleaning up|^Removing intermediate|^Post job|^section_(?:start|end)|^Uploading artifacts|^\+ (?:exit|rm|echo|sleep|return|cleanup)\b|directory ['‘]`,
 		`% Total|Dload +Upload|--:--|^(?:real|user|sys)\s|^closing connection|^--\d{4}-`,
 	)
@@ -44,6 +44,7 @@ var (
 	passesItOn = anyOf(
 		`(?i)exit(?:ed)?(?: with)?(?: error)? (?:code|status)|non-zero|(?:error|return) code|subprocess-exited|did not (?:run|complete) successfully|metadata-generation-failed|(?:failed and )?exited with \d`,
 		`make(?:\[\d+\])?: \*\*\*|recipe for target|ninja: build stopped|Job failed|Failed building wheel|Configuring incomplete|^Finished: FAILURE|build (?:did not|failed|failure)|command (?:failed|errored)|^Dockerfile:\d|^> \[`,
+		`(?:install(?:ation)?|setup|bootstrap|step|task|script|process|recipe) (?:has )?failed\W*$|BUILD_FAILED|failed to commit transaction|error making: |errors occurred|builder for \S+ failed`,
 		`executor failed running|A failure occurred in|> ERROR REPORT <|An unexpected error has occurred|marked build as failure|^\W*(?:error\W+)?(?:aborting|exiting)\W*$`,
 	)
 	complaint = regexp.MustCompile(`(?i)(?:error|exception)s?\b|\b(?:fatal|fail(?:ed|ure)?|cannot|could ?n[o']t|unable|not found|no such|invalid|missing|mismatch)\b|^E: `)

@@ -5,7 +5,7 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 const (
 	// httpStatusIs is how tools introduce an HTTP status.
 	httpStatusIs = `(?i)(?:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?| code)?|` +
-		`HTTPError|status(?:[ _]?code)?|response code|(?-i:\bERROR)|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response|respon(?:ded|se)(?: with| was)?|returned(?: with)? code)[:=]? ?\(?`
+		`HTTPError|status(?:[ _]?code)?|response code|(?-i:\bERROR|: Error)|server returned|GET returned|tunnel failed, response|Tunnel connection failed|bad response|respon(?:ded|se)(?: with| was)?|returned(?: with)? code)[:=]? ?\(?`
 	permanentStatus = `(?:40[0-7]|410|451)` + endOfNumber
 	transientStatus = `(?:408|429|50[0234]|52[0-7]|530|599)` + endOfNumber
 	endOfNumber     = `(?:$|[^.\w]|\.$|\.\D)`
@@ -22,7 +22,7 @@ var refusalRules = []rule{
 		cause: results.Network,
 		why:   "a rate limit passes, though some servers word it as a refusal",
 		patterns: []string{
-			`(?i)toomanyrequests|too many requests|(?:pull|API) rate limit|rate limit exceeded`,
+			`(?i)toomanyrequests|too many requests|(?:pull|API) rate limit|rate limit exceeded|reduce your request rate`,
 		},
 		unless: warningLine,
 	},
@@ -40,7 +40,7 @@ var refusalRules = []rule{
 			`couldn't find remote ref|Remote branch \S+ not found|not our ref|reference is not a tree|unknown revision|did not contain [0-9a-f]{7}`,
 			`\(from versions: \d|code E40[134]\b|code ETARGET|PackagesNotFoundError|ResolvePackageNotFound|UnavailableInvalidChannel`,
 			`over its data quota|exceeded its LFS budget`,
-			`denied: (?:denied|requested access|permission|access)|unknown blob|blob unknown|no basic auth credentials|(?i:access ?denied).*https?://|code = (?:NotFound|PermissionDenied|Unauthenticated)|unadvertised object|does not appear to be a git repository|invalid_grant|Bad credentials`,
+			`denied: (?:denied|requested access|permission|access)|unknown blob|blob unknown|no basic auth credentials|(?i:access ?denied).*https?://|code = (?:NotFound|PermissionDenied|Unauthenticated)|unadvertised object|does not appear to be a git repository|invalid_grant|Unable to locate credentials|No URLs in mirrorlist|Bad credentials`,
 		},
 		unless: `\] Error \d|(?i:exit(?:ed with)? status)`,
 	},
@@ -75,7 +75,7 @@ var networkRules = []rule{
 			`(?i)certificate[ _]verif(?:y|ication)[ _](?:failed|error)|SSL certificate problem|SSLCertVerificationError`,
 			`x509: (?:certificate|failed to load)|failed to verify certificate|invalid peer certificate|PKIX path (?:building|validation) failed`,
 			`(?i)unable to get (?:local )?issuer certificate|unable to verify the first certificate|self[- ]signed certificate(?: in certificate chain|$|[)'"])`,
-			`(?i)cannot verify \S+ certificate|certificate (?:of \S+ )?is not trusted|certificate has expired|certificate is not yet valid`,
+			`(?i)cannot verify \S+ certificate|certificate (?:of \S+ )?is not trusted|certificate (?:of \S+ )?has expired|certificate is not yet valid`,
 			`(?i)peer certificate (?:or SSH remote key was not OK|cannot be authenticated)|Peer's Certificate (?:issuer|has)`,
 			`no alternative certificate subject name|doesn't match requested host name|certificate subject name .* does not match`,
 			`SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(?:GET_ISSUER_CERT|VERIFY_LEAF)|CERT_HAS_EXPIRED|curl: \((?:51|60)\)`,
@@ -89,7 +89,7 @@ var networkRules = []rule{
 		patterns: []string{
 			`(?i)(?:could not|couldn't|unable to|cannot|can't) resolve (?:host|proxy)|Could not resolve '[\w.-]+\.\w+'`,
 			`(?i)temporary failure (?:in name resolution|resolving)|name or service not known|nodename nor servname|no address associated with hostname`,
-			`NameResolutionError|getaddrinfo (?:failed|E[A-Z]+)|\bEAI_AGAIN\b|\bENOTFOUND\b|UnknownHostException|Unknown host [\w-]+\.\w`,
+			`NameResolutionError|getaddrinfo (?:failed|E[A-Z]+)|\bEAI_AGAIN\b|\bENOTFOUND\b|UnknownHostException|Unknown host:? [\w-]+\.\w`,
 			`: no such host|server misbehaving|dns error|failed to lookup address|Resolving timed out|wget: bad address|DNS lookup error`,
 			`(?i)remote name could not be resolved|no such host is known|Failed to resolve (?:host|address|\'[\w-]+\.)|DNS (?:resolution failed|query timed out|: transient error)|name does not resolve|unable to look up \S+ \(port|无法解析(?:主机|域名)|暂时不能解析|域名解析暂时失败`,
 		},
@@ -113,7 +113,7 @@ var networkRules = []rule{
 		patterns: []string{
 			`(?i)connection (?:was )?(?:refused|reset|timed out|aborted|broken|closed (?:by|before|prematurely|unexpectedly))`,
 			`(?i)network is (?:unreachable|down)|no route to host|host is unreachable|connection timeout(?:$|[:.)])`,
-			`(?i)(?:could not|couldn't|failed to|unable to|cannot) connect to (?:server|host|proxy|[\w-]+(?:\.[\w-]+)+|\S+ port)`,
+			`(?i)(?:could not|couldn't|can't|failed to|unable to|cannot) connect to (?:server|(?:remote )?host|proxy|the endpoint|a repository|\W?https?://|[\w-]+(?:\.[\w-]+)+|\S+ port)`,
 			`(?i)(?:read|connect|request|socket|operation|download)(?: operation)? timed out|Timeout was reached|Operation too slow|Connection to \S+ timed out`,
 			`Failed to establish a new connection|Max retries exceeded with url|Remote end closed connection|RemoteDisconnected|IncompleteRead\(|ChunkedEncodingError`,
 			`(?:ReadTimeout|ConnectTimeout|Proxy|Protocol|ContentTooShort)(?:Error|Exception)?(?:: |\().*(?:HTTP|[cC]onnect|retriev|timed)|urlopen error (?:timed out|retrieval incomplete)|socket\.timeout: `,
@@ -121,7 +121,7 @@ var networkRules = []rule{
 			`curl: \((?:5|6|7|16|18|28|35|52|55|56|92)\)|Curl error \((?:5|6|7|16|18|28|35|52|55|56|92)\)|RPC failed; (?:curl|result=) ?(?:18|28|35|52|55|56|92)`,
 			`(?i)Empty reply from server|transfer closed with|Transferred a partial file|Failure when receiving data from the peer|was not closed cleanly|HTTP/?2 framing layer|Server returned nothing`,
 			`i/o timeout|stream error: stream ID|http2: (?:server sent GOAWAY|client connection lost|timeout)|Client\.Timeout exceeded|request canceled while waiting for connection|timeout awaiting response headers`,
-			`(?:dial|read|write) (?:tcp|udp)[46]?[ :]|use of closed network connection|server closed idle connection|transport connection broken|transport is closing|error reading from server`,
+			`(?:dial|read|write|proxyconnect) (?:tcp|udp)[46]?[ :]|use of closed network connection|server closed idle connection|transport connection broken|transport is closing|error reading from server`,
 			`"?https?://\S+ (?:unexpected )?EOF\b|(?:failed to (?:copy|do request|pull|resolve|fetch|read|extract|compute)|short read|pulling|reading|read ").*: (?:unexpected )?EOF\b`,
 			`(?:https?://\S+ |failed to (?:do request|resolve|pull|copy|fetch).*)(?:context deadline exceeded|broken pipe)`,
 			`Connection failed \[IP|Error reading from server|Undetermined Error \[IP|Cannot initiate the connection|Read error (?:at byte|\(.*\) in headers)|No data received\.`,
@@ -133,6 +133,9 @@ var networkRules = []rule{
 			`(?i)forcibly closed by the remote host|connection attempt failed because|unable to connect to the remote server|Connection closed at byte|wget: error getting response|peer closed connection|连接超时|连接被对方重设|拒绝连接|网络不可达`,
 			`keyserver (?:receive failed: (?:[^N]|No (?:name|route|keyserver))|timed out|communications error)|network request to \S+ failed|TypeError: fetch failed|Request timeout: /|got .NOSPLIT|Connection failure: |Data left in buffer`,
 			`rpc error: code = (?:Unavailable|DeadlineExceeded)|failed to solve: (?:DeadlineExceeded|Unavailable|.*unexpected EOF$)|net/http: (?:request canceled|timeout|HTTP/1.x transport)|http2: stream closed|INTERNAL_ERROR; received from peer|(?:short read|failed size validation): |^(?:docker: )?unexpected EOF\.?$`,
+			`tcp connect error|client error \((?:Connect|SendRequest)\)|error reading a body from connection|end of file before message length|request or response body error|peer misbehaved`,
+			`client_loop: send disconnect|Connection to \S+ closed by remote host|ssh: connect to host|error in socket IO|error waiting for container: (?:unexpected )?EOF`,
+			`Bytes read \d+ but wanted|Tag mismatch!|HttpClient\.Timeout|http\.client\.(?:BadStatusLine|IncompleteRead)|\bEIDLETIMEOUT\b|Timeout exceeded when accessing|retrieving gpg key timed out`,
 		},
 		unless: aboutCode,
 	},
@@ -143,7 +146,7 @@ var networkRules = []rule{
 			httpStatusIs + transientStatus,
 			`(?i)\b5\d\d:? +\(?(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|Server Error|Backend)|\b408 Request Time`,
 			`too many 5\d\d error responses|code E5\d\d\b|remote: Internal Server Error|successful HTTP response from .*got 5\d\d`,
-			`Mirror sync in progress|Hash Sum mismatch`,
+			`Mirror sync in progress|^5\d\d  .*\[IP: |Hash Sum mismatch`,
 			`(?i:unexpected (?:http )?status|unexpected response)\b.*[ (]5(?:0[0234]|2[0-4])\b|: (?:Service Unavailable|Bad Gateway|Gateway Time-?out)$|File has unexpected size|fatal: remote error: (?:GitLab is currently unable|Internal Server)|awaiting response\.\.\. 5\d\d`,
 		},
 		unless: aboutCode + `|\] Error \d|(?i:exit(?:ed with)? status)`,
@@ -154,6 +157,7 @@ var networkRules = []rule{
 		patterns: []string{
 			`(?i)the remote end hung up unexpectedly|fatal: early EOF|unexpected disconnect while reading sideband|bytes of body are still expected`,
 			`network failure seems to have happened|; class=(?:Net|Ssl) \(|failed to send request: |(?i:check your (?:internet|network) connect)`,
+			`An HTTP error occurred when trying to retrieve|(?i:(?:download|request) failed after (?:\d+ (?:retries|attempts)|attempts=))|: error during download|is the internet available\?`,
 			`[aA]ll mirrors were (?:already )?tried|No more mirrors to try|^E: Failed to fetch https?://|fatal: unable to access .https?://|<urlopen error \[(?:Errno (?:-\d|1\d\d|99)|WinError 1\d{4})`,
 		},
 	},

@@ -31,7 +31,7 @@ var sourceRules = []rule{
 		why: "the driver only says that the linker failed",
 		patterns: []string{
 			`(?:linker(?: \(via gcc\))?|amdgcn-link|lld|nvlink) command failed|ld returned \d+ exit status|lto-wrapper failed`,
-			`error: linking with .* failed|Creating the executable from LLVM IRs failed`,
+			`error: linking with .* failed|Creating the executable from LLVM IRs failed|lto-wrapper: fatal error|: Linking (?:of rule )?\S+ failed`,
 		},
 	},
 	{
@@ -46,6 +46,8 @@ var sourceRules = []rule{
 			linkerName + `: (?:cannot (?:find|open)|final link failed|unrecognized option|unknown option|symbol\(s\) not found|library '|failed to|read-only segment)`,
 			`error LNK\d+|nvlink (?:error|fatal) +:|[lL]inking (?:globals named|module flags)|error: cannot link module|(?:clang-linker-wrapper|llvm-link)(?:-\d+)?: error: `,
 			`file not recognized: |is referenced by DSO|defined in discarded section|will not fit in region`,
+			`ImportError: \S+ undefined symbol|modpost: "\w+" \S+ undefined|unrecognized relocation|overlaps section|bytecode stream .*generated with`,
+			`error: no such file or directory: '\S+\.(?:so|a|lib)[.\d]*'`,
 			`(?:file in wrong format|unresolvable \w+ relocation|version node not found|is incompatible with \S+ output|archive has no index|hidden symbol .* isn't defined|dangerous relocation|Undefined reference to ')`,
 			`未定义的引用|[nN]icht definierter Verweis auf|référence indéfinie vers`,
 		},
@@ -59,6 +61,7 @@ var sourceRules = []rule{
 			`\.(?:[sS]|asm|[fF]\d*):\d+(?::\d+)?: (?:Fatal )?Error: `,
 			`\(\d+(?:,\d+)?\) ?: (?:fatal |catastrophic )?error(?: #?[A-Z]*\d+(?:-D)?)?: `,
 			`error: \S+:\d+:\d+: `,
+			`^loc\(.*\): error: |\d: sorry, unimplemented: |^error: cannot find (?:macro|attribute|derive macro) `,
 			`\d: (?:schwerwiegender Fehler|Fehler|erreur(?: fatale)?|错误|致命错误|エラー|ошибка) ?[:：]`,
 			`fatal error: (?:'[^']+' file not found|\S+: No such file)`,
 			`^error\[E\d+\]: |\.go:\d+:\d+: (?:undefined|cannot|syntax error)|\.java:\[\d+,\d+\] |\.pyx:\d+:\d+: `,
@@ -70,10 +73,10 @@ var sourceRules = []rule{
 		cause: results.CompileError,
 		why:   "a compiler's diagnostic about a flag, or from a stage that has no source position",
 		patterns: []string{
-			`(?:^|[/ ])(?:clang|clang\+\+|amdclang\+*|gcc|g\+\+|cc|c\+\+|cc1|cc1plus|gfortran|f951)(?:-\d+)?(?:\.exe)?: (?:fatal )?error: `,
+			`(?:^|[/ ])(?:clang|clang\+\+|amdclang\+*|gcc|g\+\+|cc|c\+\+|cc1|cc1plus|gfortran|f951|flang(?:-new)?|hipcc|icp?x)(?:-\d+)?(?:\.exe)?: (?:fatal )?error: `,
 			`(?:<command[ -]line>|<built-in>|<inline asm>): (?:fatal )?error: |nvcc fatal +:`,
 			`error: (?:cannot compile |invalid (?:operand|instruction)|instruction not supported|unsupported (?:call|indirect call|dynamic alloca|initializer)|failed to legalize|inline assembly requires)`,
-			`^error: (?:unknown argument|invalid value|unable to open output|option '.*' cannot be specified)`,
+			`too many errors emitted|undeclared inclusion\(s\) in rule|^error: (?:unknown argument|invalid value|unable to open output|option '.*' cannot be specified)`,
 			`clang-offload-\w+(?:-\d+)?: error: |\b(?:llc|opt|llvm-mc|llvm-as)(?:-\d+)?: (?:\S+: )?error: |^error: (?:invalid argument '-|unknown (?:warning option|register name)|unable to (?:load plugin|handle compilation)|Invalid record|Opaque pointers|Unknown attribute kind|couldn't allocate (?:in|out)put reg)`,
 			`^error: .*(?:\[-Werror|\(Producer: )|^Error: (?:no such instruction|unknown pseudo-op|operand)|^(?:F90|NVC\+\+|PGC)-[SF]-\d{4}|ftn-\d+ \w+: ERROR`,
 		},
@@ -89,6 +92,7 @@ var sourceRules = []rule{
 		why: "a wrapper's word that the compiler failed",
 		patterns: []string{
 			`warnings being treated as errors`,
+			`Failed to compile (?:source|opencl source)|: (?:Compiling \S+|C\+\+ compilation of rule \S+) failed`,
 			`error: could not compile |COMPILATION ERROR|Error compiling Cython file|HIPRTC_ERROR_COMPILATION|Error compiling objects for extension|CL_BUILD_PROGRAM_FAILURE|Code object build failed|^compilation terminated due|^(?:Fatal )?Error: .* at \(1\)`,
 		},
 	},

@@ -7,7 +7,7 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 var ignoredProcessor = rule{
 	cause: results.UnsupportedTarget, role: notice,
 	why:      "LLVM does not know the processor and goes on without one",
-	patterns: []string{`'(?:gfx|sm_)[^']*' is not a recognized processor`},
+	patterns: []string{`'(?:gfx|sm_)[^']*' is not a recognized processor`, `The specified HIP target: \S+ is unknown`},
 }
 
 var targetRules = []rule{
@@ -29,6 +29,7 @@ var targetRules = []rule{
 			`(?i)(?:LLVM ERROR|error in backend): .*(?:unsupported|unknown|invalid|not a recognized) (?:subtarget|processor|CPU|GPU|target|ISA)\b`,
 			`(?i)unsupported option '-m(?:no-)?(?:xnack|sram-?ecc|cumode|wavefrontsize64|code-object-v\w*)|(?:unknown|unsupported|invalid) (?:ISA|isa name|gfx ?(?:ip|version|arch\w*))\b[:' ]|target id .* (?:does not match|must match)`,
 			`(?i)No available targets are compatible with triple|LLVM doesn't support gfx`,
+			`error: unsupported target: \W?gfx|GCN arch \S+ unrecognized|No valid AMD GPU target|lld: error: incompatible mach`,
 			`(?i)(?:unknown|unsupported|invalid|unrecognized) (?:HCC_)?AMDGPU[ _]target`,
 		},
 		unless: warningLine + `|cannot determine`,
@@ -38,6 +39,7 @@ var targetRules = []rule{
 		why:   "the toolchain has no device library for the target, or not this code object version",
 		patterns: []string{
 			`cannot find (?:ROCm )?device library|cannot find libdevice for`,
+			`error: (?:bitcode|no) library '\S*-(?:gfx|sm_)\w+\.bc' (?:does not exist|not found|found)`,
 			`(?:invalid|unsupported|unknown) (?:integral value|value|argument).*code-object-version`,
 			`(?i)(?:unsupported|invalid|unknown) (?:AMDHSA |HSA )?code object version`,
 			`(?i)(?:is only available on|requires|needs) code object v(?:ersion )?\d`,
@@ -60,7 +62,7 @@ var targetRules = []rule{
 			`(?i)\bgfx\d\w*\W* (?:not supported|unsupported)|(?:does not|doesn't) support (?:\w+ ){0,2}\W?gfx\d`,
 			`(?i)(?:unsupported|no supported|no valid|invalid) (?:GPU|AMDGPU|ROCm|HIP|gfx)[ _](?:arch|target)`,
 			`Unknown CUDA arch|ErrorNoBinaryForGpu|no kernel image is available|HSA_STATUS_ERROR_INVALID_ISA`,
-			`(?i)\d: error: .*unsupported (?:gpu|arch)`,
+			`(?i)\d: error: .*unsupported (?:gpu|arch)|none of the \w+ \w+ (?:architectures|targets)\b.* supported`,
 			`(?i)(?:HIP|ROCm|CUDA) error.*invalid device function|hipErrorInvalidDeviceFunction`,
 			`(?:Cannot read|Could not load) .*TensileLibrary|program ISA \S+ is not compatible|No compatible code objects found|Unable to find code object for`,
 			`(?i)no (?:\w+ ){0,3}(?:kernels?|library|logic files?|code objects?|binary) (?:\w+ )?for (?:\w+ ){0,2}\W?gfx\d|\bgfx\d\w*\W* (?:is )?not (?:in|among|one of) (?:the )?(?:list|supported|allowed)`,

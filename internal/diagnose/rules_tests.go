@@ -13,6 +13,7 @@ var testRules = []rule{
 			`^(?:FAIL|ERROR): \w+ \([\w.]+\)|^(?:--- )?FAIL: \S| \.\.\. (?:FAIL|FAILED|ERROR)$|^not ok \d+`,
 			`\*\*\*\* TEST '.*' FAILED|^FAILED \S+ - \w|^_+ ERROR (?:collecting|at setup of) |^Test '?\S+'? (?:failed|FAILED)|thread '\S*test\S*' panicked|^\[ +FAILED +\] [A-Za-z_1-9]`,
 			`^\d+/\d+ .* (?:FAIL|TIMEOUT) +[\d.]+s|\w +FAILED in [\d.]+s|<<< (?:FAILURE|ERROR)!`,
+			`^//\S+ +TIMEOUT in |^TIMEOUT: \S+ :: `,
 		},
 	},
 	{
@@ -32,6 +33,7 @@ var testRules = []rule{
 			`^===+ .*\b[1-9]\d* failed\b|^[1-9]\d* failed\b.* in [\d.]+ ?s|= FAILURES =|^FAILED \((?:failures|errors)=|test result: FAILED`,
 			`(?:test cases|assertions|Tests|Test Suites): .*\b[1-9]\d* failed|^Failed Tests \(\d|^# FAIL: +[1-9]|There (?:are|were) (?:test failures|failing tests)`,
 			`\*\*\* [1-9]\d* failures? (?:is |are )?detected|^Fail: +[1-9]|^ *Failed *: +[1-9]|^\[doctest\] Status: FAILURE|tests?, [1-9]\d* (?:fails?|failures?)\b|[1-9]\d* (?:of \d+ )?tests? failed`,
+			`^=+ .*\b[1-9]\d* errors? in [\d.]+ ?s|^[1-9]\d* failing$|examples?, [1-9]\d* failures?|Some tests did not pass|Unexpected Failures *: +[1-9]|[1-9]\d* fails? (?:locally|remotely)`,
 		},
 	},
 }

@@ -92,7 +92,7 @@ func (f *caseFile) choose(end window, o Options) *clue {
 	if c := f.likely(end, o); c != nil {
 		return c
 	}
-	return f.endClue(end, results.Unknown, o.ExitCode)
+	return f.unmatched(end, o.ExitCode)
 }
 
 // certain returns the root cause among the failures that no outage could explain.
