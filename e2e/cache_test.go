@@ -72,13 +72,39 @@ func TestEditOfADeviceOnlyHeaderIsSeen(t *testing.T) {
 func TestNewHeaderThatHidesAnotherIsSeen(t *testing.T) {
 	onBothRunners(t, func(t *testing.T, config string) {
 		needProgram(t, "ccache")
-		p := newProject(t, config+"build: sleep 1; c++ -Ifirst -Isecond -c host.cpp", files{
-			"host.cpp": "#include <shared.h>\nint n" + rand.Text() + ";", "first/other.h": "", "second/shared.h": "",
-		})
-		p.run(0)
-		p.write(files{"first/shared.h": "#error hidden\n"})
-		p.run(1).only("fail compile-error")
+		// ccache takes no shortcut with files that are less than a second old.
+		config += "build: sleep 1; mkdir -p made; sh generate; c++ -Ifirst -I made -Isecond -c host.cpp\n"
+		for _, change := range []files{{"first/shared.h": "#error hidden\n"}, {"generate": "echo '#error hidden' >made/shared.h"}} {
+			p := newProject(t, config, files{"host.cpp": "#include <shared.h>\nint n" + rand.Text() + ";", "generate": "", "second/shared.h": ""})
+			p.run(0)
+			p.write(change)
+			p.run(1).only("fail compile-error")
+		}
 	})
+}
+
+func TestHeaderThatSetupInstallsIsSeen(t *testing.T) {
+	engineTest(t)
+	p := newProject(t, oneImage+noKernels+"setup: sh deps\nsetup-files: deps\nbuild: sleep 1; c++ -c host.cpp", files{
+		"host.cpp": "#include <dep.h>\nint n" + rand.Text() + ";", "deps": "touch -d yesterday /usr/include/dep.h\n",
+	})
+	p.run(0)
+	p.write(files{"deps": p.read("deps") + "echo '#error hidden' >/usr/local/include/dep.h"})
+	p.run(1).only("fail compile-error")
+}
+
+func TestCacheLeavesATestItsPaths(t *testing.T) {
+	t.Parallel()
+	needProgram(t, "ccache")
+	newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+`build: c++ -c "$PWD/main.cpp" && c++ main.o
+test: ./a.out`, files{"main.cpp": "#include \"here.h\"\nint main() { return *here != '/'; }", "here.h": "const char *here = __FILE__;"}).run(0)
+}
+
+func TestBuildGoesOnWithoutAWritableCache(t *testing.T) {
+	t.Parallel()
+	needProgram(t, "ccache")
+	p := newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+"build: c++ -c a.cpp", files{"a.cpp": "", "cache/ccache-installed": "no folder"})
+	wantIn(t, p.run(0, "--cache-dir", "cache").printed, "without a compiler cache")
 }
 
 func TestHostCodeIsCompiledOnce(t *testing.T) {

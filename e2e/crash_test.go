@@ -60,7 +60,7 @@ func TestReproducerHoweverTheCompilerIsCalled(t *testing.T) {
 	for name, config := range map[string]string{
 		"cmake":            "",
 		"ninja":            "cmake-args: -GNinja\ncompiler-cache: false",
-		"by its full path": "build: /opt/rocm/bin/hipcc -O2 -c kernel.hip",
+		"by its full path": "build: mkdir once && /opt/rocm/bin/hipcc -O2 -c kernel.hip",
 		"fused":            "fuse: true\nbuild: hipcc -O2 -shared -fPIC kernel.hip",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -106,7 +106,8 @@ func TestRerunGoesOnAfterAKill(t *testing.T) {
 		p.write(files{"mended": ""})
 		o := p.run(0, "--rerun-failed")
 		wantEqual(t, "after the rerun", statuses(o), []results.Status{"pass", "pass"})
-		wantEqual(t, "the finished cell", o.Cells[0], killed.Cells[0])
+		wantEqual(t, "the finished cell", o.Cells[0].Attempts, killed.Cells[0].Attempts)
+		wantIn(t, o.printed, "kept from an earlier run")
 		o.read(o.Cells[0].Log)
 	})
 }

@@ -145,3 +145,36 @@ func TestShardsMergeIntoTheWhole(t *testing.T) {
 	wantIn(t, p.exec(2, "gfxmatrix", "merge", "shards/1", "whole", "--out", "merged"), "whole")
 	p.exec(3, "gfxmatrix", "merge", "shards/1", "--out", "merged")
 }
+
+func TestOldFailureHidesNoNewOne(t *testing.T) {
+	for step, fail := range map[string]string{
+		"build": `echo "$name.cpp:1:1: error: broken"; echo "make: *** [$name.o] Error 1"`,
+		"test":  `echo "1/2 Test #1: $name ..........***Failed    0.01 sec"`,
+	} {
+		t.Run(step, func(t *testing.T) {
+			t.Parallel()
+			steps := map[string]string{"build": "'true'", "test": "'true'", step: "sh steps"}
+			config := scriptedRow(t, nil) + oneTarget + noKernels + "build: " + steps["build"] + "\ntest: " + steps["test"] + "\n"
+			p := newProject(t, config, files{"steps": "for name in $(cat broken); do " + fail + "; done; false", "broken": "old older"})
+			p.run(1, "--out", "before")
+			p.write(files{"broken": "older old"})
+			p.run(0, "--baseline", "before")
+			p.write(files{"broken": "old novel"})
+			wantIn(t, p.run(1, "--baseline", "before").printed, "novel")
+
+			p.configure(config + "known: [{match: old}]")
+			wantIn(t, p.run(1).Cells[0].Evidence, "novel")
+			p.write(files{"broken": "old older"})
+			p.run(0)
+			p.configure(config + "known: [{match: something else}]")
+			p.run(1, "--rerun-failed")
+		})
+	}
+}
+
+func TestFailedSetupIsNamedAndOwnHIPCXXIsKept(t *testing.T) {
+	t.Parallel()
+	config := scriptedRow(t, nil) + oneTarget + noKernels + "env: {HIPCXX: hipcc}\nbuild: $HIPCXX --version\n"
+	newProject(t, config, nil).run(0)
+	wantIn(t, newProject(t, config+"setup: exit 3", nil).run(1).only("fail unknown").Hint, "setup failed")
+}

@@ -107,7 +107,11 @@ func (r *run) diagnoseLog(a *attempt, step diagnose.Step) error {
 		return err
 	}
 	// Without the place of the private copy, both runners tell a failure in the same words.
-	for _, text := range []*string{&d.Evidence, &d.Excerpt, &d.Signature} {
+	texts := []*string{&d.Evidence, &d.Excerpt, &d.Signature}
+	for i := range d.Others {
+		texts = append(texts, &d.Others[i].Evidence, &d.Others[i].Signature)
+	}
+	for _, text := range texts {
 		*text = strings.ReplaceAll(*text, a.Root+"/", "")
 	}
 	d.Location = r.locateEvidence(d, a.Root)

@@ -41,7 +41,7 @@ func (r *run) keepCrash(ctx context.Context, row *row, a *attempt, cell *results
 // reproduce keeps the suspect whose script crashes as the build did, or else the likeliest.
 func (r *run) reproduce(ctx context.Context, row *row, suspects []repro.Suspect, reproducer *results.Reproducer) error {
 	if len(suspects) == 0 {
-		reproducer.Note = "the command that crashed could not be captured: it did not compile one source file through clang or gcc"
+		reproducer.Note = "the command that crashed could not be captured, as happens in a link, with -save-temps, or in a step that cannot run twice"
 		return nil
 	}
 	var kept string
@@ -85,8 +85,10 @@ func (r *run) confirm(ctx context.Context, row *row, dir, signature string) stri
 		return "repro.sh could not be tried: " + a.failure.Evidence
 	case a.failure == nil:
 		return "repro.sh does not reproduce the crash: it compiles"
-	case a.failure.Cause != results.CompilerCrash || a.failure.Signature != signature:
+	case a.failure.Cause != results.CompilerCrash:
 		return "repro.sh does not reproduce the crash: it fails with " + a.failure.Evidence
+	case a.failure.Signature != signature:
+		return "repro.sh crashes the compiler, but with another signature: " + a.failure.Signature
 	default:
 		return ""
 	}

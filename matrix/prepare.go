@@ -29,8 +29,9 @@ type row struct {
 
 	compilerCache bool
 	missingTools  []string
-	fingerprint   string
-	gpus          []gfx.Target
+	// fingerprint sums the compiler, and headers the names of the headers that are installed.
+	fingerprint, headers string
+	gpus                 []gfx.Target
 	// refusals holds, by the flags asked about, why the compiler refused an empty kernel.
 	refusals map[string]diagnose.Diagnosis
 }

@@ -121,6 +121,7 @@ func (r *run) learnToolchain(row *row, a *attempt) {
 	row.info.Banner = r.masker.Mask(a.read("banner"))
 	row.info.Clang = firstGroup(clangBanner, row.info.Banner)
 	row.fingerprint = digest(row.info.Image + a.read("fingerprint"))
+	row.headers = a.read("headers")
 	for _, name := range strings.Fields(a.read("gpus")) {
 		if target, err := gfx.Parse(name); err == nil {
 			row.gpus = append(row.gpus, target)

@@ -56,7 +56,7 @@ type run struct {
 	stop   context.CancelFunc
 	// files indexes the source by base name, for placing diagnostics.
 	files func() map[string][]string
-	// layout sums what decides which file an #include finds.
+	// layout sums the names of those files.
 	layout func() string
 	// reproduced holds the crash signatures that a cell has taken on.
 	reproduced sync.Map
@@ -70,7 +70,7 @@ func Run(ctx context.Context, p *plan.Plan, o Options) {
 	defer stop()
 	r := &run{Options: o, plan: p, masker: secrets.NewMasker(o.Secrets), stop: stop}
 	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
-	r.layout = sync.OnceValue(func() string { return digest(fmt.Sprintf("%q %q %q", r.files(), p.Packages, p.Setup)) })
+	r.layout = sync.OnceValue(func() string { return digest(fmt.Sprintf("%q", r.files())) })
 
 	cells := map[string][]plan.Cell{}
 	for _, cell := range p.Cells {

@@ -55,7 +55,10 @@ func (r *run) buildVariables(b build) map[string]string {
 	env["GFXMATRIX_CELL_KEY"] = digest(fmt.Sprintf("%q", env))
 	env["GFXMATRIX_ROW_KEY"] = b.row.fingerprint
 	if b.row.compilerCache {
-		env["GFXMATRIX_CACHE"] = r.layout()
+		env["GFXMATRIX_CACHE"] = digest(r.layout() + b.row.headers)
+	}
+	if r.plan.Test+r.plan.GPUTest != "" {
+		env["GFXMATRIX_HAS_TESTS"] = "yes"
 	}
 	env["GFXMATRIX_WORKDIR"] = r.plan.Workdir
 	env["GFXMATRIX_BUILD"] = r.plan.Build

@@ -72,7 +72,8 @@ func (r *run) verify(b built, cell plan.Cell, result *results.Cell) *failure {
 		return nil
 	case len(b.made) == 0:
 		return wrongTarget("the build made no device code", "no device code",
-			"Build inside the source folder, and pass the target on. If the kernels are compiled at run time, set verify: if-built.")
+			"Build inside the source folder, and keep the results of an earlier build out of it with ignore. "+
+				"If the kernels are compiled at run time, set verify: if-built.")
 	}
 	var f *failure
 	if result.Unverified, f = judge("the build", b.made, cell); f != nil {

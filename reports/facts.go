@@ -60,6 +60,9 @@ func (f *facts) addEvidence(cell *results.Cell) {
 	if at := location(cell.Location); !strings.HasPrefix(cell.Evidence, at) {
 		f.add("at", literal, at)
 	}
+	for _, signature := range cell.OtherSignatures[:min(len(cell.OtherSignatures), maxListed)] {
+		f.add("also", sentence, signature)
+	}
 }
 
 // String is a line for each fact.

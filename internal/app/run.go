@@ -11,7 +11,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/known"
 	"github.com/gfxmatrix/gfxmatrix/internal/live"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
@@ -125,6 +127,8 @@ func (p Project) rerunCommand(cell plan.Cell) string {
 	return shellescape.QuoteCommand(append(command, "--cell", cell.ID))
 }
 
+const keptNote = "kept from an earlier run, whose source and configuration may have been different"
+
 // keepSettled takes over from the previous results the cells that need no new build. Where flags
 // narrow the plan, the cells outside it stay as they were, whatever their status.
 func (r Request) keepSettled(run, previous *results.Run, p *plan.Plan) {
@@ -136,6 +140,9 @@ func (r Request) keepSettled(run, previous *results.Run, p *plan.Plan) {
 	keptRows, keptCells := map[string]bool{}, map[string]bool{}
 	for _, cell := range previous.Cells {
 		cell.Change, cell.NewSpills = "", nil
+		if !slices.Contains(cell.Notes, keptNote) {
+			cell.Notes = append(cell.Notes, keptNote)
+		}
 		switch i, planned := place[cell.ID]; {
 		case planned && settled(cell, p):
 			cell.Index = run.Cells[i].Index
@@ -174,9 +181,8 @@ func sortAs(earlier, cells []results.Cell) {
 // settled is false for a failure that the configuration has stopped tolerating.
 func settled(cell results.Cell, p *plan.Plan) bool {
 	if cell.Status == results.Known {
-		return slices.ContainsFunc(p.Known, func(entry plan.Known) bool {
-			return entry.Reason == cell.Reason && slices.Contains(entry.Cells, cell.ID)
-		})
+		_, tolerated := known.Find(p.Known, cell.ID, diagnose.Failure{Cause: cell.Cause, Evidence: cell.Evidence, Signature: cell.Signature})
+		return tolerated
 	}
 	return cell.Status.Passed() || cell.Status == results.Unsupported
 }

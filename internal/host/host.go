@@ -56,7 +56,7 @@ func (r Runner) Open(_ context.Context, row plan.Row, _ string) (job.Environment
 func inherited() map[string]string {
 	dropped := []string{
 		"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
-		"GFX", "WAVEFRONT_SIZE", "JOBS", "BASH_ENV", "CDPATH",
+		"GFX", "WAVEFRONT_SIZE", "JOBS", "HIPCXX", "BASH_ENV", "CDPATH",
 	}
 	variables := map[string]string{}
 	for _, entry := range os.Environ() {

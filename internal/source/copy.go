@@ -58,12 +58,23 @@ func copyLink(from, name string, to *os.Root) error {
 	if err != nil {
 		return err
 	}
-	if inside, err := filepath.Rel(from, target); err == nil && filepath.IsLocal(inside) {
+	if inside, err := filepath.Rel(from, resolveExisting(target)); err == nil && filepath.IsLocal(inside) {
 		if target, err = filepath.Rel(filepath.Dir(name), inside); err != nil {
 			return err
 		}
 	}
 	return to.Symlink(target, name)
+}
+
+// resolveExisting follows the links in as much of an absolute path as exists.
+func resolveExisting(name string) string {
+	if !filepath.IsAbs(name) {
+		return name
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil || name == filepath.Dir(name) {
+		return resolved
+	}
+	return filepath.Join(resolveExisting(filepath.Dir(name)), filepath.Base(name))
 }
 
 func copyFile(from, name string, info fs.FileInfo, to *os.Root) error {

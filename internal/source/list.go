@@ -74,6 +74,8 @@ func listWithoutGit(dir string) ([]string, error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		parts := strings.Split(name, "/")
 		switch {
+		case errors.Is(err, fs.ErrPermission) && name != ".":
+			return nil // Git too passes over a folder that it cannot read.
 		case err != nil:
 			return err
 		case name == ".":

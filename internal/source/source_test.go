@@ -96,7 +96,7 @@ touch docs/a src/docs/a src/notes/a notes top src/top a.md src/b.md gfxmatrix-ou
 
 func TestCopyKeepsTimesAndModesAndLeadsNotBack(t *testing.T) {
 	dir := t.TempDir()
-	shell(t, dir, `cd -P .; mkdir sub; echo original >file; touch -t 200101010000 file; chmod +x file; ln -s "$PWD/file" sub/link; ln -s absent dangling`)
+	shell(t, dir, `cd -P .; mkdir sub; echo original >file; touch -t 200101010000 file; chmod +x file; ln -s "$PWD" "$PWD.alias"; ln -s "$PWD.alias/file" sub/link; ln -s absent dangling`)
 	got := shell(t, snapshot(t, dir, Options{}), `test -x file; test -L dangling; find file -mtime +1000; echo changed >sub/link; cat file`)
 	if got += shell(t, dir, "cat file"); got != "file\nchanged\noriginal\n" {
 		t.Errorf("got %q", got)

@@ -43,13 +43,24 @@ func change(before, now *Cell) Change {
 	switch {
 	case now.Status.Passed() && before.Status.failed():
 		return Fixed
-	case now.Status.failed() && before.Status.failed() && faultOf(now) == faultOf(before):
+	case now.Status.failed() && before.Status.failed() && !failsAnew(before, now):
 		return StillFailing
 	case now.Status.Red():
 		return NewFailure
 	default:
 		return ""
 	}
+}
+
+// failsAnew reports whether the cell has a failure that it did not have. In a parallel build, chance
+// decides which of several comes first.
+func failsAnew(before, now *Cell) bool {
+	if faultOf(now) != faultOf(before) && !slices.Contains(before.OtherSignatures, now.Signature) {
+		return true
+	}
+	return slices.ContainsFunc(now.OtherSignatures, func(signature string) bool {
+		return signature != before.Signature && !slices.Contains(before.OtherSignatures, signature)
+	})
 }
 
 func newSpills(before, now *Cell) []string {

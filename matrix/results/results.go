@@ -70,6 +70,8 @@ type Cell struct {
 	Evidence string `json:"evidence"`
 	// Signature is equal for two failures when they are the same fault.
 	Signature string `json:"signature"`
+	// OtherSignatures are those of further, independent failures in the same log.
+	OtherSignatures []string `json:"other_signatures,omitempty"`
 	// Hint says what to do about the failure.
 	Hint string `json:"hint,omitempty"`
 	// Reason is that of the known entry that tolerates the failure.

@@ -21,7 +21,8 @@ capture_crashes() {
 	# The build called clang by its full path. Having every clang list its jobs would change what
 	# `clang -v` tells CMake, so that is done only now, in a second pass that counts for nothing.
 	mkdir "$scratch/again"
-	out=$scratch/again log=$scratch/again/log CC_PRINT_OPTIONS=1 CC_PRINT_OPTIONS_FILE=$GFXMATRIX_CLANG_JOBS step again "$1"
+	printf '#!/bin/sh\nexec %q -p "$@"\n' "$(type -P mkdir)" >"$scratch/again/mkdir" && chmod +x "$scratch/again/mkdir"
+	PATH=$scratch/again:$PATH out=$scratch/again log=$scratch/again/log CC_PRINT_OPTIONS=1 CC_PRINT_OPTIONS_FILE=$GFXMATRIX_CLANG_JOBS step again "$1"
 	capture_suspects
 }
 

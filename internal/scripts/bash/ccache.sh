@@ -1,4 +1,5 @@
 # Sourced by compiler.sh: sets ccache up so that it shares all that it may, and nothing else.
+shopt -s extglob
 
 # use_ccache PATH COMPILER ARGUMENT... sets command.
 use_ccache() {
@@ -15,16 +16,36 @@ use_ccache() {
 	# ccache skips the preprocessor while the headers that it saw are unchanged, and so would miss a
 	# new one that hides them. This variable, which only Objective-C++ reads, is part of that shortcut's
 	# key and not of the object's. It changes when a file comes or goes.
-	export OBJCPLUS_INCLUDE_PATH=/gfxmatrix/$GFXMATRIX_CACHE
+	OBJCPLUS_INCLUDE_PATH=/gfxmatrix/$GFXMATRIX_CACHE/$(headers_in_reach "$@")
+	export OBJCPLUS_INCLUDE_PATH
 	# Private copies on this machine lie in different folders. Sharing among them makes __FILE__
 	# relative, so it is not done for a source file that uses it.
-	if [[ -n ${GFXMATRIX_INSTALLED-} ]] && ! { [[ $source == /* ]] && grep -qsE '__FILE__|source_location' "$source"; }; then
+	if [[ -n ${GFXMATRIX_RELATIVE_PATHS-} ]] && ! { [[ $source == /* ]] && grep -qsE '__FILE__|source_location' "$source"; }; then
 		export CCACHE_BASEDIR=$GFXMATRIX_SRC
 	fi
 	command=(ccache "$@")
 	if [[ -f $source && " $* " == *' -c '* && ($1 == *hipcc || " $* " == *' -x hip '*) ]]; then
 		spare_the_preprocessor "$@"
 	fi
+}
+
+# headers_in_reach ARGUMENT... sums the names of the headers in a compile's own include folders, where
+# the build may have put some. $GFXMATRIX_CACHE already stands for those of the source and the row.
+headers_in_reach() {
+	local previous argument folders present=()
+	[[ -n $source ]] || return 0
+	IFS=: read -ra folders <<<"${CPATH-}:${C_INCLUDE_PATH-}:${CPLUS_INCLUDE_PATH-}"
+	[[ $source == */* ]] && folders+=("${source%/*}") || folders+=(.)
+	for argument; do
+		[[ $previous != -@(I|isystem|iquote|idirafter) ]] || folders+=("$argument")
+		[[ $argument != -@(I|isystem|iquote|idirafter)?* ]] || folders+=("${argument#-@(I|isystem|iquote|idirafter)}")
+		previous=$argument
+	done
+	for argument in "${folders[@]}"; do
+		[[ ! -d $argument || $argument == -* ]] || present+=("$argument")
+	done
+	find -H "${present[@]}" -maxdepth 3 -regextype egrep -name CMakeFiles -prune -o \
+		-regex '.*\.(h|hh|hpp|hxx|cuh|inc|inl|ipp|tcc|def)' -printf '%P\n' 2>/dev/null | LC_ALL=C sort | cksum
 }
 
 # cache_key PATH sets key, which ccache takes for the compiler's identity.

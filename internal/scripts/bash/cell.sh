@@ -9,9 +9,23 @@
 # shellcheck source=capture.sh
 . "$GFXMATRIX_SCRIPTS/capture.sh"
 
+open_cache() {
+	if ! mkdir -p "$GFXMATRIX_CCACHE/seen" || [[ -n $(find "$GFXMATRIX_CCACHE" -maxdepth 2 -type d ! -writable) ]]; then
+		note "built without a compiler cache: $GFXMATRIX_CCACHE cannot be written"
+		unset GFXMATRIX_CACHE
+		return
+	fi
+	find "$GFXMATRIX_CCACHE/seen" -type f -mtime +30 -delete
+	export GFXMATRIX_HEADERS=$scratch/headers
+	mkdir "$GFXMATRIX_HEADERS"
+	# A test may find its data by __FILE__, in any header.
+	if [[ -n ${GFXMATRIX_INSTALLED-} ]] && ! { [[ -n ${GFXMATRIX_HAS_TESTS-} ]] && grep -rqIE '__FILE__|source_location' "$GFXMATRIX_SRC"; }; then
+		export GFXMATRIX_RELATIVE_PATHS=yes
+	fi
+}
+
 use_toolchain
 PATH=$GFXMATRIX_ROW/wrappers/bin:$PATH
-unset HIPCXX
 export HIPFLAGS=${HIPFLAGS:+$HIPFLAGS }$GFXMATRIX_HIPFLAGS
 if [[ -n ${GFXMATRIX_HIPCC_FLAGS-} ]]; then
 	export HIPCC_COMPILE_FLAGS_APPEND=${HIPCC_COMPILE_FLAGS_APPEND:+$HIPCC_COMPILE_FLAGS_APPEND }$GFXMATRIX_HIPCC_FLAGS
@@ -24,11 +38,7 @@ done
 # A project that calls ccache by itself must not get another cell's objects either.
 echo "$GFXMATRIX_ROW_KEY $GFXMATRIX_CELL_KEY" >"$scratch/key"
 export CCACHE_EXTRAFILES=${CCACHE_EXTRAFILES:+$CCACHE_EXTRAFILES:}$scratch/key
-if [[ -n ${GFXMATRIX_CACHE-} ]]; then
-	export GFXMATRIX_HEADERS=$scratch/headers
-	mkdir -p "$GFXMATRIX_HEADERS" "$GFXMATRIX_CCACHE/seen"
-	find "$GFXMATRIX_CCACHE/seen" -type f -mtime +30 -delete
-fi 2>/dev/null
+[[ -z ${GFXMATRIX_CACHE-} ]] || open_cache 2>/dev/null
 watch_compilers
 
 mkdir -p "$GFXMATRIX_SRC/$GFXMATRIX_WORKDIR" && cd "$GFXMATRIX_SRC/$GFXMATRIX_WORKDIR" || exit

@@ -50,7 +50,7 @@ install_rocm() {
 fetch_key() {
 	local address answer
 	for address in $GFXMATRIX_APT_KEYS; do
-		answer=$(curl --silent --show-error --fail --location --connect-timeout 30 --output "$1" "$address" 2>&1) && return
+		answer=$(curl --silent --show-error --fail --location --max-time 60 --output "$1" "$address" 2>&1) && return
 		[[ $answer == *'error: 40'[34]* ]] || break
 	done
 	echo "$answer ($address)"

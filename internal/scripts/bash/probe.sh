@@ -23,6 +23,7 @@ probe() {
 	fi
 	try_targets
 	fingerprint >"$out/fingerprint"
+	{ find -H /usr/include /usr/local/include "$ROCM_PATH/include" 2>/dev/null || true; } | LC_ALL=C sort | cksum >"$out/headers"
 	write_wrappers
 }
 
