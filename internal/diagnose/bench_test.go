@@ -34,6 +34,12 @@ var fillers = []struct {
 	{"errors", func(i int) string {
 		return fmt.Sprintf("src/k.hip:%d:7: error: use of undeclared identifier 'v%d'\n    v%d = 1;\n    ^\n", i, i, i)
 	}},
+	{"template-errors", func(i int) string {
+		return fmt.Sprintf("In file included from src/k%[1]d.hip:3:\ninclude/scan.hpp:%[1]d:7: error: no matching function for call to 'load%[1]d'\n"+
+			"   41 |     load<T>(x);\n      |     ^~~~~~~\nsrc/k%[1]d.hip:9:3: note: in instantiation of 'scan<float, %[1]d>' requested here\n"+
+			"include/scan.hpp:50:1: error: %[2]s\n2 errors generated when compiling for gfx90a.\nmake[2]: *** [k%[1]d.o] Error 1\n",
+			i, []string{"static assertion failed", "expected expression", "unknown type name 'T'", "cannot find a conversion"}[i%4])
+	}},
 	{"retries", func(i int) string {
 		return fmt.Sprintf("WARNING: Retrying (Retry(total=4, connect=None)) after connection broken by 'ReadTimeoutError': /simple/p%d/\n"+
 			"Collecting p%d\n  Downloading p%d.whl (12 kB)\n", i, i, i)

@@ -50,6 +50,16 @@ func TestCauses(t *testing.T) {
 	}
 }
 
+func TestKindsOfFailure(t *testing.T) {
+	for _, file := range txtar.Parse([]byte(read(t, filepath.Join("testdata", "kinds.txtar")))).Files {
+		var cases []causeCase
+		for line := range strings.Lines(string(file.Data)) {
+			cases = append(cases, causeCase{strings.ReplaceAll(line, "¶", "\n"), results.Cause(file.Name)})
+		}
+		t.Run(file.Name, func(t *testing.T) { checkCauses(t, Options{}, cases) })
+	}
+}
+
 func TestCertificateFailuresNameCACerts(t *testing.T) {
 	for _, log := range []string{
 		"curl: (60) SSL certificate problem: unable to get local issuer certificate",

@@ -45,7 +45,7 @@ var (
 		`(?i)exit(?:ed)?(?: with)?(?: error)? (?:code|status)|non-zero|(?:error|return) code|subprocess-exited|did not (?:run|complete) successfully|metadata-generation-failed|(?:failed and )?exited with \d`,
 		`make(?:\[\d+\])?: \*\*\*|recipe for target|ninja: build stopped|Job failed|Failed building wheel|Configuring incomplete|^Finished: FAILURE|build (?:did not|failed|failure)|command (?:failed|errored)|^Dockerfile:\d|^> \[`,
 		`(?:install(?:ation)?|setup|bootstrap|step|task|script|process|recipe) (?:has )?failed\W*$|BUILD_FAILED|failed to commit transaction|error making: |errors occurred|builder for \S+ failed`,
-		`executor failed running|A failure occurred in|> ERROR REPORT <|An unexpected error has occurred|marked build as failure|^\W*(?:error\W+)?(?:aborting|exiting)\W*$`,
+		`Analysis of target \S+ failed|executor failed running|A failure occurred in|> ERROR REPORT <|An unexpected error has occurred|marked build as failure|^\W*(?:error\W+)?(?:aborting|exiting)\W*$`,
 	)
 	complaint = regexp.MustCompile(`(?i)(?:error|exception)s?\b|\b(?:fatal|fail(?:ed|ure)?|cannot|could ?n[o']t|unable|not found|no such|invalid|missing|mismatch)\b|^E: `)
 )

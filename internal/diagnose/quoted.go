@@ -43,6 +43,7 @@ var (
 		`(?:=== RUN|--- PASS|PASS|XFAIL|ok \d+)[: ]`,
 		`HEAD is now at `,
 	}, "|") + `)`)
+	inCompiler     = regexp.MustCompile(compilerFrame)
 	passedTest     = regexp.MustCompile(`(?: (?:PASSED|XFAIL|SKIPPED)\b| \.\.\. ok$|\.\.\. +Passed )`)
 	errorDirective = regexp.MustCompile(`^(?:\d+ \| +)?# *error\b`)
 	caretLine      = regexp.MustCompile(`^[~ ]*\^[~^ ]*$`)
@@ -54,7 +55,7 @@ var (
 func isQuoted(w window) bool {
 	text := w.text(0)
 	switch {
-	case strings.Contains(text, signalHandlerFrame):
+	case strings.Contains(text, signalHandlerFrame), strings.HasPrefix(text, "#") && inCompiler.MatchString(text):
 		return false
 	case quotedLine.MatchString(text), passedTest.MatchString(text):
 		return true

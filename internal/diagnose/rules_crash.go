@@ -12,6 +12,7 @@ const (
 		`Trace/breakpoint trap|Trace/BPT trap|Speicherzugriffsfehler|Erreur de segmentation|段错误)`
 	fatalSignalName    = `SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)`
 	signalHandlerFrame = "llvm::sys::PrintStackTrace"
+	compilerFrame      = `/bin/(?:clang(?:\+\+|-\d+)?|llc|opt|lld|ld\.lld)\+0x[0-9a-f]+\)$`
 	fatalStatus        = `(?:13[24569])`
 )
 
@@ -80,7 +81,7 @@ var crashRules = []rule{
 			`command failed due to signal`,
 			`(?:frontend|linker|assembler|amdgcn-link|llc|lld|opt|bundler|ptxas|backend) command failed with exit code (?:70|` + fatalStatus + `|254|-\d+|32212\d+)\b`,
 			`PLEASE submit a bug report to|PLEASE ATTACH THE FOLLOWING FILES|Please submit a full bug report`,
-			signalHandlerFrame,
+			signalHandlerFrame, compilerFrame,
 			`Failures have been detected while processing an MLIR pass pipeline`,
 			`include the crash backtrace|Stack dump without symbol names|^\d\.\s+Running pass ['"]|confused by earlier errors, bailing out|The bug is not reproducible, so`,
 			`PassManager::run failed|Internal Triton PTX codegen error`,

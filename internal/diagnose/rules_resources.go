@@ -42,7 +42,7 @@ var resourceRules = []rule{
 		why: "SIGKILL comes from outside, nearly always from the kernel when memory runs out; a crash banner may follow",
 		patterns: []string{
 			`unable to execute command: (?:Killed|Getötet|已杀死)`,
-			`(?:internal compiler error|fatal error): (?:Killed|Getötet|已杀死)|Killed signal terminated program`,
+			`(?:internal compiler error|fatal error): (?:Killed|Getötet|已杀死|Processus arrêté)|Killed signal terminated program`,
 			`(?:^|: |\d +|\] )(?:Killed|Getötet|已杀死|Processus arrêté)(?:$|: 9|  | \(program| [\w./"$-]*[/"$])`,
 			`line \d+: +\d+ Killed`,
 			`(?:已杀死|\(killed\)|Getötet) signal terminated|Signal (?:Getötet|Processus arrêté) |Received "killed" signal`,

@@ -46,7 +46,7 @@ var sourceRules = []rule{
 			linkerName + `: (?:cannot (?:find|open)|final link failed|unrecognized option|unknown option|symbol\(s\) not found|library '|failed to|read-only segment)`,
 			`error LNK\d+|nvlink (?:error|fatal) +:|[lL]inking (?:globals named|module flags)|error: cannot link module|(?:clang-linker-wrapper|llvm-link)(?:-\d+)?: error: `,
 			`file not recognized: |is referenced by DSO|defined in discarded section|will not fit in region`,
-			`ImportError: \S+ undefined symbol|modpost: "\w+" \S+ undefined|unrecognized relocation|overlaps section|bytecode stream .*generated with`,
+			`modpost: "\w+" \S+ undefined|unrecognized relocation|overlaps section|bytecode stream .*generated with`,
 			`error: no such file or directory: '\S+\.(?:so|a|lib)[.\d]*'`,
 			`(?:file in wrong format|unresolvable \w+ relocation|version node not found|is incompatible with \S+ output|archive has no index|hidden symbol .* isn't defined|dangerous relocation|Undefined reference to ')`,
 			`未定义的引用|[nN]icht definierter Verweis auf|référence indéfinie vers`,
