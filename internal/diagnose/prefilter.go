@@ -102,6 +102,9 @@ func (f *prefilter) stateOf(threads []uint32) uint16 {
 	}
 	number, known := f.numbers[string(f.key)]
 	if !known {
+		if len(f.next) == maxStates/8 { // growing step by step from here would leave twice the table as garbage
+			f.next = slices.Grow(f.next, maxStates-len(f.next))
+		}
 		s := state{string(f.key), f.matches(threads)}
 		if number = uint16(len(f.states)); len(s.matches) > 0 {
 			number |= notable
