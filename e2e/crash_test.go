@@ -75,6 +75,15 @@ func TestReproducerHoweverTheCompilerIsCalled(t *testing.T) {
 	}
 }
 
+func TestCompilerThatDiesOfASignal(t *testing.T) {
+	engineTest(t)
+	kernel := hipHeader + "#pragma clang __debug parser_crash\n__global__ void k() {}\n"
+	o := newProject(t, oneImage, files{"Makefile": makefile, "kernel.hip": kernel}).run(1)
+	wantIn(t, o.only("crash compiler-crash").Signature, "Illegal instruction at clang::Parser")
+	wantIn(t, o.printed, "Illegal instruction at clang::Parser")
+	wantReproduces(t, o, o.Findings[0], "Stack dump")
+}
+
 func TestReproducerThatDoesNotReproduceSaysSo(t *testing.T) {
 	t.Parallel()
 	// This compiler crashes only beside a file of the project.

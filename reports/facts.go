@@ -60,6 +60,10 @@ func (f *facts) addEvidence(cell *results.Cell) {
 	if at := location(cell.Location); !strings.HasPrefix(cell.Evidence, at) {
 		f.add("at", literal, at)
 	}
+	// The evidence of a compiler that died may be no more than "Stack dump:".
+	if first, _, _ := strings.Cut(cell.Signature, " "); cell.Cause == results.CompilerCrash && !strings.Contains(cell.Evidence, first) {
+		f.add("signature", sentence, cell.Signature)
+	}
 	for _, signature := range cell.OtherSignatures[:min(len(cell.OtherSignatures), maxListed)] {
 		f.add("also", sentence, signature)
 	}

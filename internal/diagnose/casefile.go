@@ -22,6 +22,7 @@ type caseFile struct {
 	progressed   int  // where in the ring the build last went on
 	latest       breakdown
 	failing      failingSources
+	tests        failedTests
 }
 
 // breakdown is the latest crash or kill of a compiler. One of those prints many lines that would
@@ -51,6 +52,8 @@ func (f *caseFile) add(c *clue, w window) {
 		} else if f.repeats(c, w) {
 			return
 		}
+	case proved(results.TestFailure)(c):
+		f.tests.add(c)
 	case c.role == tally:
 		f.failing = nil
 	case proved(results.OutOfMemory, results.DiskFull)(c), c.is(results.UnsupportedTarget):

@@ -93,3 +93,10 @@ func TestEveryRuleHasAReasonAndCompiles(t *testing.T) {
 		}
 	}
 }
+
+func TestBuildFolderInTheSourceIsNamed(t *testing.T) {
+	d := Text("CMake Error: The current CMakeCache.txt directory /src/build/CMakeCache.txt is different than the directory /a/build", Options{})
+	if d.Cause != results.ConfigureError || !strings.Contains(d.Hint, "`ignore`") {
+		t.Errorf("got %s: %s", d.Cause, d.Hint)
+	}
+}

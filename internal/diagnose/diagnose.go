@@ -63,7 +63,7 @@ type Diagnosis struct {
 	Hint     string
 	Location *results.Location // of a source diagnostic, or the file that the compiler crashed on
 	Excerpt  string            // the lines around the evidence; for unknown and timeout, the log's end
-	Others   []Failure         // independent crashes, compile errors and link errors in the same log
+	Others   []Failure         // independent crashes, compile errors, link errors and failed tests in the same log
 }
 
 // Log diagnoses the log in r. The only errors are those of reading it.

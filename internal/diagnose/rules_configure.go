@@ -4,6 +4,12 @@ import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 
 var configureRules = []rule{
 	{
+		cause:    results.ConfigureError,
+		why:      "CMake refuses a build folder that was configured in another place",
+		hint:     "A build folder came with the source. Leave it out with .gitignore or `ignore`.",
+		patterns: []string{`CMake Error: The current CMakeCache\.txt directory`},
+	},
+	{
 		cause: results.ConfigureError, role: heading,
 		why:      "CMake stops; the message below may hold a better cause",
 		patterns: []string{`CMake Error(?: at | in |:| \(dev\) )`},

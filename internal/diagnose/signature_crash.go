@@ -145,7 +145,8 @@ func (t *trace) read(text string) {
 		}
 		return
 	}
-	if strings.Contains(text, "unable to execute command") || endOfCrash.MatchString(text) {
+	// Where no driver ran the job, as in a reproducer, the shell names the signal after the frames.
+	if strings.Contains(text, "unable to execute command") || endOfCrash.MatchString(text) || len(t.frames) > 0 && signalWords.MatchString(text) {
 		t.signal = cmp.Or(t.signal, signalIn(text))
 	}
 	switch parser, module := parserAt.FindStringSubmatch(text), moduleName.FindStringSubmatch(text); {

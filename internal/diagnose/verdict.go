@@ -45,6 +45,7 @@ func (f *caseFile) verdict(end window, o Options) Diagnosis {
 	if o.Step == Build {
 		d.Others = f.others(c)
 	}
+	d.Others = append(d.Others, f.tests.besides(c)...)
 	return d
 }
 
