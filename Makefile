@@ -20,7 +20,7 @@ lint:
 
 # The module compiles only beside the code that Dagger generates for it, which needs an engine.
 lint-module:
-	dagger develop
+	dagger --silent develop
 	cd ci && golangci-lint run ./... && go vet ./...
 
 bench:

@@ -69,7 +69,7 @@ func (*Gfxmatrix) Matrix(
 		return grid.String(), nil
 	}
 	// A call that fails prints nothing but its error.
-	return "", fmt.Errorf("the matrix is not green\n\n%s\n`dagger call report [the same flags] export --path %s` gives the logs and reproducers.",
+	return "", fmt.Errorf("the matrix is not green\n\n%s\n`dagger call report [the same flags] export --path %s` gives the logs and reproducers",
 		grid.String(), output.DefaultFolder)
 }
 
