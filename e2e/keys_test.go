@@ -34,7 +34,7 @@ build: echo "[$ROCM_VERSION] $ROCM_PATH $WHO"; cat /patch 2>/dev/null || true; m
 		wantIn(t, o.read(o.Cells[i].Log), want.log)
 		wantEqual(t, "targets", o.Cells[i].Targets, []string{"gfx90a"})
 	}
-	wantIn(t, o.Rows[0].Image, registry)
+	wantIn(t, o.Rows[0].Image, registry+"/rocm/dev-ubuntu-22.04:6.1@sha256:")
 }
 
 func TestWhatStepsSee(t *testing.T) {

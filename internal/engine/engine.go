@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"dagger.io/dagger"
@@ -49,7 +50,11 @@ func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (job.Env
 		if e.user, err = e.container.User(ctx); err != nil || row.Dockerfile != "" {
 			return err
 		}
-		e.image, err = e.container.ImageRef(ctx)
+		// The engine gives the name under which it first saw this digest, which may be another's.
+		known, err := e.container.ImageRef(ctx)
+		name, _, _ := strings.Cut(row.Image, "@")
+		_, digest, _ := strings.Cut(known, "@")
+		e.image = name + "@" + digest
 		return err
 	})
 	if err != nil {
