@@ -3,7 +3,6 @@
 package action_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -80,12 +79,15 @@ func (r *repository) push(branch, workflow string, flags ...string) *workflowRun
 		fmt.Sprintf(`{"ref": "refs/heads/%s", "repository": {"default_branch": %q}}`, branch, defaultBranch))
 	testdata, err := filepath.Abs("testdata")
 	must(t, err)
+	log, err := os.Create(filepath.Join(scratch, "log"))
+	must(t, err)
 
 	flags = append(flags, "--json", "--platform=ubuntu-latest=-self-hosted", "--no-skip-checkout", "--no-cache-server",
 		"--action-offline-mode", "--container-daemon-socket=-", "--secret=GITHUB_TOKEN=unused",
 		"--action-cache-path="+filepath.Join(scratch, "act"), "--eventpath="+filepath.Join(scratch, "event.json"),
 		"--workflows="+filepath.Join(testdata, "workflows", workflow), "--local-repository=gfxmatrix/gfxmatrix@main="+r.tool,
 		fmt.Sprint("--env=GITHUB_RUN_ID=", r.runs), "--env=GITHUB_REPOSITORY=tests/"+t.Name(),
+		"--env=BASH_ENV="+filepath.Join(testdata, "drain.sh"), "--env=ACT_LOG="+log.Name(),
 		"--env=DOUBLES="+filepath.Join(testdata, "actions"), "--env=STORE="+r.store, "--env=PROJECT="+r.project, "--env=TOOL="+r.tool)
 	for _, step := range stepsOf(t, "action.yml", workflowFile) {
 		if name, version, remote := strings.Cut(step.Uses, "@"); remote {
@@ -96,10 +98,12 @@ func (r *repository) push(branch, workflow string, flags ...string) *workflowRun
 	act := exec.CommandContext(t.Context(), "act", append([]string{"push"}, flags...)...)
 	act.Dir = r.project
 	act.Env = append(act.Environ(), "ACT_DISABLE_VERSION_CHECK=1")
-	printed, err := act.CombinedOutput()
+	act.Stdout, act.Stderr = log, log
+	passed := act.Run() == nil
+	must(t, log.Close())
 
-	run := &workflowRun{t: t, store: r.store, passed: err == nil, jobs: map[string]string{}}
-	run.parse(printed)
+	run := &workflowRun{t: t, store: r.store, passed: passed, jobs: map[string]string{}}
+	run.parse(read(t, log.Name()))
 	run.calls = read(t, filepath.Join(r.store, "calls"))
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -120,11 +124,11 @@ type workflowRun struct {
 	log, calls        string
 }
 
-func (w *workflowRun) parse(printed []byte) {
-	for line := range bytes.Lines(printed) {
+func (w *workflowRun) parse(printed string) {
+	for line := range strings.Lines(printed) {
 		var entry struct{ Msg, JobID, JobResult, Command, Content string }
-		if json.Unmarshal(line, &entry) != nil {
-			entry.Msg = string(line)
+		if json.Unmarshal([]byte(line), &entry) != nil {
+			entry.Msg = line
 		}
 		w.log += strings.TrimSuffix(entry.Msg, "\n") + "\n"
 		switch {
