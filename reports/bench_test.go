@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -56,6 +57,10 @@ func BenchmarkEverything(b *testing.B) {
 					}
 				}
 			}
+			// Sys never shrinks, so it bounds the peak.
+			var memory runtime.MemStats
+			runtime.ReadMemStats(&memory)
+			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		})
 	}
 }
