@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -40,6 +41,7 @@ func newRepository(t *testing.T, files map[string]string) *repository {
 		t.Skip("GFXMATRIX_TEST_REGISTRY does not name a registry of test images")
 	}
 	t.Parallel()
+	must(t, warmGoCache())
 	r := &repository{t: t, project: t.TempDir(), tool: t.TempDir(), store: t.TempDir()}
 	copyTool(t, r.tool)
 	for name, content := range files {
@@ -49,6 +51,19 @@ func newRepository(t *testing.T, files map[string]string) *repository {
 	write(t, filepath.Join(r.project, workflowFile), read(t, filepath.Join(root, workflowFile)))
 	return r
 }
+
+// warmGoCache builds the program as the action does, so that parallel tests do not each compile its libraries.
+var warmGoCache = sync.OnceValue(func() error {
+	dir, err := os.MkdirTemp("", "gfxmatrix-action-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if complaint, err := exec.Command(filepath.Join(root, "action/build.sh"), dir).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, complaint)
+	}
+	return nil
+})
 
 // copyTool copies what a runner would fetch of this repository, less what is large and of no use to it.
 func copyTool(t *testing.T, to string) {
