@@ -9,7 +9,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
 )
 
 var (

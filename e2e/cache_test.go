@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/bisect"
+	"github.com/gfxmatrix/gfxmatrix/internal/app/bisect"
 )
 
 func TestWarmCachesAndFusingChangeNoVerdict(t *testing.T) {

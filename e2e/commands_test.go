@@ -74,7 +74,7 @@ func TestExplain(t *testing.T) {
 
 func TestInspect(t *testing.T) {
 	t.Parallel()
-	p := example(t, "../internal/codeobject/testdata")
+	p := example(t, "../internal/rocm/codeobject/testdata")
 	wantIn(t, p.exec(0, "gfxmatrix", "inspect", "compressed.o", "host.o"), "code object version", "VGPRs", "no device code")
 	wantIn(t, p.exec(0, "gfxmatrix", "inspect", "compressed.o", "host.o", "--json"), `"target": "gfx`, `"vgpr_spills"`, `"objects": []`)
 }

@@ -25,7 +25,7 @@ build: |
   esac
 `, files{"kernel.hip": "extern \"C\" int hipLaunchKernel(...);\n__attribute__((device, used)) int value;\n"})
 	// Device code that came with the source proves nothing.
-	p.write(files{"prebuilt.o": example(t, "../internal/codeobject/testdata").read("compressed.o")})
+	p.write(files{"prebuilt.o": example(t, "../internal/rocm/codeobject/testdata").read("compressed.o")})
 	o := p.run(1).want(grid{
 		"6.2_gfx1100_makes-own": "pass", "6.2_gfx1100_makes-generic": "pass", "6.2_gfx1100_makes-rdc": "pass",
 		"6.2_gfx1100_makes-other": "fail wrong-target", "6.2_gfx1100_makes-nothing": "fail wrong-target",

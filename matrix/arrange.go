@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 

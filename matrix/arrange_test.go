@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 

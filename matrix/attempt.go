@@ -13,15 +13,15 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/logfile"
-	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/output/logfile"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // attempt is one try at a job, with the files that it left.
 type attempt struct {
-	job.Outcome
+	runner.Outcome
 	dir     string
 	step    string
 	started time.Time
@@ -45,7 +45,7 @@ func (r *run) newAttempt(step string) *attempt {
 	return a
 }
 
-func (a *attempt) run(ctx context.Context, env job.Environment, spec job.Spec) {
+func (a *attempt) run(ctx context.Context, env runner.Environment, spec runner.Spec) {
 	if a.broken != nil {
 		return
 	}
@@ -121,7 +121,7 @@ func (r *run) diagnoseLog(a *attempt, step diagnose.Step) error {
 
 // infrastructureFailure explains an error that is not the build's: the engine's, or this machine's.
 func (r *run) infrastructureFailure(step string, err error) *failure {
-	if unusable, is := errors.AsType[job.Unusable](err); is {
+	if unusable, is := errors.AsType[runner.Unusable](err); is {
 		return ownFailure(step, results.Toolchain, r.masker.Mask(string(unusable)), "")
 	}
 	return &failure{Diagnosis: diagnose.Text(r.masker.Mask(err.Error()), diagnose.Options{Step: diagnose.Toolchain}), step: step}

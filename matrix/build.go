@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -88,13 +88,13 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 	return a, base
 }
 
-func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*attempt, job.Spec) {
+func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*attempt, runner.Spec) {
 	var ids []string
 	for _, cell := range b.cells {
 		r.Recorder.CellActivity(cell.ID, "build")
 		ids = append(ids, cell.ID)
 	}
-	spec := job.Spec{
+	spec := runner.Spec{
 		Title: strings.Join(ids, ", "), Script: "cell.sh", Env: r.buildVariables(b), Secrets: r.Secrets,
 		Jobs: jobs, Source: r.Source, Fresh: fresh,
 	}
@@ -103,7 +103,7 @@ func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*a
 	return a, spec
 }
 
-func (r *run) gpuTest(ctx context.Context, b build, a *attempt, spec job.Spec) results.GPUTest {
+func (r *run) gpuTest(ctx context.Context, b build, a *attempt, spec runner.Spec) results.GPUTest {
 	r.Recorder.CellActivity(b.cells[0].ID, "gpu-test")
 	r.gpu.Lock()
 	defer r.gpu.Unlock()

@@ -7,18 +7,18 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/crash"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/repro"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // keepCrash names the file that crashed the compiler and, for the first cell with this signature,
 // keeps a reproducer.
 func (r *run) keepCrash(ctx context.Context, row *row, a *attempt, cell *results.Cell) {
-	var suspects []repro.Suspect
+	var suspects []crash.Suspect
 	for a.has("crash", strconv.Itoa(len(suspects))) {
-		suspect, err := repro.Read(a.path("crash", strconv.Itoa(len(suspects))))
+		suspect, err := crash.Read(a.path("crash", strconv.Itoa(len(suspects))))
 		if err != nil {
 			break
 		}
@@ -31,7 +31,7 @@ func (r *run) keepCrash(ctx context.Context, row *row, a *attempt, cell *results
 		return
 	}
 	r.Recorder.CellActivity(cell.ID, "repro")
-	reproducer := results.Reproducer{Signature: cell.Signature, Cell: cell.ID, Folder: r.Recorder.Unused("crashes/" + repro.Name(cell.Signature))}
+	reproducer := results.Reproducer{Signature: cell.Signature, Cell: cell.ID, Folder: r.Recorder.Unused("crashes/" + crash.Name(cell.Signature))}
 	if err := r.reproduce(ctx, row, suspects, &reproducer); err != nil {
 		reproducer.Confirmed, reproducer.Note = false, "the reproducer could not be saved: "+err.Error()
 	}
@@ -39,7 +39,7 @@ func (r *run) keepCrash(ctx context.Context, row *row, a *attempt, cell *results
 }
 
 // reproduce keeps the suspect whose script crashes as the build did, or else the likeliest.
-func (r *run) reproduce(ctx context.Context, row *row, suspects []repro.Suspect, reproducer *results.Reproducer) error {
+func (r *run) reproduce(ctx context.Context, row *row, suspects []crash.Suspect, reproducer *results.Reproducer) error {
 	if len(suspects) == 0 {
 		reproducer.Note = "the command that crashed could not be captured, as happens in a link, with -save-temps, or in a step that cannot run twice"
 		return nil
@@ -74,8 +74,8 @@ func (r *run) reproduce(ctx context.Context, row *row, suspects []repro.Suspect,
 
 // confirm runs a reproducer in the row, away from the project. It returns what is wrong with it.
 func (r *run) confirm(ctx context.Context, row *row, dir, signature string) string {
-	spec := job.Spec{Title: row.Name + ": reproducer", Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
-	spec.Env["GFXMATRIX_STEP"], spec.Env["GFXMATRIX_COMMAND"] = "repro", "./"+repro.Script
+	spec := runner.Spec{Title: row.Name + ": reproducer", Script: "command.sh", Env: r.rowVariables(row), Source: dir, Fresh: true}
+	spec.Env["GFXMATRIX_STEP"], spec.Env["GFXMATRIX_COMMAND"] = "repro", "./"+crash.Script
 	a := r.newAttempt("repro")
 	defer a.discard()
 	a.run(ctx, row.env, spec)

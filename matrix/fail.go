@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/known"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/known"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -19,7 +19,7 @@ import (
 // row is a planned row and what preparing it came to. It does not change once its cells build.
 type row struct {
 	plan.Row
-	env  job.Environment
+	env  runner.Environment
 	info results.Row
 	// logs starts the names of the row's own logs.
 	logs string
@@ -115,7 +115,7 @@ func (r *run) openStage(ctx context.Context, row *row) stage {
 	}}
 }
 
-func installJob(row *row, what string, names []string) job.Spec {
+func installJob(row *row, what string, names []string) runner.Spec {
 	env := map[string]string{
 		"GFXMATRIX_INSTALL":    what,
 		"GFXMATRIX_NAMES":      strings.Join(names, " "),
@@ -126,7 +126,7 @@ func installJob(row *row, what string, names []string) job.Spec {
 		env["GFXMATRIX_APT_SUITE"] = row.Apt.Suite
 		env["GFXMATRIX_APT_KEYS"] = strings.Join(row.Apt.Keys, " ")
 	}
-	return job.Spec{Title: row.Name + ": " + what, Script: "install.sh", Env: env, Keep: true}
+	return runner.Spec{Title: row.Name + ": " + what, Script: "install.sh", Env: env, Keep: true}
 }
 
 func (r *run) installStage(ctx context.Context, row *row, what string, names []string) stage {
@@ -176,7 +176,7 @@ func (r *run) installCompilerCache(ctx context.Context, row *row) {
 
 func (r *run) setupStage(ctx context.Context, row *row) stage {
 	return stage{step: "setup", activity: "running setup", project: true, run: func(a *attempt) {
-		spec := job.Spec{Title: row.Name + ": setup", Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
+		spec := runner.Spec{Title: row.Name + ": setup", Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
 		spec.Env["GFXMATRIX_STEP"], spec.Env["GFXMATRIX_COMMAND"] = "setup", r.plan.Setup
 		spec.Source = a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) })
 		borrowed := r.slots.borrow()

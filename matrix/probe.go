@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -70,7 +70,7 @@ func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage
 	return stage{
 		step: "probe", activity: "asking the compiler",
 		run: func(a *attempt) {
-			spec := job.Spec{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
+			spec := runner.Spec{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
 			delete(spec.Env, "GFXMATRIX_TIMEOUT") // It is meant for the project's steps.
 			spec.Env["GFXMATRIX_PROBES"] = strings.Join(questions, "\n")
 			if row.Installed && r.plan.GPUTest != "" {
@@ -83,7 +83,7 @@ func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage
 				a.run(ctx, row.env, spec)
 			}
 			if a.has("no-hipcc") {
-				a.broken = job.Unusable(noHipcc(row.Row))
+				a.broken = runner.Unusable(noHipcc(row.Row))
 			}
 		},
 		learn: func(a *attempt) {

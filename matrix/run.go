@@ -11,7 +11,7 @@ import (
 
 	"github.com/sourcegraph/conc"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )

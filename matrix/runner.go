@@ -3,12 +3,12 @@ package matrix
 import (
 	"context"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // Runner gives rows a place to run. Retrying, diagnosing and verifying are not its business.
 type Runner interface {
 	// Open gets the row's image or toolchain. source is the folder with the project's files.
-	Open(ctx context.Context, row plan.Row, source string) (job.Environment, error)
+	Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error)
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/codeobject"
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/codeobject"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )

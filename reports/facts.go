@@ -11,7 +11,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid/gridtest"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 

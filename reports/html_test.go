@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid/gridtest"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )

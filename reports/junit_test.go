@@ -4,7 +4,7 @@ import (
 	"encoding/xml"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid/gridtest"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )

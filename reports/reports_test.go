@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid/gridtest"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/grid/gridtest"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )

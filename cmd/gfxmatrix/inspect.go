@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/codeobject"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/codeobject"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 )
 
 // inspected is one file in what inspect --json prints.

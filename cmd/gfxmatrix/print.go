@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
-	"github.com/gfxmatrix/gfxmatrix/internal/live"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
-	"github.com/gfxmatrix/gfxmatrix/internal/bisect"
+	"github.com/gfxmatrix/gfxmatrix/internal/app/bisect"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/engine"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/live"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 

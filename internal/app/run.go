@@ -12,11 +12,11 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
-	"github.com/gfxmatrix/gfxmatrix/internal/known"
-	"github.com/gfxmatrix/gfxmatrix/internal/live"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/known"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )

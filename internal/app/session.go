@@ -11,14 +11,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/engine"
-	"github.com/gfxmatrix/gfxmatrix/internal/host"
-	"github.com/gfxmatrix/gfxmatrix/internal/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/live"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/scratch"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/host"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -39,7 +39,7 @@ type runners struct {
 	installed  host.Runner
 }
 
-func (r runners) Open(ctx context.Context, row plan.Row, source string) (job.Environment, error) {
+func (r runners) Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error) {
 	if row.Installed {
 		return r.installed.Open(ctx, row, source)
 	}

@@ -25,13 +25,14 @@ type config struct {
 	Known   list[tolerance]   `json:"known" doc:"Failures that are shown but tolerated."`
 	Rules   list[ruleConfig]  `json:"rules" doc:"Your own rules for telling a failure's cause from its log."`
 
-	Image      text       `json:"image" doc:"The repository of images for release rows, without a tag. Default: rocm/dev-ubuntu-22.04."`
-	Variant    text       `json:"variant" doc:"complete gives release rows ROCm's libraries. Default: plain."`
-	AptMirror  text       `json:"apt-mirror" doc:"A mirror of AMD's apt folder, https://repo.radeon.com/rocm/apt."`
-	CACerts    list[text] `json:"ca-certs" doc:"PEM files with further certificates to trust."`
-	Packages   list[text] `json:"packages" doc:"Packages to install in each container row that lacks them."`
-	Setup      script     `json:"setup" doc:"Shell code that runs once for each row. It sees no GFX, and of the source only setup-files."`
-	SetupFiles list[text] `json:"setup-files" doc:"The files, folders or patterns that setup needs."`
+	Image          text       `json:"image" doc:"The repository of images for release rows, without a tag. Default: rocm/dev-ubuntu-22.04."`
+	Variant        text       `json:"variant" doc:"complete gives release rows ROCm's libraries. Default: plain."`
+	AptMirror      text       `json:"apt-mirror" doc:"A mirror of AMD's apt folder, https://repo.radeon.com/rocm/apt."`
+	CACerts        list[text] `json:"ca-certs" doc:"PEM files with further certificates to trust."`
+	Packages       list[text] `json:"packages" doc:"Packages to install in each container row that lacks them."`
+	InstallMissing boolean    `json:"install-missing" doc:"Install a ROCm library or a build tool in a container row when a build first asks for it. Default: true."`
+	Setup          script     `json:"setup" doc:"Shell code that runs once for each row. It sees no GFX, and of the source only setup-files."`
+	SetupFiles     list[text] `json:"setup-files" doc:"The files, folders or patterns that setup needs."`
 
 	Workdir   text        `json:"workdir" doc:"The folder where a cell's steps start. Default: the project's."`
 	Env       table[text] `json:"env" doc:"Variables for every step. Values are literal."`
@@ -50,6 +51,7 @@ type config struct {
 	Retry         retryConfig `json:"retry" doc:"How network failures are retried."`
 	CompilerCache boolean     `json:"compiler-cache" doc:"Reuse compiled objects between runs. Default: true."`
 	Fuse          boolean     `json:"fuse" doc:"Build several targets in one build. Default: false."`
+	Investigate   duration    `json:"investigate" doc:"The time to spend on each distinct compiler crash; 0 turns it off. Default: 2m."`
 
 	// file is the name that messages use.
 	file string
@@ -115,10 +117,12 @@ var (
 
 func defaultConfig() *config {
 	return &config{
-		file:          defaultFile,
-		Jobs:          count{limit: maxJobs},
-		Retry:         retryConfig{Attempts: count{3, maxAttempts}, Delay: duration(5 * time.Second)},
-		CompilerCache: true,
+		file:           defaultFile,
+		Jobs:           count{limit: maxJobs},
+		Retry:          retryConfig{Attempts: count{3, maxAttempts}, Delay: duration(5 * time.Second)},
+		CompilerCache:  true,
+		InstallMissing: true,
+		Investigate:    duration(2 * time.Minute),
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/typo"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
 )
 
 // decoder is a type of the configuration that reads itself from YAML.

@@ -26,16 +26,19 @@ func Load(dir, config string, s Selection) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{
-		Setup:         string(c.Setup),
-		Test:          string(c.Test),
-		GPUTest:       string(c.GPUTest),
-		KeepGit:       bool(c.KeepGit),
-		Jobs:          c.Jobs.value,
-		Timeout:       time.Duration(c.Timeout),
-		Attempts:      c.Retry.Attempts.value,
-		RetryDelay:    time.Duration(c.Retry.Delay),
-		CompilerCache: bool(c.CompilerCache),
-		Fuse:          bool(c.Fuse),
+		Setup:          string(c.Setup),
+		Test:           string(c.Test),
+		GPUTest:        string(c.GPUTest),
+		KeepGit:        bool(c.KeepGit),
+		Jobs:           c.Jobs.value,
+		Timeout:        time.Duration(c.Timeout),
+		Attempts:       c.Retry.Attempts.value,
+		RetryDelay:     time.Duration(c.Retry.Delay),
+		CompilerCache:  bool(c.CompilerCache),
+		Fuse:           bool(c.Fuse),
+		InstallMissing: bool(c.InstallMissing),
+		Investigate:    time.Duration(c.Investigate),
+		DefaultBuild:   c.Build == "",
 	}
 	project := project{root}
 	if err := p.setCells(c, project, s); err != nil {
@@ -111,6 +114,7 @@ func (p *Plan) setOptions(c *config) error {
 func (p *Plan) digest() (string, error) {
 	same := *p
 	same.Jobs, same.CompilerCache, same.Tools = 0, false, nil
+	same.Investigate = 0
 	same.CACerts = slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
 	same.Known = nil
 	hash := sha256.New()

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
 const (

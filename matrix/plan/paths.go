@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/typo"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
 )
 
 // project is the folder that is planned. Nothing outside it is read through root, even by a symlink.

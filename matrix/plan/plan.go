@@ -45,8 +45,10 @@ type Plan struct {
 	Ignore               []string
 	KeepGit              bool
 	Build, Test, GPUTest string
-	Artifacts            []string
-	Verify               Verify
+	// DefaultBuild says that gfxmatrix chose Build, which then goes on after an error.
+	DefaultBuild bool
+	Artifacts    []string
+	Verify       Verify
 
 	// Jobs is 0 where the machine is to decide, and Timeout where there is none.
 	Jobs          int
@@ -55,6 +57,10 @@ type Plan struct {
 	RetryDelay    time.Duration
 	CompilerCache bool
 	Fuse          bool
+	// InstallMissing lets a container row get a ROCm library or a build tool when a build asks for it.
+	InstallMissing bool
+	// Investigate is the time for each distinct compiler crash; 0 turns investigating off.
+	Investigate time.Duration
 }
 
 // Row is one toolchain. It is installed on this machine, built from a Dockerfile, or an image.
@@ -67,6 +73,8 @@ type Row struct {
 	Release bool
 	// Env is the configuration's env with the row's own on top.
 	Env map[string]string
+	// Build replaces the plan's for this row, which has cmake-args of its own; otherwise it is empty.
+	Build string
 
 	// Installed rows use the ROCm in Path, which is absolute, or else the hipcc on PATH.
 	Installed bool

@@ -7,7 +7,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/typo"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
 )
 
 // selector picks the cells that agree with an entry of exclude, include or known on every key.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 )
 
 const reproScript = "repro.sh"

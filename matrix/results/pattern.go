@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/gfx"
-	"github.com/gfxmatrix/gfxmatrix/internal/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 )
 
 // A sentence names this many values of one axis, and this many groups of rows, before it stops

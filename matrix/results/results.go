@@ -2,6 +2,8 @@
 // says. Later releases add fields and values; they remove and rename none.
 package results
 
+import "time"
+
 // Schema is the version of the format that this release writes.
 const Schema = 1
 
@@ -11,6 +13,10 @@ type Run struct {
 	// Version is the release of gfxmatrix that wrote the file.
 	Version string  `json:"version,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
+	// Started is when the run began.
+	Started time.Time `json:"started,omitzero"`
+	// Source says what was built.
+	Source *Source `json:"source,omitempty"`
 	// Plan identifies the whole plan, before sharding. Only shards that agree on it can be merged.
 	Plan string `json:"plan,omitempty"`
 	// Shard is set when the run built one part of the plan.
@@ -29,6 +35,14 @@ type Run struct {
 	Findings    []Finding    `json:"findings"`
 	Reproducers []Reproducer `json:"reproducers,omitempty"`
 	Known       []KnownEntry `json:"known,omitempty"`
+}
+
+// Source identifies the project's files as they were built.
+type Source struct {
+	// Commit is the one that was checked out; empty outside a repository.
+	Commit string `json:"commit,omitempty"`
+	// Digest sums the files that the cells saw, with any edits since the commit.
+	Digest string `json:"digest"`
 }
 
 // Shard is part Index of Count, counted from 1.
@@ -72,6 +86,10 @@ type Cell struct {
 	Signature string `json:"signature"`
 	// OtherSignatures are those of further, independent failures in the same log.
 	OtherSignatures []string `json:"other_signatures,omitempty"`
+	// Failures lists all that went wrong. The first decides the status, and gives the cell its cause.
+	Failures []Failure `json:"failures,omitempty"`
+	// Incomplete says that the build stopped early, so there may be failures that are not listed.
+	Incomplete bool `json:"incomplete,omitempty"`
 	// Hint says what to do about the failure.
 	Hint string `json:"hint,omitempty"`
 	// Reason is that of the known entry that tolerates the failure.
@@ -109,6 +127,19 @@ type Cell struct {
 	Attempts []Attempt `json:"attempts"`
 }
 
+// Failure is one thing that went wrong in a cell.
+type Failure struct {
+	// Step is the step that failed: pull, install, setup, probe, build, test or gpu-test.
+	Step      string    `json:"step,omitempty"`
+	Cause     Cause     `json:"cause"`
+	Signature string    `json:"signature"`
+	Evidence  string    `json:"evidence"`
+	Location  *Location `json:"location,omitempty"`
+	Hint      string    `json:"hint,omitempty"`
+	// Excerpt is the output around the evidence.
+	Excerpt string `json:"excerpt,omitempty"`
+}
+
 // Attempt is one try at a cell, or at a step of preparing its row.
 type Attempt struct {
 	// Step is the step that the attempt ended in: pull, install, setup, probe, build, test or gpu-test.
@@ -125,6 +156,8 @@ type Location struct {
 	File   string `json:"file"`
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
+	// Function is the function at that place. It is known only for a compiler crash.
+	Function string `json:"function,omitempty"`
 }
 
 // Kernel is a GPU kernel and the resources that it uses. LDS and scratch are in bytes.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/axes"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/axes"
 )
 
 // space is the run's cells as numbered points, so that thousands of findings can each be held

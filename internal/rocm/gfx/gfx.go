@@ -1,0 +1,134 @@
+// Package gfx knows AMD's GPU targets: their names, products, features and wavefront sizes.
+package gfx
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
+)
+
+// Target is a processor and the features that it is built with. It is comparable.
+type Target struct {
+	Processor      string
+	SRAMECC, XNACK Feature
+}
+
+// Feature is the setting of a target feature, as a target id writes it.
+type Feature string
+
+// The settings. Code built for Any runs with the feature on or off.
+const (
+	Any Feature = ""
+	On  Feature = "+"
+	Off Feature = "-"
+)
+
+var (
+	// The group that matches holds the major number.
+	wellFormed = regexp.MustCompile(`^gfx(?:([1-9][0-9]?)[0-9][0-9a-f]|([1-9][0-9]?)(?:-[0-9])?-generic)$`)
+	ornaments  = strings.NewReplacer(" ", "", "-", "", "_", "", "amd", "", "instinct", "", "radeon", "", "pro", "")
+)
+
+// Parse reads a target id or a product name, in any case. A well-formed name that is not in the
+// table is accepted, since a newer compiler may have it.
+func Parse(s string) (Target, error) {
+	parts := strings.Split(s, ":")
+	name := strings.ToLower(strings.TrimSpace(parts[0]))
+	if p, ok := byName[spelling(name)]; ok {
+		name = p.name
+	} else if !wellFormed.MatchString(name) {
+		return Target{}, fmt.Errorf("unknown target %q; did you mean %q?", s, nearest(name))
+	}
+	target := Target{Processor: name}
+	for _, feature := range parts[1:] {
+		if err := target.set(strings.ToLower(strings.TrimSpace(feature))); err != nil {
+			return Target{}, fmt.Errorf("target %q: %w", s, err)
+		}
+	}
+	return target, nil
+}
+
+// IsName reports whether s is one target with a name from the table. It tells a product of several
+// words from a list of targets.
+func IsName(s string) bool {
+	name, features, _ := strings.Cut(s, ":")
+	_, ok := byName[spelling(name)]
+	return ok && !strings.ContainsAny(features, " \t\n,;")
+}
+
+// nearest also helps those who leave out the "gfx".
+func nearest(name string) string {
+	if wellFormed.MatchString("gfx" + name) {
+		return "gfx" + name
+	}
+	return typo.Nearest(name, names)
+}
+
+// spelling is the same for all the ways in which people write one name.
+func spelling(name string) string { return ornaments.Replace(strings.ToLower(name)) }
+
+func (t *Target) set(feature string) error {
+	p, known := byName[spelling(t.Processor)]
+	var setting *Feature
+	var present bool
+	switch feature {
+	case "sramecc+", "sramecc-":
+		setting, present = &t.SRAMECC, p.sramecc
+	case "xnack+", "xnack-":
+		setting, present = &t.XNACK, p.xnack
+	default:
+		valid := []string{"xnack+", "xnack-", "sramecc+", "sramecc-"}
+		return fmt.Errorf("unknown feature %q; did you mean %q?", feature, typo.Nearest(feature, valid))
+	}
+	name, sign := feature[:len(feature)-1], feature[len(feature)-1:]
+	if known && !present {
+		return fmt.Errorf("%s has no %s feature", t.Processor, name)
+	}
+	if *setting != Any {
+		return fmt.Errorf("%s is given twice", name)
+	}
+	*setting = Feature(sign)
+	return nil
+}
+
+// String is the canonical target id, as compilers print it.
+func (t Target) String() string {
+	id := t.Processor
+	if t.SRAMECC != Any {
+		id += ":sramecc" + string(t.SRAMECC)
+	}
+	if t.XNACK != Any {
+		id += ":xnack" + string(t.XNACK)
+	}
+	return id
+}
+
+// Known reports whether the processor is in the table.
+func (t Target) Known() bool {
+	_, ok := byName[spelling(t.Processor)]
+	return ok
+}
+
+// WavefrontSize is the compiler's default: 64 up to gfx9, and 32 from gfx10.
+func (t Target) WavefrontSize() int {
+	if m := wellFormed.FindStringSubmatch(t.Processor); m != nil {
+		if major, _ := strconv.Atoi(cmp.Or(m[1], m[2])); major >= 10 {
+			return 32
+		}
+	}
+	return 64
+}
+
+// MetBy reports whether code built for found serves the column t: it is for the same processor or
+// a generic target that covers it, and no feature is set to the opposite.
+func (t Target) MetBy(found Target) bool {
+	generic := byName[spelling(t.Processor)].generic
+	covered := found.Processor == t.Processor || generic != "" && found.Processor == generic
+	return covered && t.SRAMECC.agrees(found.SRAMECC) && t.XNACK.agrees(found.XNACK)
+}
+
+func (f Feature) agrees(other Feature) bool { return f == Any || other == Any || f == other }

@@ -1,0 +1,110 @@
+// Package job is the protocol between a run and the agent: one Job goes in, and one Report comes
+// out. It is compiled into the agent, so it imports only the standard library.
+package job
+
+import "time"
+
+// The names of steps.
+const (
+	StepInstall = "install"
+	StepSetup   = "setup"
+	StepProbe   = "probe"
+	StepBuild   = "build"
+	StepTest    = "test"
+	StepGPUTest = "gpu-test"
+)
+
+// Job is one run of the agent in a row. Two equal jobs on the same source give the same result, so
+// the engine may answer the second from its cache.
+type Job struct {
+	// Toolchain is what the probe found. Until then at most its Root is set, which says where to look.
+	Toolchain Toolchain `json:",omitzero"`
+	// Env is the user's own, and wins over all that gfxmatrix sets.
+	Env map[string]string `json:",omitempty"`
+	// Variables are those that gfxmatrix exports. ShellVariables are seen only by a step's own code.
+	Variables      map[string]string `json:",omitempty"`
+	ShellVariables map[string]string `json:",omitempty"`
+	// Secrets names the variables whose values must not leave the job.
+	Secrets []string `json:",omitempty"`
+
+	// A job installs, probes or runs steps.
+	Install *Install `json:",omitempty"`
+	Probe   *Probe   `json:",omitempty"`
+	Steps   []Step   `json:",omitempty"`
+
+	// Workdir is where steps start, relative to the source.
+	Workdir string `json:",omitempty"`
+	// Timeout bounds each step; zero means no bound.
+	Timeout time.Duration `json:",omitempty"`
+	// Cell is set where the steps build a cell. Only then are compilers recorded and cached.
+	Cell *Cell `json:",omitempty"`
+	// Artifacts are patterns, relative to Workdir, for files that leave the job once its build passed.
+	Artifacts []string `json:",omitempty"`
+}
+
+// Step is shell code that bash runs with -e and pipefail. The first step that fails ends the job.
+type Step struct {
+	Name, Script string
+}
+
+// Cell says what the compilers of a build are for.
+type Cell struct {
+	// Targets holds one target id, or several in a fused build.
+	Targets []string
+	// CodeObjectVersion is empty where the compiler's default holds.
+	CodeObjectVersion string `json:",omitempty"`
+	CompilerCache     bool   `json:",omitempty"`
+}
+
+// Install adds to a container what it lacks. On an installed toolchain it only reports what is missing.
+type Install struct {
+	// Certificates says that the source holds CertificatesFile, with further authorities to trust.
+	Certificates bool `json:",omitempty"`
+	// Repository is where Packages come from, besides the image's own sources.
+	Repository *Repository `json:",omitempty"`
+	// AptMirror replaces AMD's apt folder in the image's own sources.
+	AptMirror string `json:",omitempty"`
+	// Tools are commands, such as ninja.
+	Tools    []string `json:",omitempty"`
+	Packages []string `json:",omitempty"`
+	// FirstAvailable holds groups of packages. Of each, the first that the row's sources offer is installed.
+	FirstAvailable [][]string `json:",omitempty"`
+}
+
+// CertificatesFile is the source of a job that installs certificates.
+const CertificatesFile = "ca-certs.pem"
+
+// Repository is a signed apt repository that holds one ROCm release.
+type Repository struct {
+	URL, Suite string
+	// Keys are the addresses at which the signing key may be, in the order to try them.
+	Keys []string
+}
+
+// Probe asks a row what it is, and what its compiler can build.
+type Probe struct {
+	// Flags holds the flags of one trial compile for each question.
+	Flags [][]string
+}
+
+// Toolchain is where a row's ROCm is.
+type Toolchain struct {
+	// Root becomes ROCM_PATH.
+	Root string `json:",omitempty"`
+	// Hipcc is empty in a toolchain that has only clang. Clang is the clang++ that compiles HIP.
+	Hipcc string `json:",omitempty"`
+	Clang string `json:",omitempty"`
+	// DeviceLibraries is set where clang would not find them under Root.
+	DeviceLibraries string `json:",omitempty"`
+	// Fingerprint sums the files that decide what the compiler makes.
+	Fingerprint string `json:",omitempty"`
+}
+
+// Attempt is what may differ between two runs of one job without changing what a pass means.
+type Attempt struct {
+	Name string
+	// Jobs becomes $JOBS.
+	Jobs int
+	// KeepGoing tells a default build not to stop at its first error.
+	KeepGoing bool
+}
