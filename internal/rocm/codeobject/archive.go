@@ -61,7 +61,7 @@ func memberAt(archive region, offset uint64) (part, error) {
 	}
 	size, err := strconv.ParseUint(strings.TrimSpace(string(header.Size[:])), 10, 64)
 	if err != nil || string(header.End[:]) != "`\n" {
-		return part{}, fmt.Errorf("corrupt: there is no member's header at offset %d", offset)
+		return part{}, damaged("corrupt: there is no member's header at offset %d", offset)
 	}
 	name := strings.TrimRight(string(header.Name[:]), " ")
 	content, err := archive.slice(fmt.Sprintf("member %q", name), offset+memberHeaderBytes, size)

@@ -1,7 +1,6 @@
 package codeobject
 
 import (
-	"errors"
 	"fmt"
 )
 
@@ -35,7 +34,7 @@ func (s *scan) container(r region) (uint64, error) {
 	case formatOffloadBinary:
 		return s.offloadBinary(r)
 	default:
-		return 0, errors.New("truncated or corrupt: it does not start as a bundle does")
+		return 0, damaged("truncated or corrupt: it does not start as a bundle does")
 	}
 }
 

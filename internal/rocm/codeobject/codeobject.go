@@ -32,6 +32,17 @@ type Object struct {
 // matches that for a thin archive, which holds only the names of its members.
 var ErrNotBinary = errors.New("not a binary that can hold device code")
 
+// ErrDamaged matches the error for a file that is truncated or contradicts its own format. It does
+// not match for a format that is newer than this package, a file past a limit, or a failed read.
+var ErrDamaged = errors.New("the file is damaged")
+
+// damage is an error that matches ErrDamaged and keeps its own words.
+type damage struct{ error }
+
+func (damage) Is(target error) bool { return target == ErrDamaged }
+
+func damaged(format string, args ...any) error { return damage{fmt.Errorf(format, args...)} }
+
 // Read lists the device code in a file, in the order in which it is stored. A host binary with no
 // device code gives no objects and no error. Errors name the file. A large compressed bundle is
 // unpacked to a temporary file.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/klauspost/compress/zstd"
@@ -16,6 +17,8 @@ const (
 	methodZlib = 0
 	methodZstd = 1
 )
+
+var errUnknownMethod = errors.New("is neither zlib nor zstd")
 
 type compressedHeader struct {
 	method uint16
@@ -67,7 +70,9 @@ func (s *scan) compressedBundle(r region) (uint64, error) {
 	defer store.Close()
 	packed, err := s.unpack(store, r.from(header.size), header)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return 0, errors.New("truncated or corrupt: the compressed data ends too soon")
+		return 0, damaged("truncated or corrupt: the compressed data ends too soon")
+	} else if isBadData(err) {
+		return 0, damaged("cannot unpack: %w", err)
 	} else if err != nil {
 		return 0, fmt.Errorf("cannot unpack: %w", err)
 	}
@@ -77,10 +82,17 @@ func (s *scan) compressedBundle(r region) (uint64, error) {
 		return 0, err
 	}
 	if kind != formatBundle {
-		return 0, errors.New("corrupt: it does not unpack to a plain bundle")
+		return 0, damaged("corrupt: it does not unpack to a plain bundle")
 	}
 	_, err = s.bundle(plain)
 	return max(header.total, header.size+packed), err
+}
+
+// isBadData tells a decompressor's complaint about its input from our own limits and the disk's errors.
+func isBadData(err error) bool {
+	_, ofDisk := errors.AsType[*fs.PathError](err)
+	return err != nil && !ofDisk && !errors.Is(err, errUnknownMethod) &&
+		!errors.Is(err, zstd.ErrWindowSizeExceeded) && !errors.Is(err, zstd.ErrDecoderSizeExceeded)
 }
 
 // unpack writes exactly the declared size, and returns the length of the compressed stream.
@@ -112,14 +124,14 @@ func (s *scan) unpack(to io.Writer, from region, header compressedHeader) (uint6
 		}
 		return frame.size, copyExactly(to, s.zstd, header.unpacked)
 	default:
-		return 0, fmt.Errorf("compression method %d is neither zlib nor zstd", header.method)
+		return 0, fmt.Errorf("compression method %d %w", header.method, errUnknownMethod)
 	}
 }
 
 func copyExactly(to io.Writer, from io.Reader, size uint64) error {
 	copied, err := io.Copy(to, io.LimitReader(from, int64(size)+1))
 	if err == nil && uint64(copied) != size {
-		return fmt.Errorf("corrupt: the data does not have the declared size of %d bytes", size)
+		return damaged("corrupt: the data does not have the declared size of %d bytes", size)
 	}
 	return err
 }

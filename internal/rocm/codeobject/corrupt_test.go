@@ -80,9 +80,29 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 		"archive": archiveOf(piece{"a.o/", fixture("host.o")}),
 	} {
 		for size := len(formatBundle); size < len(file); size++ {
-			if _, err := readBytes(file[:size]); err == nil || !strings.Contains(err.Error(), "truncated") {
+			if _, err := readBytes(file[:size]); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "truncated") {
 				t.Fatalf("%s cut to %d of %d bytes gave the error %v", name, size, len(file), err)
 			}
+		}
+	}
+}
+
+func TestANewerFormatIsNotDamage(t *testing.T) {
+	bundle := bundleOf(piece{hipID + "gfx90a", deviceOf(machineGFX90a, kernelsNamed("f"))})
+	packed := compress(3, methodZlib, bundle)
+	for name, test := range map[string]struct {
+		file    []byte
+		damaged bool
+	}{
+		"a newer header":      {patched(packed, 4, uint16(4)), false},
+		"a newer compression": {patched(packed, 6, uint16(2)), false},
+		"a newer machine":     {deviceOf(0xfe), false},
+		"past a limit":        {patched(packed, 16, uint64(1<<30)), false},
+		"garbled data":        {patched(packed, 40, uint64(0)), true},
+		"a missing end":       {bundle[:len(bundle)-1], true},
+	} {
+		if _, err := readBytes(test.file); err == nil || errors.Is(err, ErrDamaged) != test.damaged {
+			t.Errorf("%s: got the error %v; want damage to be %v", name, err, test.damaged)
 		}
 	}
 }

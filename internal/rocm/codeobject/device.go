@@ -2,7 +2,6 @@ package codeobject
 
 import (
 	"debug/elf"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -26,7 +25,7 @@ const (
 // where the object itself says too little.
 func (s *scan) deviceELF(file elfFile, claimed string) error {
 	if machine := elf.Machine(file.header.Machine); !file.is64BitLittleEndian() || machine != elf.EM_AMDGPU {
-		return errors.New("corrupt: the ELF file is not 64-bit AMD GPU code")
+		return damaged("corrupt: the ELF file is not 64-bit AMD GPU code")
 	}
 	processor, known := gfx.ProcessorOf(uint8(file.header.Flags))
 	if file.header.Ident[elf.EI_OSABI] != osABIHSA {

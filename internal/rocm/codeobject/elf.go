@@ -44,7 +44,7 @@ func (f elfFile) eachSection(visit func(elf.Section64) error) error {
 		return nil
 	}
 	if f.header.Shentsize != sectionHeaderBytes {
-		return fmt.Errorf("corrupt: a section header has %d bytes, not %d", f.header.Shentsize, sectionHeaderBytes)
+		return damaged("corrupt: a section header has %d bytes, not %d", f.header.Shentsize, sectionHeaderBytes)
 	}
 	count := uint64(f.header.Shnum)
 	if count == 0 { // Too many for the field, so the first section holds the count.

@@ -42,7 +42,7 @@ func (s *scan) decodeMetadata(note region, meta *metadata) error {
 		}
 	})
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("truncated or corrupt: it declares more than its note holds")
+		return damaged("truncated or corrupt: it declares more than its note holds")
 	}
 	return err
 }
@@ -97,7 +97,7 @@ func (d metadataDecoder) kernel() (results.Kernel, error) {
 		return checkLimit(key, number, math.MaxUint32)
 	})
 	if err == nil && kernel.Name == "" {
-		err = errors.New("corrupt: a kernel has no name")
+		err = damaged("corrupt: a kernel has no name")
 	}
 	return kernel, err
 }

@@ -1,7 +1,5 @@
 package codeobject
 
-import "fmt"
-
 // The layout of LLVM's offload binary, which the new offload driver writes. Offsets count from the
 // header's start.
 type (
@@ -25,7 +23,7 @@ func (s *scan) offloadBinary(r region) (uint64, error) {
 		return 0, err
 	}
 	if header.Size < offloadHeaderBytes {
-		return 0, fmt.Errorf("corrupt: the offload binary declares a size of %d bytes", header.Size)
+		return 0, damaged("corrupt: the offload binary declares a size of %d bytes", header.Size)
 	}
 	if r, err = r.slice("the offload binary", 0, header.Size); err != nil {
 		return 0, err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"slices"
 )
@@ -18,7 +17,7 @@ type region struct {
 
 func (r region) slice(what string, offset, size uint64) (region, error) {
 	if offset > r.size || size > r.size-offset {
-		return region{}, fmt.Errorf("truncated or corrupt: %s needs %d bytes at offset %d, but the data ends at %d",
+		return region{}, damaged("truncated or corrupt: %s needs %d bytes at offset %d, but the data ends at %d",
 			what, size, offset, r.size)
 	}
 	return region{r.source, r.start + offset, size}, nil
@@ -104,7 +103,7 @@ func checkDisjoint(what string, parts []part) error {
 			continue
 		}
 		if next.start < previous.start+previous.size {
-			return fmt.Errorf("corrupt: %s %q and %q overlap", what, previous.name, next.name)
+			return damaged("corrupt: %s %q and %q overlap", what, previous.name, next.name)
 		}
 		previous = next
 	}
