@@ -1,31 +1,25 @@
-// Package secrets keeps the values of secret variables out of what gfxmatrix writes.
+// Package secrets keeps the values of secret variables out of what gfxmatrix writes. It is compiled
+// into the agent, so it imports only the standard library and does no work at start-up.
 package secrets
 
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 const (
-	mask      = "***"
-	chunkSize = 1 << 20
-	// shortestDerived keeps a fragment of a secret, such as a line that is only a brace, from being
-	// masked all over a log.
-	shortestDerived = 8
+	mask        = "***"
+	resetColour = "\x1b[m"
 )
 
-// Masker replaces secrets, as they are and in the forms in which tools commonly print them.
+// Masker replaces secrets, as they are and in the forms in which tools commonly print them, also
+// where colour codes or invisible characters split them. It is safe for concurrent use.
 type Masker struct {
-	// forms is ordered longest first.
 	forms [][]byte
 }
 
@@ -33,22 +27,9 @@ type Masker struct {
 func NewMasker(variables map[string]string) *Masker {
 	var forms []string
 	for _, value := range variables {
-		trimmed := strings.TrimSpace(value)
-		if trimmed == "" {
-			continue
-		}
-		forms = append(forms, trimmed)
-		quoted := strconv.Quote(trimmed)
-		derived := append(strings.Split(trimmed, "\n"),
-			quoted[1:len(quoted)-1], url.QueryEscape(trimmed), url.PathEscape(trimmed),
-			strings.ReplaceAll(trimmed, "'", `'\''`), base64Prefix(value))
-		for _, form := range derived {
-			if form = strings.TrimSpace(form); len(form) >= shortestDerived {
-				forms = append(forms, form)
-			}
-		}
+		forms = append(forms, formsOf(value)...)
 	}
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	slices.Sort(forms)
 	m := &Masker{}
 	for _, form := range slices.Compact(forms) {
 		m.forms = append(m.forms, []byte(form))
@@ -56,83 +37,103 @@ func NewMasker(variables map[string]string) *Masker {
 	return m
 }
 
-// base64Prefix is the part of the encoding that does not depend on what follows the value.
-func base64Prefix(value string) string {
-	return base64.StdEncoding.EncodeToString([]byte(value))[:len(value)*4/3]
-}
+// Empty reports whether there is nothing to mask.
+func (m *Masker) Empty() bool { return len(m.forms) == 0 }
 
 // Mask returns text without the secrets.
 func (m *Masker) Mask(text string) string {
-	for _, form := range m.forms {
-		text = strings.ReplaceAll(text, string(form), mask)
+	if m.Empty() {
+		return text
 	}
-	return text
+	raw := []byte(text)
+	return string(appendMasked(nil, raw, m.find(raw, visiblePart(raw))))
 }
 
 // MaskFile rewrites a file without the secrets, in bounded memory. An absent file is left so.
 func (m *Masker) MaskFile(name string) error {
-	for _, form := range m.forms {
-		found, err := fileHolds(name, form)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		if err == nil && found {
-			err = replaceInFile(name, form)
-		}
-		if err != nil {
-			return err
-		}
+	if m.Empty() {
+		return nil
 	}
-	return nil
-}
-
-// InFile reports whether a file holds a secret.
-func (m *Masker) InFile(name string) (bool, error) {
-	for _, form := range m.forms {
-		if found, err := fileHolds(name, form); found || err != nil {
-			return found, err
-		}
+	found, err := m.copyMasked(io.Discard, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil || !found {
+		return err
 	}
-	return false, nil
-}
-
-func fileHolds(name string, form []byte) (bool, error) { return copyMasked(io.Discard, name, form) }
-
-func replaceInFile(name string, form []byte) error {
 	masked, err := os.Create(name + ".masked")
 	if err != nil {
 		return err
 	}
-	_, err = copyMasked(masked, name, form)
+	_, err = m.copyMasked(masked, name)
 	if err := errors.Join(err, masked.Close()); err != nil {
 		return err
 	}
 	return os.Rename(masked.Name(), name)
 }
 
-// copyMasked holds back the end of each chunk, where a secret may begin.
-func copyMasked(w io.Writer, name string, form []byte) (found bool, err error) {
+func (m *Masker) copyMasked(w io.Writer, name string) (found bool, err error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
-	var pending bytes.Buffer
-	for {
-		_, err := io.CopyN(&pending, file, chunkSize)
-		last := errors.Is(err, io.EOF)
-		if err != nil && !last {
-			return found, err
+	masked := &stream{masker: m, out: w}
+	_, err = io.Copy(masked, file)
+	err = errors.Join(err, masked.Close())
+	return masked.found, err
+}
+
+// span is a range of bytes.
+type span struct{ start, end int }
+
+// find returns where secrets are in raw, in order and without overlaps. It searches the raw bytes
+// too, since a secret may be inside an escape sequence, such as the address of a hyperlink.
+func (m *Masker) find(raw []byte, seen visible) []span {
+	var spans []span
+	for _, form := range m.forms {
+		for _, at := range occurrences(raw, form) {
+			spans = append(spans, span{at, at + len(form)})
 		}
-		ready := pending.Len()
-		if !last {
-			ready = max(0, ready-len(form)+1)
+		if len(seen.text) == len(raw) {
+			continue
 		}
-		if i := bytes.LastIndex(pending.Bytes(), form); i >= 0 {
-			found, ready = true, max(ready, i+len(form))
-		}
-		if _, err := w.Write(bytes.ReplaceAll(pending.Next(ready), form, []byte(mask))); err != nil || last {
-			return found, err
+		for _, at := range occurrences(seen.text, form) {
+			spans = append(spans, span{seen.rawOffset(at), seen.rawOffset(at+len(form)-1) + 1})
 		}
 	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	joined := spans[:0]
+	for _, s := range spans {
+		if last := len(joined) - 1; last >= 0 && s.start < joined[last].end {
+			joined[last].end = max(joined[last].end, s.end)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
+}
+
+func occurrences(text, form []byte) []int {
+	var offsets []int
+	for from := 0; ; {
+		i := bytes.Index(text[from:], form)
+		if i < 0 {
+			return offsets
+		}
+		offsets = append(offsets, from+i)
+		from += i + 1
+	}
+}
+
+func appendMasked(out, raw []byte, secrets []span) []byte {
+	done := 0
+	for _, s := range secrets {
+		out = append(append(out, raw[done:s.start]...), mask...)
+		// The code that ended a colour may have gone with the secret.
+		if bytes.IndexByte(raw[s.start:s.end], escape) >= 0 {
+			out = append(out, resetColour...)
+		}
+		done = s.end
+	}
+	return append(out, raw[done:]...)
 }

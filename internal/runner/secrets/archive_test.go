@@ -1,0 +1,106 @@
+package secrets
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func gzipped(content []byte) []byte {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write(content)
+	w.Close()
+	return out.Bytes()
+}
+
+func tarred(content []byte) []byte {
+	var out bytes.Buffer
+	w := tar.NewWriter(&out)
+	for _, member := range [][]byte{[]byte("first"), content} {
+		_ = w.WriteHeader(&tar.Header{Name: "file", Size: int64(len(member))})
+		_, _ = w.Write(member)
+	}
+	w.Close()
+	return out.Bytes()
+}
+
+func zipped(content []byte) []byte {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for _, member := range [][]byte{[]byte("first"), content} {
+		entry, _ := w.Create("file")
+		_, _ = entry.Write(member)
+	}
+	w.Close()
+	return out.Bytes()
+}
+
+func inAr(content []byte) []byte {
+	return fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\nodd\n%-48s%-10d`\n%s", "first", 3, "data", len(content), content)
+}
+
+func searchBytes(t *testing.T, content []byte) Finding {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "artifact")
+	if err := os.WriteFile(name, content, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	finding, err := tokenMasker().Search(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return finding
+}
+
+func TestSearchLooksInsideArchives(t *testing.T) {
+	for name, pack := range map[string]func([]byte) []byte{
+		"plain":          bytes.Clone,
+		"gz":             gzipped,
+		"tgz":            func(b []byte) []byte { return gzipped(tarred(b)) },
+		"wheel":          zipped,
+		"wheel in a tgz": func(b []byte) []byte { return gzipped(tarred(zipped(b))) },
+		"tgz in a zip":   func(b []byte) []byte { return zipped(gzipped(tarred(b))) },
+		"deb":            func(b []byte) []byte { return inAr(gzipped(tarred(b))) },
+		"cut short":      func(b []byte) []byte { b = gzipped(b); return b[:len(b)-6] },
+	} {
+		// Text that compresses, or the secret would be stored as it is.
+		padding := strings.Repeat("ghp_s3cr3t and T0ken ", 500)
+		if got := searchBytes(t, pack([]byte(padding+token))); got != HoldsSecret {
+			t.Errorf("%s with a secret: %v", name, got)
+		}
+		if got := searchBytes(t, pack([]byte(padding))); got != Clean {
+			t.Errorf("%s without one: %v", name, got)
+		}
+	}
+}
+
+func TestSearchTakesFalseMagicForPlainBytes(t *testing.T) {
+	for _, magic := range []string{"", "\x1f\x8b", "BZh", zipMagic, arMagic, strings.Repeat(" ", tarMagicOffset) + tarMagic} {
+		if searchBytes(t, []byte(magic)) != Clean || searchBytes(t, []byte(magic+strings.Repeat(" ", 9000)+token)) != HoldsSecret {
+			t.Errorf("wrong after %q", magic)
+		}
+	}
+}
+
+func TestSearchIsBounded(t *testing.T) {
+	content := []byte("nothing")
+	for range maxNesting {
+		content = gzipped(content)
+	}
+	if within, past := searchBytes(t, content), searchBytes(t, gzipped(content)); within != Clean || past != Unchecked {
+		t.Errorf("at the limit of nesting: %v; past it: %v", within, past)
+	}
+	s := &search{masker: tokenMasker(), budget: 1 << 16}
+	endless := &io.LimitedReader{R: bytes.NewReader(make([]byte, 1<<20)), N: 1 << 20}
+	if _ = s.layer(endless, 0); s.finding != Unchecked || endless.N < 1<<19 {
+		t.Errorf("past the budget: %v, with %d bytes unread", s.finding, endless.N)
+	}
+}
