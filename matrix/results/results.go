@@ -69,7 +69,7 @@ type Row struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Cell is one build: a row, a target and a value for each further axis.
+// Cell is one build: a row, a target and a value for each custom axis.
 type Cell struct {
 	ID   string            `json:"id"`
 	ROCm string            `json:"rocm"`
@@ -187,6 +187,21 @@ type Finding struct {
 	Known bool `json:"known,omitempty"`
 	// Reproducer is a folder under crashes/ with a repro.sh; empty when there is none.
 	Reproducer string `json:"reproducer"`
+	// Location is the fault's place in the project's own source, where it has one.
+	Location *Location `json:"location,omitempty"`
+	// Workarounds avoid a compiler crash, the least invasive first. The list is empty if none of
+	// those that were tried helps, and absent if none was tried.
+	Workarounds []Workaround `json:"workarounds,omitzero"`
+	// Reduced is the path of a compiler crash's small reproducer, which lies in the folder Reproducer.
+	Reduced string `json:"reduced,omitempty"`
+}
+
+// Workaround is a change to a crashing command with which it compiled. What it made was not run.
+type Workaround struct {
+	// Flags are added at the end of the command.
+	Flags []string `json:"flags"`
+	// Without lists the project's own flags that are taken out of the command.
+	Without []string `json:"without,omitempty"`
 }
 
 // Reproducer is the folder kept for one crash signature.
@@ -201,6 +216,20 @@ type Reproducer struct {
 	Confirmed bool `json:"confirmed"`
 	// Note says why it is not confirmed.
 	Note string `json:"note,omitempty"`
+	// Location is the line of the project's own code that crashes the compiler, with its function.
+	Location *Location `json:"location,omitempty"`
+	// Workarounds are the changes that were tried and compiled, the least invasive first.
+	Workarounds []Workaround `json:"workarounds,omitempty"`
+	// WorkaroundsTried counts the changes that were tried, whether they helped or not.
+	WorkaroundsTried int `json:"workarounds_tried,omitempty"`
+	// Reduced names the file in Files that holds the reduced LLVM IR; empty when there is none.
+	Reduced string `json:"reduced,omitempty"`
+	// ReducedText is what that file holds, if it is small enough for a bug report.
+	ReducedText string `json:"reduced_text,omitempty"`
+	// ReducedCommand crashes on that file with the same signature, when it is run in the folder.
+	ReducedCommand string `json:"reduced_command,omitempty"`
+	// Unfinished says what the investigation could not do and why, such as that it ran out of time.
+	Unfinished string `json:"unfinished,omitempty"`
 }
 
 // KnownEntry is an entry of the configuration's known list.
