@@ -32,7 +32,12 @@ func runCommand(o *outcome) *cobra.Command {
 	flags.StringVar(&request.Baseline, "baseline", "", "compare with the results in `FILE`; only new failures are red")
 	flags.BoolVar(&request.RerunFailed, "rerun-failed", false, "build only what is red, error, skipped or missing in the output folder")
 	flags.BoolVar(&request.FailFast, "fail-fast", false, "stop at the first cell that makes the run red")
+	verboseFlag(command, &request.Display.Verbose)
 	return command
+}
+
+func verboseFlag(command *cobra.Command, verbose *bool) {
+	command.Flags().BoolVarP(verbose, "verbose", "v", false, "print the lines of each log as they come, under the cell's id")
 }
 
 func mergeCommand(o *outcome) *cobra.Command {

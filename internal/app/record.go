@@ -131,6 +131,20 @@ func (r recorder) Save(name string, content io.Reader, mode fs.FileMode) (string
 	return r.record.folder.Save(name, content, mode)
 }
 
+// FollowLog takes the log of a cell or a row while it is written. The log grows in the output folder
+// until Save replaces it, and its lines are shown if the view is verbose. Writes never fail.
+func (r recorder) FollowLog(id, name string) io.WriteCloser {
+	file, lines := r.record.folder.Grow(name), r.Follow(id)
+	return followedLog{io.MultiWriter(file, lines), file, lines}
+}
+
+type followedLog struct {
+	io.Writer
+	file, lines io.Closer
+}
+
+func (l followedLog) Close() error { return errors.Join(l.file.Close(), l.lines.Close()) }
+
 func (r recorder) Unused(name string) string { return r.record.folder.Unused(name) }
 
 func (r recorder) RowReady(row results.Row) {
@@ -140,13 +154,15 @@ func (r recorder) RowReady(row results.Row) {
 	r.View.RowReady(row)
 }
 
+// Reproducer replaces an earlier one of the same signature.
 func (r recorder) Reproducer(reproducer results.Reproducer) {
 	r.record.mu.Lock()
 	defer r.record.mu.Unlock()
 	run := r.record.run
-	if !slices.ContainsFunc(run.Reproducers, func(kept results.Reproducer) bool { return kept.Signature == reproducer.Signature }) {
-		run.Reproducers = append(run.Reproducers, reproducer)
-	}
+	run.Reproducers = append(slices.DeleteFunc(run.Reproducers, func(earlier results.Reproducer) bool {
+		return earlier.Signature == reproducer.Signature
+	}), reproducer)
+	r.record.saveSoon()
 }
 
 func (r recorder) CellDone(cell results.Cell) {

@@ -119,10 +119,15 @@ func (f *Folder) Save(name string, content io.Reader, mode fs.FileMode) (string,
 	if err != nil {
 		return "", fmt.Errorf("save %s: %w", name, err)
 	}
+	return f.place(temporary, name, checksum(sum.Sum32()))
+}
+
+// place moves a staged file to its name, or to one like it, and lists it as ours.
+func (f *Folder) place(temporary, name string, sum checksum) (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	name = f.vacant(name, f.ours)
-	err = f.manifest.add(name, checksum(sum.Sum32()))
+	err := f.manifest.add(name, sum)
 	if err == nil {
 		err = f.root.MkdirAll(path.Dir(name), 0o755)
 	}
@@ -200,6 +205,9 @@ func (f *Folder) ours(name string) bool {
 	written, listed := f.manifest.sums[name]
 	if info, err := f.root.Lstat(name); !listed || err != nil || !info.Mode().IsRegular() {
 		return false
+	}
+	if written == growing {
+		return true
 	}
 	file, err := f.root.Open(name)
 	if err != nil {

@@ -18,7 +18,11 @@ const (
 )
 
 // checksum is a file's CRC-32.
-type checksum uint32
+type checksum uint64
+
+// growing stands in for the checksum of a log that is being written. It is too large to be a CRC-32.
+// The log is ours whatever it holds, so that the next run removes what a killed one left.
+const growing checksum = 1 << 32
 
 // manifest lists the files that are ours. A name goes in before its file appears.
 type manifest struct {

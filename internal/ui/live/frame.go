@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -54,6 +56,9 @@ type activities map[string]activity
 type activity struct {
 	text  string
 	since time.Time
+	// toldText and toldAt are what a pipe was last told of the activity, and when.
+	toldText string
+	toldAt   time.Time
 }
 
 func (a activities) set(name, text string) {
@@ -62,9 +67,10 @@ func (a activities) set(name, text string) {
 	case text == "":
 		delete(a, name)
 	case running:
-		a[name] = activity{text, current.since}
+		current.text = text
+		a[name] = current
 	default:
-		a[name] = activity{text, time.Now()}
+		a[name] = activity{text: text, since: time.Now()}
 	}
 }
 
@@ -118,7 +124,22 @@ func (p *progress) mark(i int) grid.Mark {
 		return grid.Mark{Symbol: "·", Text: "waiting", Tone: grid.Faint}
 	}
 	elapsed := clock(work.since)
-	return grid.Mark{Symbol: p.spin(), Text: words.Cut(words.Line(work.text), markWidth-3-len(elapsed)) + " " + elapsed}
+	return grid.Mark{Symbol: p.spin(), Text: words.Cut(brief(words.Line(work.text)), markWidth-3-len(elapsed)) + " " + elapsed}
+}
+
+var buildCount = regexp.MustCompile(`(\d+)/(\d+)$|\d+%$`)
+
+// brief turns "build 12/340" into "3%", which fits in a column of the grid.
+func brief(activity string) string {
+	count := buildCount.FindStringSubmatch(activity)
+	if count == nil {
+		return activity
+	}
+	done, _ := strconv.Atoi(count[1])
+	if all, _ := strconv.Atoi(count[2]); all > 0 {
+		return fmt.Sprintf("%d%%", 100*done/all)
+	}
+	return count[0]
 }
 
 func (p *progress) spin() string {

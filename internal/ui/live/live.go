@@ -1,5 +1,5 @@
 // Package live shows progress while cells run: a grid that is repainted in place on a terminal, and
-// a line for each finished cell in a pipe.
+// in a pipe a line for each finished cell and for each long wait.
 package live
 
 import (
@@ -22,6 +22,8 @@ const repaintEvery = 200 * time.Millisecond
 // Options says what the view is written to.
 type Options struct {
 	Terminal, Color bool
+	// Verbose prints the lines of the logs that the view follows.
+	Verbose bool
 	// Size is asked before each repaint. Without it, or where it gives 0, the screen is 80 by 24.
 	Size func() (width, height int)
 }
@@ -33,21 +35,26 @@ type View struct {
 	options Options
 	stop    func()
 
+	// mu also guards w.
 	mu sync.Mutex
 	progress
+	// unprinted holds the log lines that go above the next frame.
+	unprinted strings.Builder
 }
 
 // Start shows the run, of which it takes a copy. Cells that are skipped have yet to run.
 func Start(w io.Writer, run *results.Run, o Options) *View {
-	v := &View{w: w, options: o, stop: func() {}, progress: newProgress(run, grid.NewPalette(o.Color))}
+	v := &View{w: w, options: o, progress: newProgress(run, grid.NewPalette(o.Color))}
+	show := v.tellWaitsUntil
 	if o.Terminal {
-		quit, painter := make(chan struct{}), new(sync.WaitGroup)
-		painter.Go(func() { v.paintUntil(quit) })
-		v.stop = sync.OnceFunc(func() {
-			close(quit)
-			painter.Wait()
-		})
+		show = v.paintUntil
 	}
+	quit, showing := make(chan struct{}), new(sync.WaitGroup)
+	showing.Go(func() { show(quit) })
+	v.stop = sync.OnceFunc(func() {
+		close(quit)
+		showing.Wait()
+	})
 	return v
 }
 
@@ -106,7 +113,7 @@ func (v *View) paintUntil(quit <-chan struct{}) {
 	ticker := time.NewTicker(repaintEvery)
 	defer ticker.Stop()
 	fmt.Fprint(v.w, ansi.HideCursor)
-	defer fmt.Fprint(v.w, "\r"+ansi.EraseScreenBelow+ansi.ShowCursor)
+	defer v.erase()
 	for {
 		v.paint()
 		select {
@@ -122,15 +129,24 @@ func (v *View) paintUntil(quit <-chan struct{}) {
 func (v *View) paint() {
 	width, height := v.size()
 	v.mu.Lock()
+	defer v.mu.Unlock()
 	// The last column and line stay free: writing to them makes some terminals wrap or scroll.
 	lines := v.frame(max(1, width-1), max(1, height-1))
-	v.mu.Unlock()
-
-	text := "\r" + strings.Join(lines, ansi.EraseLineRight+"\r\n") + ansi.EraseScreenBelow + "\r"
+	text := "\r"
+	if v.unprinted.Len() > 0 {
+		text += ansi.EraseScreenBelow + v.takeUnprinted()
+	}
+	text += strings.Join(lines, ansi.EraseLineRight+"\r\n") + ansi.EraseScreenBelow + "\r"
 	if len(lines) > 1 {
 		text += ansi.CursorUp(len(lines) - 1)
 	}
 	fmt.Fprint(v.w, text)
+}
+
+func (v *View) erase() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	fmt.Fprint(v.w, "\r"+ansi.EraseScreenBelow+v.takeUnprinted()+ansi.ShowCursor)
 }
 
 func (v *View) size() (width, height int) {
