@@ -81,6 +81,10 @@ func describePlan(p *plan.Plan) table {
 	}
 	t.addText("setup", p.Setup)
 	t.addText("build", p.Build)
+	for _, row := range p.Rows {
+		t.addText("build on "+row.Name, row.Build)
+	}
+	t.addText("why", strings.Join(p.BuildReasons, "\n"))
 	t.addText("test", p.Test)
 	t.addText("gpu-test", p.GPUTest)
 	t.add()
@@ -94,6 +98,9 @@ func describePlan(p *plan.Plan) table {
 	}
 	t.add()
 	t.add(words.Count(len(p.Cells), "cell"))
+	for _, note := range p.Notes {
+		t.add("note: " + note)
+	}
 	return t
 }
 

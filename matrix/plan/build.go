@@ -2,14 +2,17 @@ package plan
 
 import (
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/kballard/go-shellquote"
-	"go.yaml.in/yaml/v3"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 )
 
 const (
@@ -28,36 +31,16 @@ var (
 	hipLanguage  = regexp.MustCompile(`\b(?i:enable_language\s*\(|project\s*\(\s*[^\s)]+\s)(?:"[^"]*"|[^)"])*?(?:\bHIP\b|"HIP")`)
 	hipPackage   = regexp.MustCompile(`(?i)\bfind_package\s*\(\s*"?hip["\s)]`)
 	cmakeChild   = regexp.MustCompile(`(?i)\b(add_subdirectory|include)\s*\(\s*"?(?:\$\{\w+_DIR\}/)?([^\s")]+)`)
-	// A single text with a quote or a second option in it is a command line.
-	commandLine = regexp.MustCompile(`\s-|["']|^-\w\s`)
 )
 
-// arguments is a list of a command's arguments, or one text that holds them as a shell would split it.
-type arguments struct{ list[text] }
-
-func (a *arguments) decode(n *node) error {
-	if n.kind != yaml.ScalarNode || !commandLine.MatchString(n.scalar) {
-		return a.list.decode(n)
-	}
-	words, err := shellquote.Split(n.scalar)
-	if err != nil {
-		return n.mismatch("arguments whose quotes are closed")
-	}
-	a.at = n.at
-	for _, word := range words {
-		a.items = append(a.items, text{word, n.at})
-	}
-	return nil
-}
-
-func (p *Plan) setBuild(c *config, project project) error {
-	args := slices.DeleteFunc(valuesOf(c.CMakeArgs.items), func(arg string) bool { return arg == "" })
+func (p *Plan) setBuild(c *config.File, project folder, _ []*cells.Row) error {
+	args := c.CMakeArgs.Values()
 	isCMake := project.hasFile(path.Join(p.Workdir, cmakeLists))
 	switch {
 	case c.Build != "":
 		p.Build = string(c.Build)
 	case len(args) > 0 && !isCMake:
-		return c.CMakeArgs.at.errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmakeLists))
+		return c.CMakeArgs.At.Errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmakeLists))
 	case isCMake:
 		if project.needsHipcc(p.Workdir) {
 			args = slices.Insert(args, 0, "-DCMAKE_CXX_COMPILER=hipcc")
@@ -70,25 +53,43 @@ func (p *Plan) setBuild(c *config, project project) error {
 		if p.Workdir != "." {
 			where = fmt.Sprintf("workdir %q", p.Workdir)
 		}
-		return lastOf(place{source: c.file}, c.Workdir.at).errorf(
+		return config.LastOf(config.Place{Source: c.Name}, c.Workdir.At).Errorf(
 			"nothing to build: %s has no %s or Makefile; set build or workdir (`gfxmatrix init` writes a starting file)", where, cmakeLists)
 	}
 	return nil
 }
 
-func (p project) hasMakefile(dir string) bool {
+// folder is the project. Nothing outside it is read through root, even by a symlink.
+type folder struct{ root *os.Root }
+
+func (p folder) hasFile(name string) bool {
+	info, err := p.root.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// read returns the start of a file, or nothing if there is no such file.
+func (p folder) read(name string) string {
+	if !p.hasFile(name) {
+		return ""
+	}
+	// What a step cannot read either is for that step to report.
+	data, _ := config.ReadText(filepath.Join(p.root.Name(), name), 1<<20)
+	return string(data)
+}
+
+func (p folder) hasMakefile(dir string) bool {
 	return slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, func(name string) bool {
 		return p.hasFile(path.Join(dir, name))
 	})
 }
 
-func (p project) readCMake(name string) string {
+func (p folder) readCMake(name string) string {
 	return cmakeComment.ReplaceAllString(p.read(name), "")
 }
 
 // needsHipcc reports whether the project compiles its kernels as C++, which only hipcc can do. It
 // follows the subfolders and includes whose names are written out.
-func (p project) needsHipcc(dir string) bool {
+func (p folder) needsHipcc(dir string) bool {
 	findsPackage := false
 	files := []string{path.Join(dir, cmakeLists)}
 	for i := 0; i < min(len(files), maxCMakeFiles); i++ {

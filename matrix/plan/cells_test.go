@@ -139,3 +139,21 @@ known:
 		{"6.0.0_gfx90a", "6.1_gfx90a"}, {"6.0.0_gfx90a", "6.2_gfx90a_lto-thin", "6.1_gfx90a"}, {"6.2_gfx90a_lto-thin"}, {},
 	})
 }
+
+func TestKnownMatchesARowOnceItsVersionIsLearned(t *testing.T) {
+	p := planOf(t, `
+rocm: [5.7, host, {name: old, image: a}, {name: declared, image: a, version: 7.0}]
+gfx: [gfx90a, gfx942]
+known:
+  - {rocm: "<6", gfx: gfx942}
+  - {rocm: [host, 6.4]}
+  - {gfx: gfx90a, rocm: 5.7.0}
+`)
+	var got []string
+	for _, k := range p.KnownWith(map[string]string{"old": "5.7.1", "host": "6.4", "declared": "5.0.0"}) {
+		got = append(got, strings.Join(k.Cells, " "))
+	}
+	expect(t, "cells", got, []string{"5.7_gfx942 old_gfx942", "host_gfx90a host_gfx942", "5.7_gfx90a"})
+	expect(t, "with no version", p.KnownWith(map[string]string{"old": ""})[0].Cells, []string{"5.7_gfx942"})
+	expect(t, "the plan's own cells", p.Known[0].Cells, []string{"5.7_gfx942"})
+}

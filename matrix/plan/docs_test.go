@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 )
 
 var (
@@ -35,11 +37,11 @@ func TestConfigurationsInTheDocsLoad(t *testing.T) {
 	loaded := 0
 	for _, page := range glob(t, "README.md", "docs/*.md") {
 		for i, block := range yamlBlock.FindAllStringSubmatch(readFile(t, page), -1) {
-			if config := block[1]; !isWorkflow.MatchString(config) {
+			if text := block[1]; !isWorkflow.MatchString(text) {
 				loaded++
 				t.Run(fmt.Sprintf("%s block %d", filepath.Base(page), i+1), func(t *testing.T) {
-					mustLoad(t, projectFor(t, config), Selection{})
-					if err := validate(t, config); err != nil {
+					mustLoad(t, projectFor(t, text), Selection{})
+					if err := validate(t, text); err != nil {
 						t.Error(err)
 					}
 				})
@@ -52,20 +54,20 @@ func TestConfigurationsInTheDocsLoad(t *testing.T) {
 }
 
 // projectFor writes a CMake project with all the files that the configuration names.
-func projectFor(t *testing.T, config string) string {
+func projectFor(t *testing.T, text string) string {
 	t.Helper()
-	dir := files{defaultFile: config}.writeTo(t, t.TempDir())
-	c, err := readConfig(dir, "")
+	dir := files{defaultFile: text}.writeTo(t, t.TempDir())
+	c, err := config.Read(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	named := files{path.Join(c.Workdir.value, cmakeLists): ""}
-	for _, name := range append(valuesOf(c.CACerts.items), valuesOf(c.SetupFiles.items)...) {
+	named := files{path.Join(c.Workdir.Value, cmakeLists): ""}
+	for _, name := range append(config.Values(c.CACerts.Items), config.Values(c.SetupFiles.Items)...) {
 		named[name] = certificate
 	}
-	for _, r := range c.ROCm.items {
-		if r.Dockerfile.value != "" {
-			named[r.Dockerfile.value], named[path.Join(r.Context.value, "file")] = "", ""
+	for _, r := range c.ROCm.Items {
+		if r.Dockerfile.Value != "" {
+			named[r.Dockerfile.Value], named[path.Join(r.Context.Value, "file")] = "", ""
 		}
 	}
 	return named.writeTo(t, dir)
@@ -85,7 +87,7 @@ func TestExamplesLoad(t *testing.T) {
 func TestTheManualHasEveryKey(t *testing.T) {
 	manual := readFile(t, "../../docs/configuration.md")
 	for _, keys := range []reflect.Type{
-		reflect.TypeFor[config](), reflect.TypeFor[rowConfig](), reflect.TypeFor[retryConfig](), reflect.TypeFor[ruleConfig](),
+		reflect.TypeFor[config.File](), reflect.TypeFor[config.Row](), reflect.TypeFor[config.Retry](), reflect.TypeFor[config.Rule](),
 	} {
 		for field := range keys.Fields() {
 			if key := field.Tag.Get("json"); key != "" && !strings.Contains(manual, "`"+key+"`") {

@@ -7,6 +7,9 @@ import (
 	"testing"
 )
 
+// The limits, as docs/configuration.md states them.
+const maxCells, maxFileSize, maxValue = 10_000, 1 << 20, 100_000
+
 // numbered joins format, filled in with each number below count.
 func numbered(format string, count int) string {
 	items := make([]string, count)
@@ -40,7 +43,7 @@ func TestPastTheLimits(t *testing.T) {
 		"aliases expand the configuration":        bomb,
 		"holds an alias of itself":                "env: &a {b: *a}",
 		"nested more than 32 deep":                "gfx: " + strings.Repeat("[", 99) + strings.Repeat("]", 99),
-		"past the limit of 32 further axes":       "axes: {" + numbered("a%d: 1", 33) + "}",
+		"past the limit of 32 custom axes":        "axes: {" + numbered("a%d: 1", 33) + "}",
 		"longer than the limit of 1000 bytes":     "axes: {a: " + strings.Repeat("x", 1001) + "}",
 		"build is longer than the limit":          "build: " + strings.Repeat("x", maxValue+1),
 		"env: A is longer than the limit":         "env: {A: " + strings.Repeat("x", maxValue+1) + "}",

@@ -9,112 +9,152 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 )
 
-// Load reads config (a path on disk; "" means gfxmatrix.yaml or gfxmatrix.yml in dir, or none) and
+// Load reads file (a path on disk; "" means gfxmatrix.yaml or gfxmatrix.yml in dir, or none) and
 // plans the project in dir. It needs neither a toolchain nor the values of secrets. An error names
 // the file and line, or the flag, that is at fault.
-func Load(dir, config string, s Selection) (*Plan, error) {
+func Load(dir, file string, s Selection) (*Plan, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, fmt.Errorf("open the project's folder: %w", err)
 	}
 	defer root.Close()
-	c, err := readConfig(dir, config)
+	c, err := config.Read(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	grid, err := cells.Expand(c, config.Folder{Root: root}, cells.Selection{ROCm: s.ROCm, GFX: s.GFX, Cells: s.Cells, Tier: s.Tier})
+	if err != nil {
+		return nil, err
+	}
+	p, err := withOptions(c, config.Folder{Root: root})
+	if err != nil {
+		return nil, err
+	}
+	rows := cells.Rows(grid.Cells)
+	p.setGrid(grid, rows)
+	if err := p.setBuild(c, folder{root}, rows); err != nil {
+		return nil, err
+	}
+	p.Tools = p.neededTools(folder{root})
+	if p.Digest, err = p.digest(); err != nil {
+		return nil, err
+	}
+	if p.Shard, err = cells.ParseShard(s.Shard); err != nil {
+		return nil, err
+	} else if p.Shard != nil {
+		p.keepOnly(cells.InShard(grid.Cells, *p.Shard))
+	}
+	return p, p.locateInstallations(dir)
+}
+
+// LoadRules reads only the rules for logs, so it needs no project that builds. It finds the
+// configuration as Load does.
+func LoadRules(dir, file string) ([]Rule, error) {
+	c, err := config.Read(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	return logRules(c)
+}
+
+// withOptions makes a plan of the keys that hold for every cell.
+func withOptions(c *config.File, project config.Folder) (*Plan, error) {
+	verify, err := c.Verify.OneOf("verify", config.VerifyWords)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := c.Paths(project)
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{
+		CACerts:        paths.CACerts,
 		Setup:          string(c.Setup),
+		SetupFiles:     paths.SetupFiles,
+		Workdir:        paths.Workdir,
+		Ignore:         paths.Ignore,
+		KeepGit:        bool(c.KeepGit),
 		Test:           string(c.Test),
 		GPUTest:        string(c.GPUTest),
-		KeepGit:        bool(c.KeepGit),
-		Jobs:           c.Jobs.value,
+		DefaultBuild:   c.Build == "",
+		Artifacts:      paths.Artifacts,
+		Verify:         Verify(verify),
+		Jobs:           c.Jobs.Value,
 		Timeout:        time.Duration(c.Timeout),
-		Attempts:       c.Retry.Attempts.value,
+		Attempts:       c.Retry.Attempts.Value,
 		RetryDelay:     time.Duration(c.Retry.Delay),
 		CompilerCache:  bool(c.CompilerCache),
 		Fuse:           bool(c.Fuse),
 		InstallMissing: bool(c.InstallMissing),
 		Investigate:    time.Duration(c.Investigate),
-		DefaultBuild:   c.Build == "",
 	}
-	project := project{root}
-	if err := p.setCells(c, project, s); err != nil {
+	if p.Packages, err = c.PackageNames(); err != nil {
 		return nil, err
 	}
-	if err := p.setOptions(c); err != nil {
+	if p.Secrets, err = c.SecretNames(); err != nil {
 		return nil, err
 	}
-	if err := p.setPaths(c, project); err != nil {
-		return nil, err
-	}
-	if err := p.setBuild(c, project); err != nil {
-		return nil, err
-	}
-	p.Tools = p.neededTools(project)
-	if p.Digest, err = p.digest(); err != nil {
-		return nil, err
-	}
-	if err := p.keepShard(s.Shard); err != nil {
-		return nil, err
-	}
-	return p, p.locateInstallations(dir)
+	p.Rules, err = logRules(c)
+	return p, err
 }
 
-// setCells fills in the cells, their rows and the failures that they tolerate.
-func (p *Plan) setCells(c *config, project project, s Selection) error {
-	m, err := newMatrix(c, project)
-	if err != nil {
-		return err
+func logRules(c *config.File) ([]Rule, error) {
+	if err := c.Rules.AtMost(config.MaxRules, "rules"); err != nil {
+		return nil, err
 	}
-	own, err := m.ownCells()
-	if err != nil {
-		return err
-	}
-	selected, err := m.selectedCells(own, s)
-	if err != nil {
-		return err
-	}
-	if p.Known, err = m.knownFailures(c.Known, own, selected); err != nil {
-		return err
-	}
-	for _, a := range m.axes {
-		p.Axes = append(p.Axes, a.name)
-	}
-	used := map[*row]bool{}
-	for i, cell := range selected {
-		p.Cells = append(p.Cells, Cell{ID: cell.id, ROCm: cell.row.Name, GFX: cell.gfx, Axes: cell.axes, Index: i})
-		if !used[cell.row] {
-			used[cell.row] = true
-			p.Rows = append(p.Rows, cell.row.Row)
+	var rules []Rule
+	for _, rule := range c.Rules.Items {
+		pattern, cause, err := rule.Compile()
+		if err != nil {
+			return nil, err
 		}
+		rules = append(rules, Rule{Pattern: pattern, Cause: cause, Reason: strings.TrimSpace(rule.Reason.Value)})
 	}
-	return nil
+	return rules, nil
 }
 
-func (p *Plan) setOptions(c *config) error {
-	verify, err := c.Verify.oneOf("verify", verifyWords)
-	if err != nil {
-		return err
+func (p *Plan) setGrid(grid *cells.Grid, rows []*cells.Row) {
+	p.Axes = grid.Axes
+	for _, r := range rows {
+		p.Rows = append(p.Rows, Row{
+			Name: r.Name, Version: r.Version, Release: r.Release, Env: r.Env,
+			Installed: r.Installed, Path: r.Path,
+			Dockerfile: r.Dockerfile, Context: r.Context, Args: r.Args,
+			Image: r.Image, Apt: r.Apt, AptMirror: r.AptMirror,
+		})
 	}
-	p.Verify = Verify(verify)
-	if p.Packages, err = packageNames(c.Packages); err != nil {
-		return err
+	for i, c := range grid.Cells {
+		p.Cells = append(p.Cells, Cell{ID: c.ID, ROCm: c.Row.Name, GFX: c.GFX, Axes: c.Axes, Index: i})
 	}
-	if p.Secrets, err = secretNames(c); err != nil {
-		return err
+	for _, k := range grid.Known {
+		p.Known = append(p.Known, Known{
+			Entry: k.Entry, Reason: k.Reason, Cells: k.Cells, Cause: k.Cause, Match: k.Match, undecided: k.Undecided,
+		})
 	}
-	p.Rules, err = logRules(c.Rules)
-	return err
+}
+
+// keepOnly drops all other cells, and the rows that are left without one.
+func (p *Plan) keepOnly(kept []*cells.Cell) {
+	ids, rows := map[string]bool{}, map[string]bool{}
+	for _, c := range kept {
+		ids[c.ID], rows[c.Row.Name] = true, true
+	}
+	p.Cells = slices.DeleteFunc(p.Cells, func(c Cell) bool { return !ids[c.ID] })
+	p.Rows = slices.DeleteFunc(p.Rows, func(r Row) bool { return !rows[r.Name] })
 }
 
 // digest leaves out what only bears on speed, what describes the machine, and line numbers.
 func (p *Plan) digest() (string, error) {
 	same := *p
 	same.Jobs, same.CompilerCache, same.Tools = 0, false, nil
-	same.Investigate = 0
+	same.Investigate, same.BuildReasons, same.Notes = 0, nil, nil
 	same.CACerts = slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
 	same.Known = nil
 	hash := sha256.New()

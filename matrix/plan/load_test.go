@@ -64,7 +64,7 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 		Workdir: "samples/saxpy", Secrets: []string{"PIP_TOKEN"}, Ignore: []string{"docs/"}, KeepGit: true,
 		Build: `make -j"$JOBS"`, Test: "ctest --test-dir build", GPUTest: "build/app --check",
 		Artifacts: []string{"build/app"}, Verify: VerifyIfBuilt,
-		Jobs: 16, Timeout: time.Hour, Attempts: 4, RetryDelay: 2 * time.Second, Fuse: true,
+		Jobs: 16, Timeout: time.Hour, InstallMissing: true, Investigate: 2 * time.Minute, Attempts: 4, RetryDelay: 2 * time.Second, Fuse: true,
 	}, samePattern, cmpopts.IgnoreFields(Plan{}, "Cells", "Digest"))
 }
 
@@ -80,6 +80,7 @@ func TestDefaults(t *testing.T) {
 	expect(t, "plan", got, &Plan{
 		Tools: []string{"make"}, Workdir: ".", Build: makeBuild, Verify: VerifyAlways,
 		Attempts: 3, RetryDelay: 5 * time.Second, CompilerCache: true,
+		DefaultBuild: true, InstallMissing: true, Investigate: 2 * time.Minute,
 	}, cmpopts.IgnoreFields(Plan{}, "Rows", "Cells", "Digest"))
 }
 

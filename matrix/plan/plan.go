@@ -3,9 +3,11 @@ package plan
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -17,6 +19,8 @@ type Selection struct {
 	Cells []string
 	// Shard is "I/N", or empty for the whole plan.
 	Shard string
+	// Tier keeps only the cells of that entry of tiers. Empty stands for every cell.
+	Tier string
 }
 
 // Plan is all that a run needs to know. Paths are relative to the project's folder, with slashes.
@@ -47,6 +51,8 @@ type Plan struct {
 	Build, Test, GPUTest string
 	// DefaultBuild says that gfxmatrix chose Build, which then goes on after an error.
 	DefaultBuild bool
+	// BuildReasons say what was chosen for a default build and why, a sentence each.
+	BuildReasons []string
 	Artifacts    []string
 	Verify       Verify
 
@@ -61,6 +67,9 @@ type Plan struct {
 	InstallMissing bool
 	// Investigate is the time for each distinct compiler crash; 0 turns investigating off.
 	Investigate time.Duration
+
+	// Notes tell of what in the configuration may not do what was meant, such as a key that no row uses.
+	Notes []string
 }
 
 // Row is one toolchain. It is installed on this machine, built from a Dockerfile, or an image.
@@ -96,7 +105,7 @@ type Cell struct {
 	ROCm string `json:"rocm"`
 	// GFX is a canonical target id, whatever spelling or product name was typed.
 	GFX string `json:"gfx"`
-	// Axes holds the further axes, and any keys that include added. It is never nil.
+	// Axes holds the custom axes, and any keys that include added. It is never nil.
 	Axes map[string]string `json:"axes"`
 	// Index is the cell's place in the plan before sharding, counted from 0.
 	Index int `json:"-"`
@@ -123,7 +132,25 @@ type Known struct {
 	Cause results.Cause
 	// Match is text that the failure's evidence or signature must hold.
 	Match string
+
+	undecided *cells.Undecided
 }
+
+// KnownWith returns Known as it stands once a run has learned the versions of rows that declare
+// none, such as host. It takes X.Y or X.Y.Z by a row's name, and adds such a row's cells to the
+// entries whose rocm matches that version. It does not change the plan.
+func (p *Plan) KnownWith(versions map[string]string) []Known {
+	known := slices.Clone(p.Known)
+	for i, k := range known {
+		if k.undecided != nil {
+			known[i].Cells = slices.Concat(k.Cells, k.undecided.Matching(versions))
+		}
+	}
+	return known
+}
+
+// AxisVariable is the variable in which a step sees a cell's value of an axis.
+func AxisVariable(axis string) string { return cells.AxisVariable(axis) }
 
 // Rule is a user's own rule for reading logs.
 type Rule struct {

@@ -6,12 +6,14 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 )
 
 const starterMatrix = `# gfxmatrix builds this project for every ROCm release and GPU target below.
 # "gfxmatrix plan" shows the cells, and "gfxmatrix run" builds them.
-rocm: [` + defaultROCm + `]
-gfx: [` + defaultGFX + `]
+rocm: [` + cells.DefaultROCm + `]
+gfx: [` + cells.DefaultGFX + `]
 # variant: complete  # adds ROCm's libraries, such as rocBLAS
 
 `
@@ -44,10 +46,10 @@ func Starter(dir string) ([]byte, error) {
 		return nil, fmt.Errorf("open the project's folder: %w", err)
 	}
 	defer root.Close()
-	return []byte(starterMatrix + project{root}.starterSteps()), nil
+	return []byte(starterMatrix + folder{root}.starterSteps()), nil
 }
 
-func (p project) starterSteps() string {
+func (p folder) starterSteps() string {
 	if steps := p.defaultSteps("."); steps != "" {
 		return steps
 	}
@@ -73,7 +75,7 @@ func (p project) starterSteps() string {
 	return starterUnknown
 }
 
-func (p project) defaultSteps(dir string) string {
+func (p folder) defaultSteps(dir string) string {
 	switch {
 	case p.hasFile(dir + "/" + cmakeLists):
 		return starterCMake

@@ -27,7 +27,7 @@ var (
 
 // toolSearch finds the commands that steps run, and those of the scripts that they name.
 type toolSearch struct {
-	project project
+	project folder
 	needed  map[string]bool
 	// configures says that CMake picks its generator, and ninjaByDefault that the environment does.
 	configures, ninjaByDefault bool
@@ -41,7 +41,7 @@ type scope struct {
 }
 
 // neededTools leaves out gpu-test, which runs only where nothing is installed.
-func (p *Plan) neededTools(project project) []string {
+func (p *Plan) neededTools(project folder) []string {
 	s := toolSearch{project: project, needed: map[string]bool{"git": p.KeepGit}}
 	s.shell(p.Setup, scope{start: ".", dir: "."})
 	s.shell(p.Build, scope{start: p.Workdir, dir: p.Workdir})
@@ -206,7 +206,7 @@ func (s *toolSearch) script(name string, in scope) {
 		code = s.project.read(path.Join(in.start, name))
 	}
 	// The parser recurses as deep as the code nests.
-	code = code[:min(len(code), maxValue)]
+	code = code[:min(len(code), 100_000)]
 	if shebang, _, _ := strings.Cut(code, "\n"); path.Ext(name) != ".py" && !strings.Contains(shebang, "python") {
 		s.shell(code, in)
 		return

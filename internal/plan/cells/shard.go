@@ -1,4 +1,4 @@
-package plan
+package cells
 
 import (
 	"cmp"
@@ -10,53 +10,50 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// keepShard drops the cells and rows of the other shards.
-func (p *Plan) keepShard(typed string) error {
+// ParseShard reads the value of --shard. It returns nil for an empty one.
+func ParseShard(typed string) (*results.Shard, error) {
 	if strings.TrimSpace(typed) == "" {
-		return nil
+		return nil, nil
 	}
 	before, after, _ := strings.Cut(typed, "/")
 	index, indexErr := strconv.Atoi(strings.TrimSpace(before))
 	count, countErr := strconv.Atoi(strings.TrimSpace(after))
 	if indexErr != nil || countErr != nil || count < 1 {
-		return fmt.Errorf("--shard: %q is not of the form I/N, such as 1/3", typed)
+		return nil, fmt.Errorf("--shard: %q is not of the form I/N, such as 1/3", typed)
 	}
 	if index < 1 || index > count {
-		return fmt.Errorf("--shard: %q is out of range: shards count from 1 to %d", typed, count)
+		return nil, fmt.Errorf("--shard: %q is out of range: shards count from 1 to %d", typed, count)
 	}
-	p.Shard = &results.Shard{Index: index, Count: count}
+	return &results.Shard{Index: index, Count: count}, nil
+}
 
-	byRow := map[string][]Cell{}
-	for _, c := range p.Cells {
-		byRow[c.ROCm] = append(byRow[c.ROCm], c)
+// InShard returns the cells of one shard. A row is split only where there are more shards than
+// rows, since each shard has to prepare the rows that it builds on.
+func InShard(cells []*Cell, shard results.Shard) []*Cell {
+	byRow := map[*Row][]*Cell{}
+	for _, c := range cells {
+		byRow[c.Row] = append(byRow[c.Row], c)
 	}
-	var rows [][]Cell
-	for _, r := range p.Rows {
-		rows = append(rows, byRow[r.Name])
+	var rows [][]*Cell
+	for _, r := range Rows(cells) {
+		rows = append(rows, byRow[r])
 	}
-	var shards [][]Cell
-	if count < len(rows) {
-		shards = packRows(rows, count)
+	var shards [][]*Cell
+	if shard.Count < len(rows) {
+		shards = packRows(rows, shard.Count)
 	} else {
-		shards = splitRows(rows, min(count, len(p.Cells)))
+		shards = splitRows(rows, min(shard.Count, len(cells)))
 	}
-	p.Cells = []Cell{}
-	if index <= len(shards) {
-		p.Cells = shards[index-1]
+	if shard.Index > len(shards) {
+		return nil
 	}
-	slices.SortFunc(p.Cells, func(a, b Cell) int { return cmp.Compare(a.Index, b.Index) })
-	kept := map[string]bool{}
-	for _, c := range p.Cells {
-		kept[c.ROCm] = true
-	}
-	p.Rows = slices.DeleteFunc(p.Rows, func(r Row) bool { return !kept[r.Name] })
-	return nil
+	return shards[shard.Index-1]
 }
 
 // packRows gives each row, the largest first, to the shard that has the fewest cells so far.
-func packRows(rows [][]Cell, count int) [][]Cell {
-	slices.SortStableFunc(rows, func(a, b []Cell) int { return cmp.Compare(len(b), len(a)) })
-	shards := make([][]Cell, count)
+func packRows(rows [][]*Cell, count int) [][]*Cell {
+	slices.SortStableFunc(rows, func(a, b []*Cell) int { return cmp.Compare(len(b), len(a)) })
+	shards := make([][]*Cell, count)
 	for _, cells := range rows {
 		lightest := 0
 		for i := range shards {
@@ -71,7 +68,7 @@ func packRows(rows [][]Cell, count int) [][]Cell {
 
 // splitRows gives each row a shard, and each further shard to the row whose shards are fullest.
 // count lies between the number of rows and that of cells.
-func splitRows(rows [][]Cell, count int) [][]Cell {
+func splitRows(rows [][]*Cell, count int) [][]*Cell {
 	shares := slices.Repeat([]int{1}, len(rows))
 	for range count - len(rows) {
 		fullest := 0
@@ -82,7 +79,7 @@ func splitRows(rows [][]Cell, count int) [][]Cell {
 		}
 		shares[fullest]++
 	}
-	var shards [][]Cell
+	var shards [][]*Cell
 	for i, cells := range rows {
 		for part := range shares[i] {
 			shards = append(shards, cells[part*len(cells)/shares[i]:(part+1)*len(cells)/shares[i]])

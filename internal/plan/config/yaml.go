@@ -1,4 +1,4 @@
-package plan
+package config
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -15,42 +16,49 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 )
 
-// place is where a value was typed: a line of a file, or a flag.
-type place struct {
-	source string
-	line   int
+// Place is where a value was typed: a line of a file, or a flag.
+type Place struct {
+	Source string
+	// Line is 0 for a flag, and for a file as a whole.
+	Line int
 }
 
-func (p place) String() string {
-	if p.line == 0 {
-		return p.source
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.Source
 	}
-	return fmt.Sprintf("%s:%d", p.source, p.line)
+	return fmt.Sprintf("%s:%d", p.Source, p.Line)
 }
 
-// errorf gives one line that is safe to print, whatever was typed. A long one loses its middle,
+// Errorf gives one line that is safe to print, whatever was typed. A long one loses its middle,
 // since the remedy is at its end.
-func (p place) errorf(format string, args ...any) error {
+func (p Place) Errorf(format string, args ...any) error {
 	const longest = 500
 	return fmt.Errorf("%s: %s", p, words.CutName(words.Line(fmt.Sprintf(format, args...)), longest))
+}
+
+// LastOf returns the place that is furthest down the file.
+func LastOf(places ...Place) Place {
+	return slices.MaxFunc(places, func(a, b Place) int { return a.Line - b.Line })
 }
 
 // node is a YAML value with aliases and merge keys resolved. A scalar stays the text that was
 // typed, so that 7.10 is not 7.1.
 type node struct {
 	kind yaml.Kind
-	at   place
+	at   Place
 	// key is the nearest key above, for messages.
 	key     string
 	scalar  string
 	null    bool
 	items   []*node
-	entries []entry[*node]
+	entries []Entry[*node]
 }
 
-type entry[T any] struct {
-	key   text
-	value T
+// Entry is one key of a mapping, with its value.
+type Entry[T any] struct {
+	Key   Text
+	Value T
 }
 
 // parseYAML returns a null node for a file that holds nothing.
@@ -66,7 +74,7 @@ func parseYAML(file string, data []byte) (*node, error) {
 		r := resolver{file: file, budget: maxCopiedSize}
 		return r.resolve(documents[0], "the configuration", 0)
 	default:
-		return nil, place{file, documents[1].Line}.errorf("a second YAML document starts here; remove the --- above it")
+		return nil, Place{file, documents[1].Line}.Errorf("a second YAML document starts here; remove the --- above it")
 	}
 }
 
@@ -102,7 +110,7 @@ func syntaxError(file string, data []byte, err error) error {
 	if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
 		hint = "indent with spaces, not tabs"
 	}
-	return place{file, bad + 1}.errorf("invalid YAML in %.80q: %.200s; %s", strings.TrimSpace(line), problem, hint)
+	return Place{file, bad + 1}.Errorf("invalid YAML in %.80q: %.200s; %s", strings.TrimSpace(line), problem, hint)
 }
 
 // resolver copies what aliases refer to, until its budget of bytes is spent.
@@ -114,21 +122,21 @@ type resolver struct {
 }
 
 func (r *resolver) resolve(y *yaml.Node, key string, depth int) (*node, error) {
-	at := place{r.file, y.Line}
+	at := Place{r.file, y.Line}
 	if r.aliases > 0 {
 		r.budget -= copiedValueCost + len(y.Value)
 	}
 	if r.budget < 0 {
-		return nil, at.errorf("aliases expand the configuration by more than the limit of %d MiB", maxCopiedSize>>20)
+		return nil, at.Errorf("aliases expand the configuration by more than the limit of %d MiB", maxCopiedSize>>20)
 	}
 	if depth > maxDepth {
-		return nil, at.errorf("%s is nested more than %d deep, or holds an alias of itself", key, maxDepth)
+		return nil, at.Errorf("%s is nested more than %d deep, or holds an alias of itself", key, maxDepth)
 	}
 	if y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.Tag, "!!") {
-		return nil, at.errorf("YAML takes %q for a tag; put the value in quotes", y.Tag)
+		return nil, at.Errorf("YAML takes %q for a tag; put the value in quotes", y.Tag)
 	}
 	if strings.ContainsAny(y.Value, "\x00"+string(utf8.RuneError)) {
-		return nil, at.errorf("%.80q holds bytes that are not text; save the file as UTF-8", y.Value)
+		return nil, at.Errorf("%.80q holds bytes that are not text; save the file as UTF-8", y.Value)
 	}
 	n := &node{kind: y.Kind, at: at, key: key, scalar: y.Value, null: y.Tag == "!!null"}
 	switch y.Kind {
@@ -150,7 +158,7 @@ func (r *resolver) resolve(y *yaml.Node, key string, depth int) (*node, error) {
 }
 
 func (r *resolver) resolveEntries(n *node, keysAndValues []*yaml.Node, depth int) error {
-	seen := map[string]place{}
+	seen := map[string]Place{}
 	var merged []*node
 	for i := 0; i < len(keysAndValues); i += 2 {
 		key, err := r.resolve(keysAndValues[i], n.key, depth)
@@ -158,7 +166,7 @@ func (r *resolver) resolveEntries(n *node, keysAndValues []*yaml.Node, depth int
 			return err
 		}
 		if key.kind != yaml.ScalarNode {
-			return key.at.errorf("a key in %s is not a plain name; put quotes around a value that holds braces", n.key)
+			return key.at.Errorf("a key in %s is not a plain name; put quotes around a value that holds braces", n.key)
 		}
 		value, err := r.resolve(keysAndValues[i+1], key.scalar, depth)
 		if err != nil {
@@ -169,18 +177,18 @@ func (r *resolver) resolveEntries(n *node, keysAndValues []*yaml.Node, depth int
 			continue
 		}
 		if first, ok := seen[key.scalar]; ok {
-			return key.at.errorf("duplicate key %q, first on line %d", key.scalar, first.line)
+			return key.at.Errorf("duplicate key %q, first on line %d", key.scalar, first.Line)
 		}
 		seen[key.scalar] = key.at
-		n.entries = append(n.entries, entry[*node]{text{key.scalar, key.at}, value})
+		n.entries = append(n.entries, Entry[*node]{Text{key.scalar, key.at}, value})
 	}
 	for _, mapping := range merged {
 		if mapping.kind != yaml.MappingNode {
 			return mapping.mismatch("a mapping to merge")
 		}
 		for _, e := range mapping.entries {
-			if _, ok := seen[e.key.value]; !ok {
-				seen[e.key.value] = e.key.at
+			if _, ok := seen[e.Key.Value]; !ok {
+				seen[e.Key.Value] = e.Key.At
 				n.entries = append(n.entries, e)
 			}
 		}
@@ -203,9 +211,9 @@ func (n *node) mismatch(want string) error {
 	case n.kind == yaml.SequenceNode:
 		found = "a list"
 	case len(n.entries) > 0:
-		found = fmt.Sprintf("a mapping with the key %.80q", n.entries[0].key.value)
+		found = fmt.Sprintf("a mapping with the key %.80q", n.entries[0].Key.Value)
 	case n.kind == yaml.MappingNode:
 		found = "a mapping"
 	}
-	return n.at.errorf("%s: expected %s, found %s", n.key, want, found)
+	return n.at.Errorf("%s: expected %s, found %s", n.key, want, found)
 }

@@ -1,8 +1,10 @@
-package plan
+package cells
 
 import (
 	"maps"
 	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 )
 
 // addition is an entry of include.
@@ -11,24 +13,24 @@ type addition struct {
 	selector
 	// values holds all of its keys besides rocm and gfx.
 	values map[string]string
-	at     place
+	at     config.Place
 	// row is set if the entry makes a cell in the file's own matrix.
-	row *row
+	row *Row
 }
 
-func (m *matrix) setIncludes(entries list[inclusion]) error {
-	if err := entries.atMost(maxCells, "include"); err != nil {
+func (m *matrix) setIncludes(entries config.List[config.Inclusion]) error {
+	if err := entries.AtMost(maxCells, "include"); err != nil {
 		return err
 	}
-	for _, e := range entries.items {
-		a := addition{values: map[string]string{}, at: e.at}
-		for _, c := range e.entries {
+	for _, e := range entries.Items {
+		a := addition{values: map[string]string{}, at: e.At}
+		for _, c := range e.Entries {
 			if err := m.extend(&a, c); err != nil {
 				return err
 			}
 		}
 		if a.empty() {
-			return e.at.errorf("this entry of include adds nothing")
+			return e.At.Errorf("this entry of include adds nothing")
 		}
 		a.axes = slices.DeleteFunc(a.axes, func(key axis) bool { return find(m.axes, key.name) == nil })
 		m.includes = append(m.includes, a)
@@ -37,7 +39,7 @@ func (m *matrix) setIncludes(entries list[inclusion]) error {
 }
 
 func (m *matrix) extend(a *addition, c condition) error {
-	name := c.key.value
+	name := c.Key.Value
 	if name == "reason" {
 		return nil
 	}
@@ -46,7 +48,7 @@ func (m *matrix) extend(a *addition, c condition) error {
 	}
 	given := find(a.axes, name)
 	if len(a.rocm) > 1 || len(a.gfx) > 1 || given != nil && len(given.values) > 1 {
-		return c.key.at.errorf("%s takes one value in include; write an entry for each", name)
+		return c.Key.At.Errorf("%s takes one value in include; write an entry for each", name)
 	}
 	if given == nil {
 		return nil
@@ -54,7 +56,7 @@ func (m *matrix) extend(a *addition, c condition) error {
 	key := find(m.keys, name)
 	if key == nil {
 		var err error
-		if key, err = m.addKey(c.key); err != nil {
+		if key, err = m.addKey(c.Key); err != nil {
 			return err
 		}
 	}
@@ -63,10 +65,10 @@ func (m *matrix) extend(a *addition, c condition) error {
 }
 
 // merge adds the entry's keys to the cells that it fits, and reports whether there are any.
-func (a *addition) merge(product []*cell) bool {
+func (a *addition) merge(product []*Cell) bool {
 	fitting := a.pick(product)
 	for _, c := range fitting {
-		maps.Copy(c.axes, a.values)
+		maps.Copy(c.Axes, a.values)
 	}
 	return len(fitting) > 0
 }
@@ -76,20 +78,20 @@ func (a *addition) chooseRow(t *toolchains) (err error) {
 	const problem = "this entry of include fits no cell, so it makes a new one"
 	switch {
 	case len(a.rocm) == 0 && len(a.gfx) == 0:
-		return a.at.errorf("%s, and that needs rocm and gfx", problem)
+		return a.at.Errorf("%s, and that needs rocm and gfx", problem)
 	case len(a.rocm) == 0:
-		return a.at.errorf("%s, and that needs rocm too", problem)
+		return a.at.Errorf("%s, and that needs rocm too", problem)
 	case len(a.gfx) == 0:
-		return a.at.errorf("%s, and that needs gfx too", problem)
+		return a.at.Errorf("%s, and that needs gfx too", problem)
 	}
 	name := a.rocm[0].name
 	if a.rocm[0].versions != nil && !releaseNumber.MatchString(name) && !t.has(name) {
-		return a.at.errorf("%s, and that needs one release in place of %q", problem, name)
+		return a.at.Errorf("%s, and that needs one release in place of %q", problem, name)
 	}
-	a.row, err = t.row(shortRow(text{name, a.at}))
+	a.row, err = t.row(shortRow(config.Text{Value: name, At: a.at}))
 	return err
 }
 
-func (a *addition) newCell() *cell {
-	return &cell{row: a.row, gfx: a.gfx[0], axes: maps.Clone(a.values)}
+func (a *addition) newCell() *Cell {
+	return &Cell{Row: a.row, GFX: a.gfx[0], Axes: maps.Clone(a.values)}
 }

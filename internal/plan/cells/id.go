@@ -1,4 +1,4 @@
-package plan
+package cells
 
 import (
 	"crypto/sha256"
@@ -24,10 +24,10 @@ var (
 )
 
 // id depends on the cell and the file's keys, never on which other cells are selected.
-func (m *matrix) id(c *cell) string {
-	parts := []string{safePart(c.row.Name, c.row.Name, startsTarget.MatchString(c.row.Name)), featureWords.Replace(c.gfx)}
-	for _, key := range slices.Sorted(maps.Keys(c.axes)) {
-		value := c.axes[key]
+func (m *matrix) id(c *Cell) string {
+	parts := []string{safePart(c.Row.Name, c.Row.Name, startsTarget.MatchString(c.Row.Name)), featureWords.Replace(c.GFX)}
+	for _, key := range slices.Sorted(maps.Keys(c.Axes)) {
+		value := c.Axes[key]
 		part := key + "-" + value
 		ambiguous := m.clashing[strings.ToLower(part)] || startsAxis.MatchString(value)
 		parts = append(parts, safePart(part, key+"="+value, ambiguous))

@@ -8,7 +8,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 )
+
+const defaultFile = config.DefaultName
 
 // files maps the paths in a project to their content.
 type files map[string]string
@@ -74,6 +79,7 @@ func expectCells(t fatal, p *Plan, want string) {
 
 func expect[T any](t fatal, what string, got, want T, options ...cmp.Option) {
 	t.Helper()
+	options = append(options, cmpopts.IgnoreUnexported(Known{}))
 	if diff := cmp.Diff(want, got, options...); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}

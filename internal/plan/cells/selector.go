@@ -1,4 +1,4 @@
-package plan
+package cells
 
 import (
 	"regexp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
 )
 
@@ -24,34 +25,34 @@ type rowPattern struct {
 	versions *semver.Constraints
 }
 
-func (p rowPattern) matches(r *row) bool {
+func (p rowPattern) matches(r *Row) bool {
 	return strings.EqualFold(p.name, r.Name) || p.versions != nil && r.version != nil && p.versions.Check(r.version)
 }
 
-func (s selector) matchesRow(r *row) bool {
+func (s selector) matchesRow(r *Row) bool {
 	return len(s.rocm) == 0 || slices.ContainsFunc(s.rocm, func(p rowPattern) bool { return p.matches(r) })
 }
 
 // pick returns the cells that match.
-func (s selector) pick(cells []*cell) []*cell {
-	var picked []*cell
+func (s selector) pick(cells []*Cell) []*Cell {
+	var picked []*Cell
 	// Comparing versions is slow, and a row's cells mostly follow one another.
-	var last *row
+	var last *Row
 	rowMatches := false
 	for _, c := range cells {
-		if c.row != last {
-			last, rowMatches = c.row, s.matchesRow(c.row)
+		if c.Row != last {
+			last, rowMatches = c.Row, s.matchesRow(c.Row)
 		}
-		if rowMatches && (len(s.gfx) == 0 || slices.Contains(s.gfx, c.gfx)) && s.matchesAxes(c) {
+		if rowMatches && (len(s.gfx) == 0 || slices.Contains(s.gfx, c.GFX)) && s.matchesAxes(c) {
 			picked = append(picked, c)
 		}
 	}
 	return picked
 }
 
-func (s selector) matchesAxes(c *cell) bool {
+func (s selector) matchesAxes(c *Cell) bool {
 	for _, a := range s.axes {
-		if value, ok := c.axes[a.name]; !ok || !slices.Contains(a.values, value) {
+		if value, ok := c.Axes[a.name]; !ok || !slices.Contains(a.values, value) {
 			return false
 		}
 	}
@@ -61,23 +62,23 @@ func (s selector) matchesAxes(c *cell) bool {
 func (s selector) empty() bool { return len(s.rocm)+len(s.gfx)+len(s.axes) == 0 }
 
 // condition is one key of an entry.
-type condition = entry[list[text]]
+type condition = config.Entry[config.List[config.Text]]
 
-// narrow adds a condition on rocm, on gfx or on a further axis.
+// narrow adds a condition on rocm, on gfx or on a custom axis.
 func (m *matrix) narrow(s *selector, c condition) (err error) {
 	before := len(s.rocm) + len(s.gfx)
 	var values []string
-	switch key := c.key.value; key {
+	switch key := c.Key.Value; key {
 	case "rocm":
-		s.rocm, err = m.rowPatterns(c.value.items)
+		s.rocm, err = m.rowPatterns(c.Value.Items)
 	case "gfx":
-		s.gfx, err = targetAxis(c.value.items)
+		s.gfx, err = targetAxis(c.Value.Items)
 	default:
-		values, err = keyValues(key, c.value.items)
+		values, err = keyValues(key, c.Value.Items)
 		s.axes = append(s.axes, axis{key, values})
 	}
 	if err == nil && len(s.rocm)+len(s.gfx)+len(values) == before {
-		return c.key.at.errorf("%s has no value", c.key.value)
+		return c.Key.At.Errorf("%s has no value", c.Key.Value)
 	}
 	return err
 }
@@ -89,22 +90,22 @@ func isRange(value string) bool {
 	return strings.ContainsAny(value, "<>=~^|") || strings.Contains(value, " - ")
 }
 
-func (m *matrix) rowPatterns(texts []text) ([]rowPattern, error) {
+func (m *matrix) rowPatterns(texts []config.Text) ([]rowPattern, error) {
 	var patterns []rowPattern
 	for _, whole := range texts {
-		parts := []text{whole}
-		if !isRange(whole.value) {
-			parts = split(parts, m.toolchains.has)
+		parts := []config.Text{whole}
+		if !isRange(whole.Value) {
+			parts = config.Split(parts, m.toolchains.has)
 		}
 		for _, t := range parts {
-			pattern := rowPattern{name: t.value}
-			versions, err := semver.NewConstraint(t.value)
+			pattern := rowPattern{name: t.Value}
+			versions, err := semver.NewConstraint(t.Value)
 			switch {
-			case err == nil && versionRange.MatchString(t.value):
+			case err == nil && versionRange.MatchString(t.Value):
 				pattern.versions = versions
-			case m.toolchains.has(t.value), identity(t.value) == hostRow:
-			case isRange(t.value):
-				return nil, t.at.errorf(`rocm: %q is not a range such as "<6.2", ">=6.0 <6.2" or "6.0 - 6.2"`, t.value)
+			case m.toolchains.has(t.Value), identity(t.Value) == hostRow:
+			case isRange(t.Value):
+				return nil, t.At.Errorf(`rocm: %q is not a range such as "<6.2", ">=6.0 <6.2" or "6.0 - 6.2"`, t.Value)
 			default:
 				return nil, m.toolchains.unknown(t)
 			}
@@ -115,19 +116,19 @@ func (m *matrix) rowPatterns(texts []text) ([]rowPattern, error) {
 }
 
 // checkKey refuses a key that is not rocm, gfx, one of axes or one of others.
-func checkKey(key text, axes []axis, others ...string) error {
+func checkKey(key config.Text, axes []axis, others ...string) error {
 	valid := []string{"rocm", "gfx"}
 	for _, a := range axes {
 		valid = append(valid, a.name)
 	}
-	if valid = append(valid, others...); !slices.Contains(valid, key.value) {
-		return key.unknown("key", valid)
+	if valid = append(valid, others...); !slices.Contains(valid, key.Value) {
+		return key.Unknown("key", valid)
 	}
 	return nil
 }
 
 // checkValues refuses a value that no cell has on an axis.
-func checkValues(list string, key text, values, valid []string) error {
+func checkValues(list string, key config.Text, values, valid []string) error {
 	for _, value := range values {
 		if !slices.Contains(valid, value) {
 			return matchesNothing(list, key, value, valid)
@@ -136,22 +137,22 @@ func checkValues(list string, key text, values, valid []string) error {
 	return nil
 }
 
-func matchesNothing(list string, key text, value string, valid []string) error {
+func matchesNothing(list string, key config.Text, value string, valid []string) error {
 	if len(valid) == 0 {
-		return key.at.errorf("%s matches nothing: %s has no values", list, key.value)
+		return key.At.Errorf("%s matches nothing: %s has no values", list, key.Value)
 	}
-	return key.at.errorf("%s matches nothing: no cell has %s %q; did you mean %q?",
-		list, key.value, value, typo.Nearest(value, valid))
+	return key.At.Errorf("%s matches nothing: no cell has %s %q; did you mean %q?",
+		list, key.Value, value, typo.Nearest(value, valid))
 }
 
 // oneText is the value of a key such as reason.
-func oneText(c condition) (text, error) {
-	switch len(c.value.items) {
+func oneText(c condition) (config.Text, error) {
+	switch len(c.Value.Items) {
 	case 0:
-		return text{}, nil
+		return config.Text{}, nil
 	case 1:
-		return c.value.items[0], nil
+		return c.Value.Items[0], nil
 	default:
-		return text{}, c.key.at.errorf("%s takes one value, not a list", c.key.value)
+		return config.Text{}, c.Key.At.Errorf("%s takes one value, not a list", c.Key.Value)
 	}
 }

@@ -1,0 +1,222 @@
+package cells
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/gfxmatrix/gfxmatrix/images"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+)
+
+const hostRow = "host"
+
+var (
+	releaseNumber = regexp.MustCompile(`^[1-9][0-9]{0,3}(\.(0|[1-9][0-9]{0,3})){1,2}$`)
+	imageAddress  = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(:[0-9]+)?(/[\w.-]+)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?$`)
+	mirrorAddress = regexp.MustCompile(`^https?://[\w.~:/@%+\[\]-]+$`)
+)
+
+// Row is one toolchain. Its fields mean what those of plan.Row do.
+type Row struct {
+	Name, Version string
+	Release       bool
+	Env           map[string]string
+	CMakeArgs     config.Arguments
+
+	Installed bool
+	Path      string
+
+	Dockerfile, Context string
+	Args                map[string]string
+
+	Image     string
+	Apt       *images.Apt
+	AptMirror string
+
+	// version is nil for a row that only its name can match.
+	version *semver.Version
+}
+
+// toolchains makes rows, and gives the same one for every spelling of a name.
+type toolchains struct {
+	project config.Folder
+	options images.Options
+	env     map[string]string
+	byName  map[string]*Row
+	names   []string
+}
+
+func newToolchains(c *config.File, project config.Folder) (*toolchains, error) {
+	variant, err := c.Variant.OneOf("variant", config.Variants)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkImage(c.Image); err != nil {
+		return nil, err
+	}
+	if strings.Contains(path.Base(c.Image.Value), ":") {
+		return nil, c.Image.At.Errorf("image %q has a tag, but each release has its own; "+
+			"drop it, or give the image to a named row in rocm", c.Image.Value)
+	}
+	mirror := strings.TrimRight(c.AptMirror.Value, "/")
+	if u, err := url.Parse(mirror); mirror != "" && (err != nil || u.Host == "" || !mirrorAddress.MatchString(mirror)) {
+		return nil, c.AptMirror.At.Errorf("apt-mirror %q is not an address such as https://mirror.example/rocm/apt", mirror)
+	}
+	env, err := config.Variables("env", c.Env, map[string]string{})
+	if err != nil {
+		return nil, err
+	}
+	options := images.Options{Repository: c.Image.Value, Complete: variant == "complete", AptMirror: mirror}
+	return &toolchains{project: project, options: options, env: env, byName: map[string]*Row{}}, nil
+}
+
+func checkImage(image config.Text) error {
+	if image.Value != "" && !imageAddress.MatchString(image.Value) {
+		return image.At.Errorf("image %q is not an address such as ghcr.io/acme/rocm", image.Value)
+	}
+	return nil
+}
+
+// identity is X.Y.Z for a release, and the same for a name in any case.
+func identity(name string) string {
+	if releaseNumber.MatchString(name) && strings.Count(name, ".") == 1 {
+		return name + ".0"
+	}
+	return strings.ToLower(name)
+}
+
+func (t *toolchains) has(name string) bool { return t.byName[identity(name)] != nil }
+
+// unknown is the error for what is neither a row nor a release.
+func (t *toolchains) unknown(name config.Text) error {
+	valid := append([]string{hostRow}, t.names...)
+	for _, release := range images.Releases() {
+		valid = append(valid, strings.TrimSuffix(release, ".0"), release)
+	}
+	return name.Unknown("ROCm release or row", valid)
+}
+
+// axis returns the rows that a list gives.
+func (t *toolchains) axis(configs []config.Row) ([]*Row, error) {
+	var rows []*Row
+	seen := firsts{}
+	for _, c := range configs {
+		names := []config.Text{c.Name}
+		if c.Short {
+			names = config.Split(names, t.has)
+		}
+		for _, name := range names {
+			c.Name = config.Text{Value: strings.TrimSpace(name.Value), At: name.At}
+			if name.Value == "" {
+				c.Name = c.Version
+			}
+			if err := seen.add("row", identity(c.Name.Value), c.Name); err != nil {
+				return nil, err
+			}
+			r, err := t.row(c)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, r)
+		}
+	}
+	return rows, nil
+}
+
+func shortRow(name config.Text) config.Row { return config.Row{Name: name, At: name.At, Short: true} }
+
+// row defines a row, unless its name is that of an earlier one.
+func (t *toolchains) row(c config.Row) (*Row, error) {
+	name := c.Name.Value
+	if r := t.byName[identity(name)]; r != nil {
+		return r, nil
+	}
+	if err := checkRow(c); err != nil {
+		return nil, err
+	}
+	r := &Row{Name: name, Version: c.Version.Value, CMakeArgs: c.CMakeArgs}
+	var err error
+	if r.Env, err = config.Variables("env", c.Env, t.env); err != nil {
+		return nil, err
+	}
+	switch {
+	case c.Image.Value != "":
+		r.Image, err = c.Image.Value, checkImage(c.Image)
+	case c.Dockerfile.Value != "":
+		err = t.setDockerfile(r, c)
+	case c.Path.Value != "":
+		r.Installed, r.Path = true, path.Clean(c.Path.Value)
+	case identity(name) == hostRow:
+		r.Installed = true
+	default:
+		err = t.setRelease(r, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !r.Installed {
+		r.AptMirror = t.options.AptMirror
+	}
+	if r.Version != "" {
+		r.version = semver.MustParse(r.Version)
+	}
+	t.byName[identity(name)], t.names = r, append(t.names, name)
+	return r, nil
+}
+
+func checkRow(c config.Row) error {
+	sources := 0
+	for _, source := range []config.Text{c.Image, c.Dockerfile, c.Path} {
+		if source.Value != "" {
+			sources++
+		}
+	}
+	switch name := c.Name.Value; {
+	case name == "":
+		return c.At.Errorf("the row has no name")
+	case strings.ContainsFunc(name, unicode.IsControl):
+		return c.Name.At.Errorf("the row's name %q holds a control character", name)
+	case sources > 1:
+		return c.At.Errorf("row %q takes only one of image, dockerfile and path", name)
+	case c.Dockerfile.Value == "" && (c.Context.Value != "" || len(c.Args.Entries) > 0):
+		return c.At.Errorf("row %q has context or args, but no dockerfile", name)
+	case c.Version.Value != "" && !releaseNumber.MatchString(c.Version.Value):
+		return c.Version.At.Errorf("version %q is not a release such as 6.2 or 6.2.4", c.Version.Value)
+	case strings.HasPrefix(c.Path.Value, "~"), strings.HasPrefix(c.Path.Value, "$"):
+		return c.Path.At.Errorf("path %q is not expanded; write it out", c.Path.Value)
+	}
+	return checkLabel(c.Name)
+}
+
+func (t *toolchains) setDockerfile(r *Row, c config.Row) (err error) {
+	if r.Dockerfile, err = t.project.File("dockerfile", c.Dockerfile); err != nil {
+		return err
+	}
+	if r.Context, err = t.project.Subfolder("context", c.Context); err != nil {
+		return err
+	}
+	r.Args, err = config.Variables("args", c.Args, nil)
+	return err
+}
+
+func (t *toolchains) setRelease(r *Row, c config.Row) error {
+	release := cmp.Or(c.Version.Value, r.Name)
+	switch isRelease := releaseNumber.MatchString(release); {
+	case !isRelease && c.Short:
+		return t.unknown(c.Name)
+	case !isRelease:
+		return c.At.Errorf("row %q needs an image, a dockerfile, a path or a release's version", r.Name)
+	case releaseNumber.MatchString(r.Name) && identity(r.Name) != identity(release):
+		return c.Version.At.Errorf("row %q is a release, so its version cannot be %s", r.Name, release)
+	}
+	r.Release, r.Version = true, identity(release)
+	recipe, err := images.For(r.Version, t.options)
+	r.Image, r.Apt = recipe.Image, recipe.Apt
+	return err
+}

@@ -1,0 +1,187 @@
+// Package config reads gfxmatrix.yaml. Every value keeps the line where it was typed, so that a
+// mistake can be shown there.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// File is gfxmatrix.yaml. The published schema is generated from these types and their doc tags.
+type File struct {
+	ROCm    List[Row]         `json:"rocm" doc:"The rows: ROCm releases such as 6.2, host for the hipcc on PATH, or named toolchains. Default: 6.0.0, 6.0.3, 6.2."`
+	GFX     List[Text]        `json:"gfx" doc:"The columns: targets such as gfx90a or gfx908:xnack-, or products such as MI300X. Default: gfx90a, gfx942, gfx1030, gfx1100."`
+	Axes    Table[List[Text]] `json:"axes" doc:"Custom axes. A step sees each as MATRIX_<NAME>; code-object also sets the compiler flag."`
+	Exclude List[Exclusion]   `json:"exclude" doc:"Cells to leave out: each entry removes those that agree with all of its keys."`
+	Include List[Inclusion]   `json:"include" doc:"Keys to add to cells, or cells to add, by the rules of GitHub Actions."`
+	Known   List[Tolerance]   `json:"known" doc:"Failures that are shown but tolerated."`
+	Rules   List[Rule]        `json:"rules" doc:"Your own rules for telling a failure's cause from its log."`
+
+	Image          Text       `json:"image" doc:"The repository of images for release rows, without a tag. Default: rocm/dev-ubuntu-22.04."`
+	Variant        Text       `json:"variant" doc:"complete gives release rows ROCm's libraries. Default: plain."`
+	AptMirror      Text       `json:"apt-mirror" doc:"A mirror of AMD's apt folder, https://repo.radeon.com/rocm/apt."`
+	CACerts        List[Text] `json:"ca-certs" doc:"PEM files with further certificates to trust."`
+	Packages       List[Text] `json:"packages" doc:"Packages to install in each container row that lacks them."`
+	InstallMissing Boolean    `json:"install-missing" doc:"Install a ROCm library or a build tool in a container row when a build first asks for it. Default: true."`
+	Setup          Script     `json:"setup" doc:"Shell code that runs once for each row. It sees no GFX, and of the source only setup-files."`
+	SetupFiles     List[Text] `json:"setup-files" doc:"The files, folders or patterns that setup needs."`
+
+	Workdir   Text        `json:"workdir" doc:"The folder where a cell's steps start. Default: the project's."`
+	Env       Table[Text] `json:"env" doc:"Variables for every step. Values are literal."`
+	Secrets   List[Text]  `json:"secrets" doc:"Names of the caller's variables that steps see, and that are kept out of all output."`
+	Ignore    List[Text]  `json:"ignore" doc:"Patterns, as in .gitignore, for files to leave out of the source."`
+	KeepGit   Boolean     `json:"keep-git" doc:"Give builds the .git folder. Default: false."`
+	CMakeArgs Arguments   `json:"cmake-args" doc:"Further arguments for configuring the default CMake build. Not used with your own build."`
+	Build     Script      `json:"build" doc:"Shell code that builds a cell. Default: a Release build of a CMake project, or else make."`
+	Test      Script      `json:"test" doc:"Shell code that runs after the build and needs no GPU."`
+	GPUTest   Script      `json:"gpu-test" doc:"Shell code that runs only on a host or path row whose machine has the cell's GPU."`
+	Artifacts List[Text]  `json:"artifacts" doc:"Patterns, relative to workdir, for built files to keep."`
+	Verify    Text        `json:"verify" doc:"Whether what was built must hold code for the cell's target. Default: always."`
+
+	Jobs          Count    `json:"jobs" doc:"Compilers at once, over all cells. Default: from the cores and the memory."`
+	Timeout       Duration `json:"timeout" doc:"The time that each step may take, such as 60m. Default: none."`
+	Retry         Retry    `json:"retry" doc:"How network failures are retried."`
+	CompilerCache Boolean  `json:"compiler-cache" doc:"Reuse compiled objects between runs. Default: true."`
+	Fuse          Boolean  `json:"fuse" doc:"Build several targets in one build. Default: false."`
+	Investigate   Duration `json:"investigate" doc:"The time to spend on each distinct compiler crash; 0 turns it off. Default: 2m."`
+
+	// Name is what messages call the file.
+	Name string
+}
+
+// Row is an entry of rocm.
+type Row struct {
+	Name       Text        `json:"name" doc:"The row's name in the grid, in rules and in --rocm."`
+	Version    Text        `json:"version" doc:"The row's ROCm release, X.Y or X.Y.Z, by which rules match it."`
+	Image      Text        `json:"image" doc:"A container image with hipcc."`
+	Dockerfile Text        `json:"dockerfile" doc:"A Dockerfile that builds the row's image."`
+	Context    Text        `json:"context" doc:"The Dockerfile's build context. Default: the project's folder."`
+	Args       Table[Text] `json:"args" doc:"The Dockerfile's build arguments."`
+	Path       Text        `json:"path" doc:"A ROCm installation on this machine, used without a container."`
+	Env        Table[Text] `json:"env" doc:"Variables for this row, on top of the configuration's env."`
+	CMakeArgs  Arguments   `json:"cmake-args" doc:"Arguments for configuring the default CMake build on this row, after the configuration's cmake-args."`
+
+	At Place
+	// Short says that the row is only text, in Name, which may list several rows.
+	Short bool
+}
+
+func (r *Row) decode(n *node) error {
+	r.At = n.at
+	if n.kind == yaml.MappingNode {
+		return decodeFields(n, reflect.ValueOf(r).Elem())
+	}
+	r.Short = true
+	return r.Name.decode(n)
+}
+
+// Retry is the value of retry.
+type Retry struct {
+	Attempts Count    `json:"attempts" doc:"How often to try, counting the first time. Default: 3."`
+	Delay    Duration `json:"delay" doc:"The wait before the first retry. Default: 5s."`
+}
+
+// Rule is an entry of rules.
+type Rule struct {
+	Match  Text `json:"match" doc:"Text that a line of the log holds."`
+	Regex  Text `json:"regex" doc:"A regular expression, in RE2 syntax, that a line of the log matches."`
+	Cause  Text `json:"cause" doc:"The cause that such a line shows."`
+	Reason Text `json:"reason" doc:"Why the line shows that cause."`
+
+	At Place
+}
+
+func (r *Rule) decode(n *node) error {
+	r.At = n.at
+	return decodeFields(n, reflect.ValueOf(r).Elem())
+}
+
+// The entries of exclude, include and known. Their keys are rocm, gfx and the custom axes.
+type (
+	Exclusion struct{ Table[List[Text]] }
+	Inclusion struct{ Table[List[Text]] }
+	Tolerance struct{ Table[List[Text]] }
+)
+
+// DefaultName is the file that is read where no other is named.
+const DefaultName = "gfxmatrix.yaml"
+
+// The values of variant and of verify. The first of each is the default.
+var (
+	Variants    = []string{"plain", "complete"}
+	VerifyWords = []string{"always", "if-built", "never"}
+)
+
+func defaultConfig() *File {
+	return &File{
+		Name:           DefaultName,
+		Jobs:           Count{limit: maxJobs},
+		Retry:          Retry{Attempts: Count{3, maxAttempts}, Delay: Duration(5 * time.Second)},
+		CompilerCache:  true,
+		InstallMissing: true,
+		Investigate:    Duration(2 * time.Minute),
+	}
+}
+
+// Read gives the defaults if path is empty and dir has no configuration.
+func Read(dir, path string) (*File, error) {
+	c := defaultConfig()
+	if path == "" {
+		var err error
+		if path, err = findConfig(dir); err != nil || path == "" {
+			return c, err
+		}
+	}
+	// A name relative to the project reads the same wherever the project is.
+	c.Name = path
+	if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
+		c.Name = filepath.ToSlash(inside)
+	}
+	data, err := ReadText(path, maxFileSize+1)
+	if err != nil {
+		return nil, fmt.Errorf("read the configuration: %w", err)
+	}
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", c.Name, maxFileSize>>20)
+	}
+	root, err := parseYAML(c.Name, data)
+	if err != nil || root.null {
+		return c, err
+	}
+	return c, decodeFields(root, reflect.ValueOf(c).Elem())
+}
+
+func findConfig(dir string) (string, error) {
+	found := ""
+	for _, name := range []string{DefaultName, "gfxmatrix.yml"} {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if found != "" {
+			return "", fmt.Errorf("there is both a %s and a %s; remove one, or choose with --config", DefaultName, name)
+		}
+		found = path
+	}
+	return found, nil
+}
+
+// ReadText returns up to limit bytes of a file, as UTF-8.
+func ReadText(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), limit))
+}
