@@ -2,30 +2,30 @@
 package judge
 
 import (
-	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/judge/known"
+	"slices"
+	"strings"
+
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // Fail gives a cell its failures, of which there is at least one, and the status that follows from
-// them. The cell is known only if an entry describes each of them.
+// them. The cell is known only if an entry describes each of them. Otherwise the first that no entry
+// describes decides. What the cell had before is replaced, and no baseline counts yet.
 func Fail(cell *results.Cell, failures []results.Failure, entries []plan.Known) {
-	deciding, status := failures[0], results.Known
-	for _, f := range failures {
-		entry, tolerated := known.Find(entries, cell.ID, diagnose.Failure{Cause: f.Cause, Evidence: f.Evidence, Signature: f.Signature})
-		if !tolerated {
-			deciding, status, cell.Reason = f, f.Cause.Status(), ""
-			break
-		}
-		cell.Reason = entry.Reason
-	}
-	cell.Failures, cell.Status, cell.Cause = failures, status, deciding.Cause
-	cell.Evidence, cell.Signature, cell.Hint = deciding.Evidence, deciding.Signature, deciding.Hint
-	cell.Location, cell.Excerpt = deciding.Location, deciding.Excerpt
-	for _, f := range failures {
-		if f.Signature != cell.Signature {
-			cell.OtherSignatures = append(cell.OtherSignatures, f.Signature)
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry plan.Known) bool { return !slices.Contains(entry.Cells, cell.ID) })
+	failures = slices.Clone(failures)
+	for i := range failures {
+		f := &failures[i]
+		f.Known, f.Reason, f.InBaseline = false, "", false
+		if at := slices.IndexFunc(entries, func(entry plan.Known) bool { return describes(entry, *f) }); at >= 0 {
+			f.Known, f.Reason = true, entries[at].Reason
 		}
 	}
+	cell.SetFailures(failures)
+}
+
+func describes(entry plan.Known, f results.Failure) bool {
+	return f.Cause.Status().Red() && (entry.Cause == "" || entry.Cause == f.Cause) &&
+		strings.Contains(strings.ToLower(f.Evidence+"\n"+f.Signature), strings.ToLower(entry.Match))
 }

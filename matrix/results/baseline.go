@@ -3,10 +3,12 @@ package results
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
 )
 
 // Compare marks how each cell differs from the baseline, and concludes the run anew. A failure is
-// old only if the same cell failed there in the same way.
+// old only if the same cell had it there. The baseline may hold more cells than the run.
 func (r *Run) Compare(baseline *Run) {
 	byID := make(map[string]*Cell, len(baseline.Cells))
 	byPlace := make(map[string]*Cell, len(baseline.Cells))
@@ -25,7 +27,8 @@ func (r *Run) Compare(baseline *Run) {
 		if before == nil {
 			before = &Cell{}
 		}
-		now.Change, now.NewSpills = change(before, now), newSpills(before, now)
+		now.compareFailures(before)
+		now.NewSpills, now.WorseKernels = newSpills(before, now), worseKernels(before, now)
 	}
 	r.Conclude()
 }
@@ -33,53 +36,49 @@ func (r *Run) Compare(baseline *Run) {
 // place is the same for a cell whether its release was typed as 6.2 or as 6.2.0.
 func place(cell *Cell) string {
 	row := cell.ROCm
-	if version := release(row); version != nil {
+	if version := pattern.Release(row); version != nil {
 		row = version.String()
 	}
 	return fmt.Sprintf("%q %q %q", row, cell.GFX, cell.Axes)
 }
 
-func change(before, now *Cell) Change {
+// compareFailures marks the failures that the cell had before, and sets its Change.
+func (c *Cell) compareFailures(before *Cell) {
+	had := faultsOf(before)
+	failures := slices.Clone(c.AllFailures())
+	allOld, allExcused := true, true
+	for i := range failures {
+		f := &failures[i]
+		f.InBaseline = f.Cause.Status().Red() && slices.ContainsFunc(had[faultOf(*f).mark], f.Cause.agrees)
+		allOld, allExcused = allOld && f.InBaseline, allExcused && f.Excused()
+	}
+	if c.listsFailures() {
+		c.SetFailures(failures)
+	}
 	switch {
-	case now.Status.Passed() && before.Status.failed():
-		return Fixed
-	case now.Status.failed() && before.Status.failed() && !failsAnew(before, now):
-		return StillFailing
-	case now.Status.Red():
-		return NewFailure
+	case c.Status.Passed() && before.Status.failed():
+		c.Change = Fixed
+	case c.Status == Known && allOld, c.Status.Red() && allExcused:
+		c.Change = StillFailing
+	case c.Status.Red():
+		c.Change = NewFailure
 	default:
-		return ""
+		c.Change = ""
 	}
 }
 
-// failsAnew reports whether the cell has a failure that it did not have. In a parallel build, chance
-// decides which of several comes first.
-func failsAnew(before, now *Cell) bool {
-	if faultOf(now) != faultOf(before) && !slices.Contains(before.OtherSignatures, now.Signature) {
-		return true
+// faultsOf maps the marks of a baseline cell's faults to their causes. Where the infrastructure failed,
+// the other failures may be its doing, so only those count that were excused already.
+func faultsOf(cell *Cell) map[string][]Cause {
+	causes := map[string][]Cause{}
+	for _, f := range cell.AllFailures() {
+		if cell.Status.failed() || f.Excused() {
+			mark := faultOf(f).mark
+			causes[mark] = append(causes[mark], f.Cause)
+		}
 	}
-	return slices.ContainsFunc(now.OtherSignatures, func(signature string) bool {
-		return signature != before.Signature && !slices.Contains(before.OtherSignatures, signature)
-	})
+	return causes
 }
 
-func newSpills(before, now *Cell) []string {
-	// A baseline that saw no kernels cannot show that one did not spill.
-	if len(before.Kernels) == 0 && before.KernelCount == 0 {
-		return nil
-	}
-	spilled := map[string]bool{}
-	for _, kernel := range before.Kernels {
-		if kernel.Spills() {
-			spilled[kernel.Name] = true
-		}
-	}
-	var names []string
-	for _, kernel := range now.Kernels {
-		if kernel.Spills() && !spilled[kernel.Name] {
-			names = append(names, kernel.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+// agrees lets the empty cause of one of OtherSignatures stand for any.
+func (c Cause) agrees(other Cause) bool { return c == other || c == "" || other == "" }

@@ -3,9 +3,12 @@ package results
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/axes"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 )
 
@@ -18,7 +21,9 @@ func (r *Run) Conclude() {
 
 	statuses := make(map[string]Status, len(r.Cells))
 	for i := range r.Cells {
-		statuses[r.Cells[i].ID] = r.Cells[i].Status
+		if !r.Cells[i].Outdated {
+			statuses[r.Cells[i].ID] = r.Cells[i].Status
+		}
 	}
 	r.Known = slices.Clone(r.Known)
 	for i, entry := range r.Known {
@@ -39,16 +44,6 @@ func stale(entry KnownEntry, statuses map[string]Status) bool {
 	return passed
 }
 
-// fault is equal for two cells that failed in the same way.
-type fault struct {
-	cause Cause
-	mark  string
-}
-
-func faultOf(cell *Cell) fault {
-	return fault{cell.Cause, cmp.Or(cell.Signature, cell.Evidence)}
-}
-
 // rank orders the findings.
 type rank int
 
@@ -61,35 +56,57 @@ const (
 
 // group is the cells of one finding, as indexes into the run's.
 type group struct {
-	fault fault
-	rank  rank
-	cells []int
+	// example is a failure that stands for all: one that makes the run red, if there is any.
+	example Failure
+	rank    rank
+	cells   []int
 }
 
+func (r *Run) rankOf(f Failure) rank {
+	switch {
+	case f.Cause.Status() == Error:
+		return rankError
+	case !f.Excused() || !f.Known && !r.Compared:
+		return rankRed
+	case f.Known:
+		return rankKnown
+	default:
+		return rankStillFailing
+	}
+}
+
+// groups has a group for each fault, and a second one where known entries tolerate it in some cells.
 func (r *Run) groups() []*group {
 	type key struct {
 		fault fault
-		rank  rank
+		known bool
 	}
-	ranks := map[Status]rank{Fail: rankStillFailing, Crash: rankStillFailing, Error: rankError, Known: rankKnown}
-
 	var groups []*group
 	byKey := map[key]*group{}
 	for i := range r.Cells {
 		cell := &r.Cells[i]
-		initial, ok := ranks[cell.Status]
-		if !ok {
-			continue
-		}
-		k := key{faultOf(cell), initial}
-		if byKey[k] == nil {
-			byKey[k] = &group{fault: k.fault, rank: initial}
-			groups = append(groups, byKey[k])
-		}
-		g := byKey[k]
-		g.cells = append(g.cells, i)
-		if r.turnsRed(cell) {
-			g.rank = rankRed
+		for n, f := range cell.AllFailures() {
+			rank := r.rankOf(f)
+			if cell.Status == Error && n == 0 {
+				rank = rankError
+			}
+			// A bare signature is too little for a finding. And once the infrastructure has failed, the
+			// other failures may be its doing.
+			if n > 0 && f.Cause == "" || cell.Status == Error && rank != rankError {
+				continue
+			}
+			k := key{faultOf(f), rank == rankKnown}
+			g := byKey[k]
+			if g == nil {
+				g = &group{example: f, rank: rank}
+				byKey[k], groups = g, append(groups, g)
+			}
+			if rank < g.rank {
+				g.example, g.rank = f, rank
+			}
+			if len(g.cells) == 0 || g.cells[len(g.cells)-1] != i {
+				g.cells = append(g.cells, i)
+			}
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(a.rank, b.rank) })
@@ -102,41 +119,89 @@ func (r *Run) findings() []Finding {
 	hits := map[fault][]int{}
 	for _, g := range groups {
 		if g.rank != rankError {
-			hits[g.fault] = append(hits[g.fault], g.cells...)
+			hits[faultOf(g.example)] = append(hits[faultOf(g.example)], g.cells...)
 		}
 	}
-	folders := map[string]string{}
+	reproducers := map[string]Reproducer{}
 	for _, reproducer := range r.Reproducers {
-		if slices.Contains(reproducer.Files, reproScript) {
-			folders[reproducer.Signature] = reproducer.Folder
-		}
+		reproducers[reproducer.Signature] = reproducer
 	}
 
-	matrix := newSpace(r)
+	space := r.space()
 	findings := make([]Finding, len(groups))
 	for i, g := range groups {
-		first := &r.Cells[g.cells[0]]
-		f := Finding{Cause: first.Cause, Signature: first.Signature, Known: g.rank == rankKnown}
+		f := Finding{Cause: g.example.Cause, Signature: g.example.Signature, Location: g.example.Location, Known: g.rank == rankKnown}
 		for _, cell := range g.cells {
 			f.Cells = append(f.Cells, r.Cells[cell].ID)
 		}
 		if f.Cause == CompilerCrash {
-			f.Reproducer = folders[f.Signature]
+			f.addInvestigation(reproducers[f.Signature])
 		}
 		if g.rank == rankError {
 			f.Summary = summary(f, 0, "")
 		} else {
-			all := hits[g.fault]
-			f.Summary = summary(f, len(all)-len(g.cells), matrix.pattern(all, f.Cause))
+			all := slices.Compact(slices.Sorted(slices.Values(hits[faultOf(g.example)])))
+			f.Summary = summary(f, len(all)-len(g.cells), space.Describe(all, f.Cause != CompilerCrash && f.Cause != Timeout))
 		}
 		findings[i] = f
 	}
 	return findings
 }
 
-// summary words a finding. Others counts the cells with the same fault across the line that the
-// known entries draw.
-func summary(f Finding, others int, pattern string) string {
+// addInvestigation adds what was found out about a compiler crash.
+func (f *Finding) addInvestigation(r Reproducer) {
+	if slices.Contains(r.Files, reproScript) {
+		f.Reproducer = r.Folder
+	}
+	if r.Reduced != "" {
+		f.Reduced = path.Join(r.Folder, r.Reduced)
+	}
+	if r.WorkaroundsTried > 0 || len(r.Workarounds) > 0 {
+		f.Workarounds = orEmpty(r.Workarounds)
+	}
+	switch {
+	case r.Location == nil:
+	case r.Location.File == "" && f.Location != nil:
+		at := *f.Location
+		at.Function = r.Location.Function
+		f.Location = &at
+	default:
+		f.Location = r.Location
+	}
+}
+
+func (r *Run) space() *pattern.Space {
+	g := pattern.Grid{
+		Axes: r.Axes, Versions: map[string]string{},
+		Partial: len(r.MissingShards) > 0 || r.Shard != nil && r.Shard.Count > 1,
+	}
+	for _, row := range r.Rows {
+		g.Versions[row.Name] = row.Version
+	}
+	for i := range r.Cells {
+		cell := &r.Cells[i]
+		g.Places = append(g.Places, axes.Point{ROCm: cell.ROCm, GFX: cell.GFX, Values: cell.Axes})
+		g.Outcomes = append(g.Outcomes, cell.outcome())
+	}
+	return pattern.NewSpace(g)
+}
+
+func (c *Cell) outcome() pattern.Outcome {
+	switch {
+	case c.Status.Passed() && !c.Outdated:
+		return pattern.Passed
+	case c.Status.failed():
+		return pattern.Failed
+	case c.Status == Unsupported:
+		return pattern.Impossible
+	default:
+		return pattern.Undecided
+	}
+}
+
+// summary words a finding. If the finding is known, others counts the cells in which the same fault
+// is not tolerated; if it is not known, those in which it is.
+func summary(f Finding, others int, shape string) string {
 	text := f.Cause.noun() + " in " + words.Count(len(f.Cells), "cell")
 	switch {
 	case f.Known && others > 0:
@@ -146,8 +211,8 @@ func summary(f Finding, others int, pattern string) string {
 	case others > 0:
 		text = fmt.Sprintf("%s (and %d known)", text, others)
 	}
-	if pattern != "" {
-		text += ": " + pattern
+	if shape != "" {
+		text += ": " + shape
 	}
 	return strings.ToUpper(text[:1]) + text[1:]
 }

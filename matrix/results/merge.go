@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 )
 
 // maxShards bounds the list of missing shards that a damaged file could ask for.
@@ -39,10 +41,14 @@ func Merge(parts []Part) (*Run, error) {
 	merged := &Run{
 		Schema: Schema, Version: first.Version, Plan: first.Plan, Project: first.Project,
 		Axes: first.Axes, Compared: first.Compared, MissingShards: missingShards(parts),
+		Source: first.Source, Started: first.Started,
 	}
 	for _, part := range parts {
 		// Shards run side by side, so the slowest is the time that the whole took.
 		merged.Seconds = max(merged.Seconds, part.Run.Seconds)
+		if part.Run.Started.Before(merged.Started) {
+			merged.Started = part.Run.Started
+		}
 		merged.Interrupted = merged.Interrupted || part.Run.Interrupted
 		merged.Cells = append(merged.Cells, part.Run.Cells...)
 		merged.Rows = append(merged.Rows, part.Run.Rows...)
@@ -79,6 +85,25 @@ func checkParts(parts []Part) error {
 			cellOwners[id] = part.Name
 		}
 	}
+	return checkNoGap(parts)
+}
+
+// checkNoGap finds a lost cell in shards that do not say how many cells they should hold. With all
+// shards at hand, the cells' indexes leave no number out.
+func checkNoGap(parts []Part) error {
+	if len(parts) < parts[0].Run.Shard.Count {
+		return nil
+	}
+	held, planned := 0, 0
+	for _, part := range parts {
+		held += len(part.Run.Cells)
+		for i := range part.Run.Cells {
+			planned = max(planned, part.Run.Cells[i].Index+1)
+		}
+	}
+	if held < planned {
+		return fmt.Errorf("the shards hold %s, but their plan has at least %d: run the shards again", words.Count(held, "cell"), planned)
+	}
 	return nil
 }
 
@@ -93,12 +118,25 @@ func checkPart(part, first Part) error {
 			part.Name, shard.Count, first.Name, first.Run.Shard.Count)
 	case part.Run.Plan != first.Run.Plan:
 		return fmt.Errorf("%s is a shard of another plan than %s: their configuration or selection differs", part.Name, first.Name)
+	case digestOf(part.Run.Source) != digestOf(first.Run.Source):
+		return fmt.Errorf("%s was built from another source (%s) than %s (%s): run all shards on the same files",
+			part.Name, part.Run.Source, first.Name, first.Run.Source)
+	case part.Run.ShardCells > 0 && part.Run.ShardCells != len(part.Run.Cells):
+		return fmt.Errorf("%s holds %s, but shard %d/%d has %d: run that shard again",
+			part.Name, words.Count(len(part.Run.Cells), "cell"), shard.Index, shard.Count, part.Run.ShardCells)
 	case part.Run.Compared != first.Run.Compared:
 		return fmt.Errorf("only one of %s and %s was compared with a baseline: give --baseline to every shard or to none",
 			first.Name, part.Name)
 	default:
 		return nil
 	}
+}
+
+func digestOf(s *Source) string {
+	if s == nil {
+		return ""
+	}
+	return s.Digest
 }
 
 func missingShards(parts []Part) []int {
@@ -142,6 +180,8 @@ func (r *Run) joinReproducers() {
 
 func (p Reproducer) worth() int {
 	switch {
+	case p.Confirmed && (p.Reduced != "" || p.WorkaroundsTried > 0):
+		return 3
 	case p.Confirmed:
 		return 2
 	case slices.Contains(p.Files, reproScript):

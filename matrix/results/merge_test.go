@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -41,7 +42,12 @@ func TestMergeRefusesByName(t *testing.T) {
 		"right calls itself shard 0/2":                     func(r *results.Run) { r.Shard.Index = 0 },
 		"right calls itself shard 2/2000000000":            func(r *results.Run) { r.Shard.Count = 2_000_000_000 },
 		`left and right both hold the cell "6.0_gfx90a"`:   func(r *results.Run) { r.Cells[0].ID = "6.0_gfx90a" },
-		"only one of left and right was compared":          func(r *results.Run) { r.Compared = true },
+		"right was built from another source (commit c0ffee, digest 1234) than left": func(r *results.Run) {
+			r.Source = &results.Source{Commit: "c0ffee", Digest: "1234"}
+		},
+		"right holds 0 cells, but shard 2/2 has 1":               func(r *results.Run) { r.ShardCells, r.Cells = 1, nil },
+		"the shards hold 2 cells, but their plan has at least 3": func(r *results.Run) { r.Cells[0].Index = 2 },
+		"only one of left and right was compared":                func(r *results.Run) { r.Compared = true },
 	} {
 		right := shard("right", 2, 2, "6.2 pass")
 		spoil(right.Run)
@@ -81,12 +87,17 @@ func TestMergeJudgesTheWhole(t *testing.T) {
 func TestMergeKeepsTheBestOfWhatShardsShare(t *testing.T) {
 	a, b := shard("a", 1, 2, "6.0 crash"), shard("b", 2, 2, "6.0 . crash")
 	a.Run.Seconds, b.Run.Seconds = 40, 25
+	a.Run.Started, b.Run.Started = time.Unix(200, 0), time.Unix(100, 0)
+	a.Run.Source, b.Run.Source = &results.Source{Digest: "1234"}, &results.Source{Digest: "1234"}
 	a.Run.Rows[0].Notes, b.Run.Rows[0].Clang = []string{"no cache"}, "17.0.6"
 	a.Run.Reproducers = []results.Reproducer{{Signature: "compiler-crash", Cell: "6.0_gfx90a", Folder: "a", Files: []string{"repro.sh"}}}
 	b.Run.Reproducers = []results.Reproducer{{Signature: "compiler-crash", Cell: "6.0_gfx942", Folder: "b", Files: []string{"repro.sh"}, Confirmed: true}}
 	run := merge(t, a, b)
 	if diff := cmp.Diff([]results.Row{{Name: "6.0", Clang: "17.0.6", Notes: []string{"no cache"}}}, run.Rows); diff != "" {
 		t.Error(diff)
+	}
+	if run.Source.Digest != "1234" || run.Started.Unix() != 100 {
+		t.Errorf("the source is %s, and the start %s", run.Source, run.Started)
 	}
 	if len(run.Reproducers) != 1 || run.Findings[0].Reproducer != "b" || run.Seconds != 40 {
 		t.Errorf("got %+v in %v seconds", run.Reproducers, run.Seconds)

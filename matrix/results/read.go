@@ -1,12 +1,10 @@
 package results
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,13 +14,13 @@ import (
 func Read(r io.Reader) (*Run, error) {
 	decoder := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	var run Run
-	err := run.decode(decoder)
+	err := decoder.Decode(&run)
 	// The schema comes first: a newer one explains any field that did not fit its type.
 	if run.Schema > Schema {
 		return nil, fmt.Errorf("the results have schema %d and this gfxmatrix reads up to %d: upgrade gfxmatrix", run.Schema, Schema)
 	}
 	if err != nil {
-		return nil, explain(err, decoder.InputOffset())
+		return nil, explain(err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, notResults("more text follows the JSON")
@@ -34,75 +32,24 @@ func Read(r io.Reader) (*Run, error) {
 	return &run, nil
 }
 
-// decode takes the cells one at a time once the schema is known to be ours. In one piece, a large
-// file would be in memory several times over.
-func (r *Run) decode(decoder *json.Decoder) error {
-	fields := map[string]json.RawMessage{}
-	err := within(decoder, '{', "it is not a JSON object", func() error {
-		key, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		if key == "cells" && string(fields["schema"]) == strconv.Itoa(Schema) {
-			return r.decodeCells(decoder)
-		}
-		var value json.RawMessage
-		err = decoder.Decode(&value)
-		fields[fmt.Sprint(key)] = value
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	rest, err := json.Marshal(fields)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(rest, r)
-}
-
-func (r *Run) decodeCells(decoder *json.Decoder) error {
-	r.Cells = []Cell{}
-	return within(decoder, '[', `"cells" is not a list`, func() error {
-		r.Cells = append(r.Cells, Cell{})
-		return decoder.Decode(&r.Cells[len(r.Cells)-1])
-	})
-}
-
-// within calls next for each member of the object or list that the decoder has come to.
-func within(decoder *json.Decoder, opening json.Delim, otherwise string, next func() error) error {
-	token, err := decoder.Token()
-	if err != nil {
-		return err
-	}
-	if token != opening {
-		return notResults("%s", otherwise)
-	}
-	for decoder.More() {
-		if err := next(); err != nil {
-			return err
-		}
-	}
-	_, err = decoder.Token()
-	return err
-}
-
 func notResults(format string, args ...any) error {
 	return fmt.Errorf("not a results.json of gfxmatrix: "+format, args...)
 }
 
-func explain(err error, offset int64) error {
+func explain(err error) error {
 	var syntax *json.SyntaxError
 	var mismatch *json.UnmarshalTypeError
 	switch {
-	case errors.Is(err, io.EOF) && offset == 0:
+	case errors.Is(err, io.EOF):
 		return notResults("it is empty")
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return notResults("it is cut short")
 	case errors.As(err, &syntax):
-		return notResults("%w, in the value at byte %d", err, offset)
+		return notResults("%w, at byte %d", err, syntax.Offset)
+	case errors.As(err, &mismatch) && mismatch.Field == "":
+		return notResults("it is not a JSON object")
 	case errors.As(err, &mismatch):
-		return notResults("%q cannot be a JSON %s", cmp.Or(mismatch.Field, "cells[]"), mismatch.Value)
+		return notResults("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	default:
 		return err
 	}

@@ -2,7 +2,11 @@
 // says. Later releases add fields and values; they remove and rename none.
 package results
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // Schema is the version of the format that this release writes.
 const Schema = 1
@@ -21,6 +25,8 @@ type Run struct {
 	Plan string `json:"plan,omitempty"`
 	// Shard is set when the run built one part of the plan.
 	Shard *Shard `json:"shard,omitempty"`
+	// ShardCells is the number of cells that the plan gives to that shard.
+	ShardCells int `json:"shard_cells,omitempty"`
 	// MissingShards numbers the shards that a merge was not given.
 	MissingShards []int `json:"missing_shards,omitempty"`
 	Interrupted   bool  `json:"interrupted,omitempty"`
@@ -43,6 +49,18 @@ type Source struct {
 	Commit string `json:"commit,omitempty"`
 	// Digest sums the files that the cells saw, with any edits since the commit.
 	Digest string `json:"digest"`
+}
+
+// String is "commit 4f81c41a09, digest 9c1e0b7d52aa", with both shortened. The source may be nil.
+func (s *Source) String() string {
+	if s == nil {
+		return "not recorded"
+	}
+	digest := fmt.Sprintf("digest %.12s", strings.TrimPrefix(s.Digest, "sha256:"))
+	if s.Commit == "" {
+		return digest
+	}
+	return fmt.Sprintf("commit %.10s, %s", s.Commit, digest)
 }
 
 // Shard is part Index of Count, counted from 1.
@@ -90,6 +108,11 @@ type Cell struct {
 	Failures []Failure `json:"failures,omitempty"`
 	// Incomplete says that the build stopped early, so there may be failures that are not listed.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Inputs is a digest of the source and the settings that the cell was built from.
+	Inputs string `json:"inputs,omitempty"`
+	// Outdated says that the result was kept from an earlier run, whose source or settings were
+	// different. A run with such a cell is never green.
+	Outdated bool `json:"outdated,omitempty"`
 	// Hint says what to do about the failure.
 	Hint string `json:"hint,omitempty"`
 	// Reason is that of the known entry that tolerates the failure.
@@ -111,7 +134,7 @@ type Cell struct {
 	CodeObjectVersions []int `json:"code_object_versions,omitempty"`
 	// Unverified says why a passing cell's target could not be proven; empty when it was.
 	Unverified string `json:"unverified,omitempty"`
-	// Kernels are those of the cell's target: all that spill, and a bounded number of the rest.
+	// Kernels are those of the cell's target: all that spill or use scratch, and a bounded number of the rest.
 	Kernels []Kernel `json:"kernels,omitempty"`
 	// KernelCount counts the kernels left out of Kernels too.
 	KernelCount int `json:"kernel_count,omitempty"`
@@ -123,6 +146,9 @@ type Cell struct {
 	Change Change   `json:"change"`
 	// NewSpills names the kernels that spill registers and did not in the baseline.
 	NewSpills []string `json:"new_spills,omitempty"`
+	// WorseKernels lists the kernels whose scratch, spills or occupancy are worse than in the
+	// baseline, the worst first.
+	WorseKernels []KernelChange `json:"worse_kernels,omitempty"`
 	// Attempts starts with the failed attempts to prepare the row, if any.
 	Attempts []Attempt `json:"attempts"`
 }
@@ -138,6 +164,12 @@ type Failure struct {
 	Hint      string    `json:"hint,omitempty"`
 	// Excerpt is the output around the evidence.
 	Excerpt string `json:"excerpt,omitempty"`
+	// Known says that an entry of the configuration's known list describes the failure.
+	Known bool `json:"known,omitempty"`
+	// Reason is that entry's.
+	Reason string `json:"reason,omitempty"`
+	// InBaseline says that the same cell of the baseline had this failure too.
+	InBaseline bool `json:"in_baseline,omitempty"`
 }
 
 // Attempt is one try at a cell, or at a step of preparing its row.
@@ -175,6 +207,22 @@ type Kernel struct {
 
 // Spills reports whether the kernel ran out of registers of either kind.
 func (k Kernel) Spills() bool { return k.VGPRSpills+k.SGPRSpills > 0 }
+
+// KernelChange compares a kernel with the one of the same name in the baseline.
+type KernelChange struct {
+	Name   string     `json:"name"`
+	Before KernelCost `json:"before"`
+	After  KernelCost `json:"after"`
+}
+
+// KernelCost holds the figures of a kernel that most affect its speed.
+type KernelCost struct {
+	Scratch int `json:"scratch_bytes"`
+	// Spills counts the spilled registers of both kinds.
+	Spills int `json:"spills"`
+	// Occupancy is the number of waves that a SIMD has registers for; 0 if it is not known.
+	Occupancy int `json:"occupancy,omitempty"`
+}
 
 // Finding is one fault, with all the cells that it hit.
 type Finding struct {

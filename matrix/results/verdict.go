@@ -8,6 +8,8 @@ func (r *Run) Verdict() Verdict {
 		switch cell := &r.Cells[i]; {
 		case r.turnsRed(cell):
 			return Red
+		case cell.Outdated:
+			complete = false
 		case cell.Status.Passed() || cell.Status.failed():
 			built = true
 		case cell.Status != Unsupported:
@@ -21,8 +23,7 @@ func (r *Run) Verdict() Verdict {
 }
 
 func (r *Run) turnsRed(cell *Cell) bool {
-	excused := r.Compared && cell.Change == StillFailing
-	return cell.Status.Red() && !excused
+	return cell.Status.Red() && (!r.Compared || !cell.Excused())
 }
 
 // failed reports whether the cell shows a fault of the project or the compiler, tolerated or not.

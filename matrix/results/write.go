@@ -1,56 +1,35 @@
 package results
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 )
 
 // Write encodes the run as results.json. No list or map in it is null.
 func (r *Run) Write(w io.Writer) error {
-	frame := *r
-	frame.Cells = []Cell{}
-	frame.Findings = amended(r.Findings, func(f *Finding) { f.Cells = orEmpty(f.Cells) })
-	frame.Reproducers = amended(r.Reproducers, func(p *Reproducer) { p.Files = orEmpty(p.Files) })
-	frame.Known = amended(r.Known, func(k *KnownEntry) { k.Cells = orEmpty(k.Cells) })
-	text, err := indented(frame, "")
-	if err != nil {
-		return err
-	}
+	file := *r
+	file.Cells = amended(r.Cells, func(c *Cell) {
+		c.Targets, c.Attempts = orEmpty(c.Targets), orEmpty(c.Attempts)
+		if c.Axes == nil {
+			c.Axes = map[string]string{}
+		}
+	})
+	file.Findings = amended(r.Findings, func(f *Finding) { f.Cells, f.Workarounds = orEmpty(f.Cells), withFlags(f.Workarounds) })
+	file.Reproducers = amended(r.Reproducers, func(p *Reproducer) { p.Files, p.Workarounds = orEmpty(p.Files), withFlags(p.Workarounds) })
+	file.Known = amended(r.Known, func(k *KnownEntry) { k.Cells = orEmpty(k.Cells) })
 
-	// The cells go into their list one at a time, so that a large file is never in memory whole.
-	const cellsKey = "\n  \"cells\": ["
-	before, after, _ := bytes.Cut(text, []byte(cellsKey))
-	out := bufio.NewWriter(w) // keeps the first error for Flush
-	fmt.Fprintf(out, "%s%s", before, cellsKey)
-	separator := ""
-	for _, cell := range r.Cells {
-		cell.Targets, cell.Attempts = orEmpty(cell.Targets), orEmpty(cell.Attempts)
-		if cell.Axes == nil {
-			cell.Axes = map[string]string{}
-		}
-		text, err := indented(cell, "    ")
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(out, "%s\n    %s", separator, text)
-		separator = ","
-	}
-	fmt.Fprintf(out, "\n  %s\n", after)
-	return out.Flush()
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // People read the file too.
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(file)
 }
 
-// indented leaves "<" and "&" as they are, since people read the file too.
-func indented[T Run | Cell](value T, prefix string) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, "  ")
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
+func withFlags(workarounds []Workaround) []Workaround {
+	if workarounds == nil {
+		return nil
+	}
+	return amended(workarounds, func(w *Workaround) { w.Flags = orEmpty(w.Flags) })
 }
 
 // amended returns a changed copy, which is never nil.

@@ -15,8 +15,9 @@ import (
 //	6.0.0,backend=HIP  crash   fail:b
 //	nightly@7.1        pass    .
 //
-// A line begins with its row, the version that the row reports, and its further axes. A cell is a
-// status, with the name of a fault after a colon where there are several. A dot is no cell.
+// A line begins with its row, the version that the row reports, and its custom axes. A cell is a
+// status, with the name of a fault after a colon where there are several. A plus joins the failures
+// of one cell, and a dot is no cell.
 func Run(sketch string) *results.Run {
 	lines := strings.Split(strings.TrimSpace(sketch), "\n")
 	targets := strings.Fields(lines[0])
@@ -55,11 +56,19 @@ var causes = map[results.Status]results.Cause{
 
 // Settle gives a cell an outcome, written as in a sketch. A known cell is a tolerated crash.
 func Settle(cell *results.Cell, outcome string) {
-	status, fault, _ := strings.Cut(outcome, ":")
-	cell.Status, cell.Log = results.Status(status), "logs/"+cell.ID+".log"
-	if cell.Cause = causes[cell.Status]; cell.Cause != "" {
-		cell.Signature = strings.TrimSpace(string(cell.Cause) + " " + fault)
-		cell.Evidence = "evidence of " + cell.Signature
+	cell.Status, cell.Log = results.Status(outcome), "logs/"+cell.ID+".log"
+	var failures []results.Failure
+	for part := range strings.SplitSeq(outcome, "+") {
+		status, fault, _ := strings.Cut(part, ":")
+		if cause := causes[results.Status(status)]; cause != "" {
+			signature := strings.TrimSpace(string(cause) + " " + fault)
+			failures = append(failures, results.Failure{
+				Cause: cause, Signature: signature, Evidence: "evidence of " + signature, Known: status == string(results.Known),
+			})
+		}
+	}
+	if failures != nil {
+		cell.SetFailures(failures)
 	}
 }
 
@@ -81,6 +90,7 @@ func Large(rows, faults int) *results.Run {
 			Settle(&cell, fmt.Sprint("fail:", i/2%faults))
 			cell.Location = &results.Location{File: "src/reduce.hip", Line: 1 + i%300}
 			cell.Excerpt = strings.Repeat("src/reduce.hip:41:9: note: in instantiation of function template 'reduce<float, 64>' requested here\n", 19) + cell.Evidence
+			cell.Failures[0].Location, cell.Failures[0].Excerpt = cell.Location, cell.Excerpt
 		} else {
 			Settle(&cell, "pass")
 			cell.Targets, cell.KernelCount = []string{target}, 20

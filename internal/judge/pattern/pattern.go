@@ -1,4 +1,6 @@
-package results
+// Package pattern says in words where in the grid a fault occurs, such as "only wave32 targets, new
+// in 6.2".
+package pattern
 
 import (
 	"cmp"
@@ -17,15 +19,16 @@ const (
 	maxClauses = 3
 )
 
-// pattern words the shape that a fault's cells form; it is empty when they form none. Only a pass
-// shows that a fault is absent: a cell that failed otherwise may not have got as far.
-func (s *space) pattern(hits []int, cause Cause) string {
+// Describe words the shape that a fault's cells form; it is empty when they form none. Only a pass
+// shows that a fault is absent: a cell that failed otherwise may not have got as far. With
+// suspectSource, a fault that occurs everywhere is put down to the source.
+func (s *Space) Describe(hits []int, suspectSource bool) string {
 	b := s.boxAround(hits)
 	if text := s.everywhere(hits, b); text != "" {
-		if cause == CompilerCrash || cause == Timeout {
-			return text
+		if suspectSource {
+			text += ": probably the source"
 		}
-		return text + ": probably the source"
+		return text
 	}
 
 	history := s.history(b)
@@ -40,7 +43,7 @@ func (s *space) pattern(hits []int, cause Cause) string {
 	return join(", ", join(" ", where, rows), history.began, history.ended)
 }
 
-func (s *space) everywhere(hits []int, b box) string {
+func (s *Space) everywhere(hits []int, b box) string {
 	rows := members(b.sides[rowDimension].hit)
 	soleRow := len(s.versions) == 1 && !s.partial
 	if len(hits) < 2 || len(rows) < 2 && !soleRow {
@@ -49,11 +52,11 @@ func (s *space) everywhere(hits []int, b box) string {
 	ran, open := 0, s.partial
 	for i := range s.points {
 		switch s.points[i].outcome {
-		case passed:
+		case Passed:
 			return ""
-		case failed:
+		case Failed:
 			ran++
-		case undecided:
+		case Undecided:
 			open = true
 		}
 	}
@@ -68,7 +71,7 @@ func (s *space) everywhere(hits []int, b box) string {
 }
 
 // within says which cells of the box's rows are hit, such as "only gfx1100 with backend HIP".
-func (s *space) within(b box) string {
+func (s *Space) within(b box) string {
 	var parts []string
 	only := true
 	for d := targetDimension; d < len(s.dimensions); d++ {
@@ -103,7 +106,7 @@ func with(parts []string) string {
 	return join(" with ", parts[0], words.List(parts[1:], len(parts)))
 }
 
-func (s *space) values(d int, side side) string {
+func (s *Space) values(d int, side side) string {
 	dim := s.dimensions[d]
 	names := dim.names(members(side.hit))
 	if d != targetDimension {
@@ -144,7 +147,7 @@ func severalProcessors(targets []string) bool {
 }
 
 // rowByRow words a fault that takes another shape on some rows than on others.
-func (s *space) rowByRow(hits []int) string {
+func (s *Space) rowByRow(hits []int) string {
 	byRow := make([][]int, len(s.versions))
 	hit := make([]bool, len(s.versions))
 	for _, cell := range hits {

@@ -1,4 +1,4 @@
-package results
+package pattern
 
 import (
 	"regexp"
@@ -8,10 +8,10 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/judge/axes"
 )
 
-// space is the run's cells as numbered points, so that thousands of findings can each be held
-// against all of them.
-type space struct {
-	// dimensions are the row, the target and then the further axes.
+// Space holds a run's cells as numbered points, so that thousands of findings can each be compared
+// with all of them.
+type Space struct {
+	// dimensions are the row, the target and then the custom axes.
 	dimensions []dimension
 	points     []point
 	// versions has one for each row; nil where it is not known.
@@ -35,57 +35,51 @@ type dimension struct {
 type point struct {
 	// at holds an index into the values of each dimension.
 	at      []int
-	outcome outcome
+	outcome Outcome
 }
 
-// outcome is what a cell can tell about a fault.
-type outcome uint8
+// Outcome is what a cell can tell about a fault.
+type Outcome uint8
 
+// The outcomes. A cell is Undecided if it was skipped or the infrastructure failed, and Impossible if
+// its row's compiler lacks its target.
 const (
-	undecided outcome = iota
-	impossible
-	passed
-	failed
+	Undecided Outcome = iota
+	Impossible
+	Passed
+	Failed
 )
 
-func outcomeOf(s Status) outcome {
-	switch {
-	case s.Passed():
-		return passed
-	case s.failed():
-		return failed
-	case s == Unsupported:
-		return impossible
-	default:
-		return undecided
-	}
+// Grid is what a Space is made from.
+type Grid struct {
+	// Places and Outcomes have an element for each cell.
+	Places   []axes.Point
+	Outcomes []Outcome
+	// Axes are the custom axes that the configuration declares.
+	Axes []string
+	// Versions holds the release that each row reported, by the row's name.
+	Versions map[string]string
+	// Partial says that the plan has more cells than these.
+	Partial bool
 }
 
-func newSpace(r *Run) *space {
-	s := &space{
-		points:  make([]point, len(r.Cells)),
-		partial: len(r.MissingShards) > 0 || r.Shard != nil && r.Shard.Count > 1,
+// NewSpace numbers the cells of a grid in their order.
+func NewSpace(g Grid) *Space {
+	s := &Space{points: make([]point, len(g.Places)), partial: g.Partial}
+	for i, outcome := range g.Outcomes {
+		s.points[i].outcome = outcome
 	}
-	places := make([]axes.Point, len(r.Cells))
-	for i := range r.Cells {
-		cell := &r.Cells[i]
-		places[i] = axes.Point{ROCm: cell.ROCm, GFX: cell.GFX, Values: cell.Axes}
-		s.points[i].outcome = outcomeOf(cell.Status)
-	}
+	places := g.Places
 	s.addDimension("rocm", func(i int) string { return places[i].ROCm })
 	s.addDimension("gfx", func(i int) string { return places[i].GFX })
-	for _, name := range axes.Names(r.Axes, places) {
+	for _, name := range axes.Names(g.Axes, places) {
 		s.addDimension(name, func(i int) string { return places[i].Values[name] })
 	}
 
-	reported := map[string]string{}
-	for _, row := range r.Rows {
-		reported[row.Name] = row.Version
-	}
 	for _, name := range s.dimensions[rowDimension].values {
-		version := release(name)
+		version := Release(name)
 		if version == nil {
-			version = release(reported[name])
+			version = Release(g.Versions[name])
 		}
 		s.versions = append(s.versions, version)
 	}
@@ -93,7 +87,7 @@ func newSpace(r *Run) *space {
 	return s
 }
 
-func (s *space) addDimension(name string, valueOf func(cell int) string) {
+func (s *Space) addDimension(name string, valueOf func(cell int) string) {
 	d := dimension{name: name}
 	numbers := map[string]int{}
 	for i := range s.points {
@@ -109,8 +103,8 @@ func (s *space) addDimension(name string, valueOf func(cell int) string) {
 
 var releaseName = regexp.MustCompile(`^\d+\.\d+(\.\d+)?$`)
 
-// release is nil for anything but X.Y and X.Y.Z.
-func release(name string) *semver.Version {
+// Release reads X.Y or X.Y.Z, and returns nil for anything else.
+func Release(name string) *semver.Version {
 	if !releaseName.MatchString(name) {
 		return nil
 	}
@@ -118,7 +112,8 @@ func release(name string) *semver.Version {
 	return version
 }
 
-// box is the smallest product of values that holds a set of cells, with what the others say of it.
+// box is the smallest part of the grid that holds a set of cells: every combination of their rows,
+// targets and axis values. It also records what the other cells show about that part.
 type box struct {
 	sides []side
 	// passesInside and othersInside say that the box also holds passes, and other failures.
@@ -135,7 +130,7 @@ type side struct {
 	narrower, unseen bool
 }
 
-func (s *space) boxAround(cells []int) box {
+func (s *Space) boxAround(cells []int) box {
 	b := box{sides: make([]side, len(s.dimensions))}
 	for d, dim := range s.dimensions {
 		b.sides[d] = side{hit: make([]bool, len(dim.values)), cleared: make([]bool, len(dim.values))}
@@ -146,7 +141,7 @@ func (s *space) boxAround(cells []int) box {
 	failuresInside := 0
 	for i := range s.points {
 		p := &s.points[i]
-		if b.weigh(p) && p.outcome == failed {
+		if b.weigh(p) && p.outcome == Failed {
 			failuresInside++
 		}
 	}
@@ -157,7 +152,7 @@ func (s *space) boxAround(cells []int) box {
 // weigh records what the point says of the box, and reports whether it lies inside.
 func (b *box) weigh(p *point) bool {
 	inRows := b.sides[rowDimension].hit[p.at[rowDimension]]
-	if p.outcome == impossible || !inRows && p.outcome != passed {
+	if p.outcome == Impossible || !inRows && p.outcome != Passed {
 		return false
 	}
 	exits, exit := 0, 0
@@ -170,16 +165,16 @@ func (b *box) weigh(p *point) bool {
 		switch {
 		case !inRows && exits > 1:
 			return false
-		case inRows && p.outcome == undecided:
+		case inRows && p.outcome == Undecided:
 			side.unseen = true
 		case inRows:
 			side.narrower = true
 		}
 	}
 	switch {
-	case p.outcome == passed && exits == 0:
+	case p.outcome == Passed && exits == 0:
 		b.passesInside = true
-	case p.outcome == passed && exits == 1:
+	case p.outcome == Passed && exits == 1:
 		b.sides[exit].cleared[p.at[exit]] = true
 	}
 	return exits == 0

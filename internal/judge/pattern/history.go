@@ -1,4 +1,4 @@
-package results
+package pattern
 
 import (
 	"slices"
@@ -17,7 +17,7 @@ type history struct {
 	allRows      bool
 }
 
-func (s *space) history(b box) history {
+func (s *Space) history(b box) history {
 	side := b.sides[rowDimension]
 	hit, cleared := s.inOrder(side.hit), s.inOrder(side.cleared)
 	h := history{span: "on " + s.rowNames(hit), allRows: len(hit) == len(s.versions) && !s.partial}
@@ -74,14 +74,14 @@ func byRelease(versions []*semver.Version) []int {
 	return append(rows, unversioned...)
 }
 
-func (s *space) inOrder(set []bool) []int {
+func (s *Space) inOrder(set []bool) []int {
 	return slices.DeleteFunc(slices.Clone(s.order), func(row int) bool { return !set[row] })
 }
 
-func (s *space) rowName(row int) string {
+func (s *Space) rowName(row int) string {
 	return s.dimensions[rowDimension].values[row]
 }
 
-func (s *space) rowNames(rows []int) string {
+func (s *Space) rowNames(rows []int) string {
 	return words.List(s.dimensions[rowDimension].names(rows), maxNames)
 }
