@@ -6,87 +6,94 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
-// copyFiles keeps modes and times, by which make decides what to generate again. It passes over
-// sockets and the like, and files that have just been deleted.
-func copyFiles(ctx context.Context, from string, names []string, to string) error {
-	if err := os.MkdirAll(to, 0o755); err != nil {
-		return err
-	}
-	// A root, because git may still track files in a folder that has become a link.
-	root, err := os.OpenRoot(to)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, name := range names {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := copyEntry(from, name, root); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	return nil
+// Copy copies all that a folder holds. It keeps modes and times, and what is already there.
+func Copy(ctx context.Context, from, to string) error {
+	return CopyMatching(ctx, from, []string{"."}, to)
 }
 
-func copyEntry(from, name string, to *os.Root) error {
-	info, err := os.Lstat(filepath.Join(from, name))
+// CopyMatching is Copy for the files and folders that the patterns name.
+func CopyMatching(ctx context.Context, from string, patterns []string, to string) error {
+	from, err := resolve(from)
 	if err != nil {
 		return err
 	}
-	if err := to.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
+	made := ""
+	return filepath.WalkDir(from, func(origin string, found fs.DirEntry, err error) error {
+		name, _ := within(from, origin)
+		if err != nil || name != "." && !slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
+			return err
+		}
+		duplicate := filepath.Join(to, name)
+		if parent := filepath.Dir(duplicate); parent != made {
+			if err := os.MkdirAll(parent, 0o755); err != nil {
+				return err
+			}
+			made = parent
+		}
+		if err := copyEntry(from, name, found, duplicate); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return ctx.Err()
+	})
+}
+
+// covers reports whether a pattern, or a plain name, stands for a file or a folder above it.
+func covers(pattern, name string) bool {
+	for ; name != "." && pattern != "."; name = path.Dir(name) {
+		if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
+			return true
+		}
 	}
+	return pattern == "."
+}
+
+// copyEntry passes over sockets and the like.
+func copyEntry(from, name string, found fs.DirEntry, to string) error {
+	origin := filepath.Join(from, name)
 	switch {
-	case info.IsDir():
-		return to.MkdirAll(name, 0o755)
-	case info.Mode().Type() == fs.ModeSymlink:
-		return copyLink(from, name, to)
-	case info.Mode().IsRegular():
-		return copyFile(from, name, info, to)
-	default:
+	case found.IsDir():
+		return os.Mkdir(to, 0o755)
+	case found.Type() == fs.ModeSymlink:
+		target, err := os.Readlink(origin)
+		if err != nil {
+			return err
+		}
+		// An absolute link into the folder becomes relative, or a build could write through it.
+		if inside, is := within(from, resolveExisting(target)); is {
+			target, _ = filepath.Rel(filepath.Dir(name), inside)
+		}
+		return os.Symlink(target, to)
+	case !found.Type().IsRegular():
 		return nil
 	}
-}
-
-// copyLink makes an absolute link into the project relative, or a build could write through it.
-func copyLink(from, name string, to *os.Root) error {
-	target, err := os.Readlink(filepath.Join(from, name))
-	if err != nil {
-		return err
-	}
-	if inside, err := filepath.Rel(from, resolveExisting(target)); err == nil && filepath.IsLocal(inside) {
-		if target, err = filepath.Rel(filepath.Dir(name), inside); err != nil {
-			return err
-		}
-	}
-	return to.Symlink(target, name)
-}
-
-// resolveExisting follows the links in as much of an absolute path as exists.
-func resolveExisting(name string) string {
-	if !filepath.IsAbs(name) {
-		return name
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil || name == filepath.Dir(name) {
-		return resolved
-	}
-	return filepath.Join(resolveExisting(filepath.Dir(name)), filepath.Base(name))
-}
-
-func copyFile(from, name string, info fs.FileInfo, to *os.Root) error {
-	original, err := os.Open(filepath.Join(from, name))
+	original, err := os.Open(origin)
 	if err != nil {
 		return err
 	}
 	defer original.Close()
-	duplicate, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+	info, err := original.Stat()
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(duplicate, original)
-	return errors.Join(err, duplicate.Close(), to.Chtimes(name, info.ModTime(), info.ModTime()))
+	return writeFile(to, info.Mode().Perm(), info.ModTime(), func(file io.Writer) error {
+		_, err := io.Copy(file, original)
+		return err
+	})
+}
+
+// writeFile makes a new file that its owner can write.
+func writeFile(name string, permissions fs.FileMode, modified time.Time, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions|0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(file), file.Close(), os.Chtimes(name, modified, modified))
 }

@@ -7,112 +7,63 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// list names the files that git tracks, and the untracked ones that it does not ignore. Git itself
-// knows best. It cannot be asked outside a repository, nor in AMD's images, which lack it.
-func list(ctx context.Context, dir string) ([]string, error) {
-	entries := askGit(ctx, dir)
-	if len(entries) == 0 {
-		var err error
-		if entries, err = listWithoutGit(dir); err != nil {
-			return nil, err
-		}
-	}
-	slices.Sort(entries)
-	var names []string
-	for _, entry := range slices.Compact(entries) {
-		entry = path.Clean(entry)
-		info, err := os.Lstat(filepath.Join(dir, entry))
-		switch {
-		case err != nil || entry == ".":
-			// Tracked, but deleted or outside a sparse checkout.
-		case info.IsDir() && isRepository(filepath.Join(dir, entry)):
-			inner, err := list(ctx, filepath.Join(dir, entry))
-			if err != nil {
-				return nil, err
-			}
-			for _, name := range inner {
-				names = append(names, path.Join(entry, name))
-			}
-		default:
-			names = append(names, entry)
-		}
-	}
-	return names, nil
+// listed is a file, a link or a repository that git tracks or does not ignore. It may be absent.
+type listed struct {
+	name                       string
+	tracked, submodule, sparse bool
 }
 
-func askGit(ctx context.Context, dir string) []string {
-	git := exec.CommandContext(ctx, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	git.Dir = dir
-	// In a git hook these would lead a submodule's listing to the outer repository.
-	git.Env = slices.DeleteFunc(git.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
-	listing, err := git.Output()
-	if err != nil {
-		return nil
-	}
-	return strings.FieldsFunc(string(listing), func(r rune) bool { return r == 0 })
+// query asks for the files of a folder.
+type query struct {
+	dir string
+	// only is a name in dir, or "." for all of it.
+	only string
+	// skip tells the files and folders that are not wanted.
+	skip func(name string, isFolder bool) bool
+	// alone is for a folder that its repository ignores, and that is to be listed all the same.
+	alone bool
 }
 
-func listWithoutGit(dir string) ([]string, error) {
-	names, err := trackedIn(dir)
+// list asks git, which knows best. It cannot be asked outside a repository, nor in the Dagger module
+// and AMD's images, which lack it.
+func (q query) list(ctx context.Context) ([]listed, error) {
+	if !q.alone {
+		if listing, err := git(ctx, q.dir, nil, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--", q.only); err == nil {
+			return parseListing(listing), nil
+		}
+	}
+	tracked, err := q.tracked()
 	if err != nil {
 		return nil, err
 	}
-	patterns := readIgnoreFile(filepath.Join(gitFolder(dir), "info", "exclude"), nil)
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		parts := strings.Split(name, "/")
-		switch {
-		case errors.Is(err, fs.ErrPermission) && name != ".":
-			return nil // Git too passes over a folder that it cannot read.
-		case err != nil:
-			return err
-		case name == ".":
-			parts = nil
-		case entry.Name() == ".git" || gitignore.NewMatcher(patterns).Match(parts, entry.IsDir()):
-			return skip(entry)
-		case !entry.IsDir() || isRepository(filepath.Join(dir, name)):
-			names = append(names, name)
-			return skip(entry)
-		}
-		patterns = append(patterns, readIgnoreFile(filepath.Join(dir, name, ".gitignore"), parts)...)
-		return nil
-	})
-	return names, err
+	others, err := q.walk(ctx)
+	return append(tracked, others...), err
 }
 
-func skip(entry fs.DirEntry) error {
-	if entry.IsDir() {
-		return fs.SkipDir
-	}
-	return nil
-}
-
-func readIgnoreFile(file string, folder []string) []gitignore.Pattern {
-	content, _ := os.ReadFile(file) // Most folders have none.
-	var patterns []gitignore.Pattern
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, folder))
+// parseListing reads "? name" for an untracked file, and "H mode object stage\tname" for a tracked one.
+func parseListing(listing string) []listed {
+	var files []listed
+	for line := range strings.SplitSeq(listing, "\x00") {
+		if name, untracked := strings.CutPrefix(line, "? "); untracked {
+			files = append(files, listed{name: path.Clean(name)})
+		} else if about, name, found := strings.Cut(line, "\t"); found {
+			files = append(files, listed{path.Clean(name), true, strings.HasPrefix(about[1:], " 160000"), about[0] == 'S'})
 		}
 	}
-	return patterns
+	return files
 }
 
-// trackedIn reads the index of the repository that dir belongs to, if there is one.
-func trackedIn(dir string) ([]string, error) {
-	root, prefix := Repository(dir)
+// tracked reads the index of the repository that the folder belongs to, if there is one.
+func (q query) tracked() ([]listed, error) {
+	root, prefix := Repository(q.dir)
 	if root == "" {
 		return nil, nil
 	}
@@ -127,33 +78,89 @@ func trackedIn(dir string) ([]string, error) {
 	if err := index.NewDecoder(bytes.NewReader(content)).Decode(&decoded); err != nil && len(decoded.Entries) == 0 {
 		return nil, fmt.Errorf("read git's index: %w", err)
 	}
-	var names []string
+	var files []listed
 	for _, entry := range decoded.Entries {
-		if name, err := filepath.Rel(path.Clean(prefix), entry.Name); err == nil && filepath.IsLocal(name) {
-			names = append(names, name)
+		if name, wanted := within(path.Join(".", prefix, q.only), entry.Name); wanted {
+			files = append(files, listed{path.Join(q.only, name), true, entry.Mode == filemode.Submodule, entry.SkipWorktree})
 		}
 	}
-	return names, nil
+	return files, nil
+}
+
+// walk lists the files that no .gitignore leaves out.
+func (q query) walk(ctx context.Context) ([]listed, error) {
+	ignored, prefix, whole := q.rulesAbove()
+	if whole {
+		return nil, nil
+	}
+	var files []listed
+	err := filepath.WalkDir(filepath.Join(q.dir, q.only), func(onDisk string, entry fs.DirEntry, err error) error {
+		name, _ := within(q.dir, onDisk)
+		switch {
+		case errors.Is(err, fs.ErrPermission) && name != ".":
+			return nil // Git too passes over a folder that it cannot read.
+		case err != nil || name == ".":
+			return err
+		case len(files) > limits.files:
+			return tooManyFiles(files[len(files)/2].name)
+		case entry.Name() == ".git" || ignored.ignore(path.Join(prefix, name), entry.IsDir()) || q.skip(name, entry.IsDir()):
+			return passOver(entry)
+		case !entry.IsDir() || isRepository(onDisk) || depth(name) > limits.depth:
+			files = append(files, listed{name: name})
+			return passOver(entry)
+		}
+		ignored = append(ignored, readRules(filepath.Join(onDisk, ".gitignore"), path.Join(prefix, name))...)
+		return ctx.Err()
+	})
+	return files, err
+}
+
+// rulesAbove gathers the ignore files from the repository's root down to the folder, whose path from
+// there is prefix. It also reports whether they leave out the whole folder.
+func (q query) rulesAbove() (ignored rules, prefix string, whole bool) {
+	root, prefix := Repository(q.dir)
+	if root == "" || q.alone {
+		return readRules(filepath.Join(q.dir, ".gitignore"), "."), "", false
+	}
+	ignored = readRules(filepath.Join(commonFolder(gitFolder(root)), "info", "exclude"), ".")
+	ignored = append(ignored, readRules(filepath.Join(root, ".gitignore"), ".")...)
+	folder := ""
+	for name := range strings.FieldsFuncSeq(prefix, func(r rune) bool { return r == '/' }) {
+		if folder = path.Join(folder, name); ignored.ignore(folder, true) {
+			return nil, prefix, true
+		}
+		ignored = append(ignored, readRules(filepath.Join(root, folder, ".gitignore"), folder)...)
+	}
+	return ignored, prefix, false
+}
+
+func passOver(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
 }
 
 // Missing names the tracked files that dir lacks, those of submodules too.
 func Missing(dir string) ([]string, error) {
-	tracked, err := trackedIn(dir)
+	tracked, err := query{dir: dir, only: "."}.tracked()
 	if err != nil {
 		return nil, err
 	}
 	var missing []string
-	for _, name := range tracked {
-		switch info, err := os.Lstat(filepath.Join(dir, name)); {
+	for _, file := range tracked {
+		switch info, err := os.Lstat(filepath.Join(dir, file.name)); {
+		case file.sparse && err != nil:
+			// The checkout that dir was copied from lacks it too.
 		case err != nil:
-			missing = append(missing, name)
-		case info.IsDir() && name != "." && isRepository(filepath.Join(dir, name)):
-			inner, err := Missing(filepath.Join(dir, name))
+			missing = append(missing, file.name)
+		case info.IsDir() && file.name != "." && isRepository(filepath.Join(dir, file.name)):
+			inner, err := Missing(filepath.Join(dir, file.name))
 			if err != nil {
 				return nil, err
 			}
-			for _, file := range inner {
-				missing = append(missing, path.Join(name, file))
+			for _, name := range inner {
+				missing = append(missing, path.Join(file.name, name))
 			}
 		}
 	}

@@ -2,16 +2,16 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// placeSettings tie a git folder to where its checkout was.
-var placeSettings = regexp.MustCompile(`(?m)^\s*(worktree|bare)\s*=.*$`)
+var objectName = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
 // Repository returns the root of the repository around dir, and dir's path within it. Both are empty
 // where there is none, and the path is empty at the root.
@@ -36,57 +36,65 @@ func isRepository(dir string) bool {
 
 // gitFolder is a checkout's .git, or the folder to which that of a worktree or submodule points.
 func gitFolder(checkout string) string {
-	return follow(checkout, ".git", filepath.Join(checkout, ".git"))
+	return pathIn(checkout, ".git", filepath.Join(checkout, ".git"))
 }
 
-// follow reads a file in dir that holds a path. Where there is no such file, it returns otherwise.
-func follow(dir, file, otherwise string) string {
+// commonFolder holds what a worktree shares with its repository.
+func commonFolder(gitFolder string) string { return pathIn(gitFolder, "commondir", gitFolder) }
+
+// pathIn reads a file in dir that holds a path. Where there is no such file, it returns otherwise.
+func pathIn(dir, file, otherwise string) string {
 	content, err := os.ReadFile(filepath.Join(dir, file))
 	if err != nil {
 		return otherwise
 	}
-	target := strings.TrimSpace(strings.TrimPrefix(string(content), "gitdir:"))
-	if filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(dir, target)
+	return absolute(dir, strings.TrimSpace(strings.TrimPrefix(string(content), "gitdir:")))
 }
 
-// copyRepositories gives the copy of the project, and that of each submodule, a .git of its own.
-func copyRepositories(ctx context.Context, dir string, names []string, to string) error {
-	checkouts := map[string]string{}
-	if root, _ := Repository(dir); root != "" {
-		checkouts["."] = root
+func absolute(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
 	}
-	asked := map[string]bool{".": true}
-	for _, name := range names {
-		for folder := path.Dir(name); !asked[folder]; folder = path.Dir(folder) {
-			asked[folder] = true
-			if isRepository(filepath.Join(dir, folder)) {
-				checkouts[folder] = filepath.Join(dir, folder)
-			}
-		}
-	}
-	for folder, checkout := range checkouts {
-		if err := copyGitFolder(ctx, gitFolder(checkout), filepath.Join(to, folder, ".git")); err != nil {
-			return fmt.Errorf("keep-git: copy the repository of %s: %w", path.Join("the project", folder), err)
-		}
-	}
-	return nil
+	return filepath.Join(dir, name)
 }
 
-// copyGitFolder joins what a worktree shares with its repository and what is its own.
-func copyGitFolder(ctx context.Context, own, to string) error {
-	shared := []string{"objects", "refs", "reftable", "packed-refs", "shallow", "info", "config"}
-	if err := CopyMatching(ctx, follow(own, "commondir", own), shared, to); err != nil {
-		return err
+// git runs git in dir, with further variables, and returns its output.
+func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	command := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs"}, args...)...)
+	command.Dir = dir
+	// In a git hook these would lead a submodule's listing to the outer repository.
+	command.Env = append(slices.DeleteFunc(command.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	}), env...)
+	printed, err := command.Output()
+	return string(printed), err
+}
+
+// headCommit is empty before a repository's first commit.
+func headCommit(ctx context.Context, dir string) string {
+	commit, err := git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", "HEAD")
+	if root, _ := Repository(dir); err != nil && root != "" {
+		commit = readHead(gitFolder(root))
 	}
-	if err := CopyMatching(ctx, own, []string{"HEAD", "index", "sharedindex.*"}, to); err != nil {
-		return err
+	return objectName.FindString(strings.TrimSpace(commit))
+}
+
+// readHead does without git. A file that is absent reads as empty, and so leads to no commit.
+func readHead(own string) string {
+	head, _ := os.ReadFile(filepath.Join(own, "HEAD"))
+	branch, attached := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if !attached {
+		return branch
 	}
-	config, err := os.ReadFile(filepath.Join(to, "config"))
-	if err != nil {
-		return err
+	if commit, err := os.ReadFile(filepath.Join(commonFolder(own), branch)); err == nil {
+		return string(commit)
 	}
-	return os.WriteFile(filepath.Join(to, "config"), placeSettings.ReplaceAll(config, nil), 0o644)
+	packed, _ := os.ReadFile(filepath.Join(commonFolder(own), "packed-refs"))
+	for line := range strings.Lines(string(packed)) {
+		if commit, found := strings.CutSuffix(strings.TrimSpace(line), " "+branch); found {
+			return commit
+		}
+	}
+	return ""
 }

@@ -4,16 +4,7 @@ package source
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/output"
 )
 
 // Options narrow or widen the source.
@@ -25,93 +16,82 @@ type Options struct {
 	KeepGit bool
 }
 
-// Snapshot copies the source of the project in dir to a new folder, so that an edit during a run
-// reaches none of its cells.
-func Snapshot(ctx context.Context, dir, to string, o Options) error {
+// Info describes a copy of the source.
+type Info struct {
+	// Dir holds the copy until Release. Nothing may write there.
+	Dir string
+	// Commit is the checkout's HEAD. It is empty where git tracks none of the source.
+	Commit string
+	// Digest sums the names, contents and executable bits of the files, and the targets of links.
+	Digest string
+	// Notes say what the checkout lacks that a build may need, each with its remedy.
+	Notes []string
+
+	release func()
+}
+
+// Release leaves the copy to the next run. It does nothing on the zero Info.
+func (i Info) Release() {
+	if i.release != nil {
+		i.release()
+	}
+}
+
+// Refusal is an error that lies in the project or its configuration, and not in the machine.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Take copies the source of the project in dir, so that an edit during a run reaches none of its
+// cells. The copy outlives the run, and the next one only brings it up to date: the engine knows
+// the files that it has by their path.
+func Take(ctx context.Context, dir string, o Options) (Info, error) {
 	dir, err := resolve(dir)
 	if err != nil {
-		return err
+		return Info{}, err
 	}
-	names, err := list(ctx, dir)
+	copied, err := openStore(dir)
 	if err != nil {
-		return fmt.Errorf("list the source: %w", err)
+		return Info{}, err
 	}
-	except := append([]string{to}, o.Except...)
-	names = slices.DeleteFunc(names, leftOut(dir, o.Ignore, except))
-	if err := copyFiles(ctx, dir, names, to); err != nil {
-		return fmt.Errorf("copy the source: %w", err)
+	info, err := take(ctx, dir, o, copied)
+	if err != nil {
+		copied.release()
+		return Info{}, err
+	}
+	info.release = copied.release
+	return info, nil
+}
+
+func take(ctx context.Context, dir string, o Options, copied *store) (Info, error) {
+	t := newTree(dir, o.Ignore, append(copied.own(), o.Except...))
+	if err := t.addProject(ctx); err != nil {
+		return Info{}, fmt.Errorf("list the source: %w", err)
 	}
 	if o.KeepGit {
-		return copyRepositories(ctx, dir, names, to)
-	}
-	return nil
-}
-
-// Copy copies all that a folder holds.
-func Copy(ctx context.Context, from, to string) error {
-	return CopyMatching(ctx, from, []string{"**"}, to)
-}
-
-// CopyMatching copies the files and folders that the patterns name.
-func CopyMatching(ctx context.Context, from string, patterns []string, to string) error {
-	var names []string
-	err := fs.WalkDir(os.DirFS(from), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
-			names = append(names, name)
+		if err := t.addRepositories(ctx, copied.dir); err != nil {
+			return Info{}, fmt.Errorf("keep-git: %w", err)
 		}
-		return err
-	})
+	}
+	folder, err := copied.update(ctx, t.sorted())
+	if err != nil {
+		return Info{}, fmt.Errorf("copy the source: %w", err)
+	}
+	info := Info{Dir: folder, Digest: digest(t.entries), Notes: t.notes()}
+	if t.tracked {
+		info.Commit = headCommit(ctx, dir)
+	}
+	return info, nil
+}
+
+// Snapshot copies the source of the project in dir to a new folder.
+func Snapshot(ctx context.Context, dir, to string, o Options) error {
+	info, err := Take(ctx, dir, o)
 	if err != nil {
 		return err
 	}
-	return copyFiles(ctx, from, names, to)
-}
-
-// covers reports whether a pattern, or a plain name, stands for a file or a folder above it.
-func covers(pattern, name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
-			return true
-		}
-	}
-	return pattern == "."
-}
-
-func ignored(pattern, name string) bool {
-	pattern, onlyFolders := strings.CutSuffix(pattern, "/")
-	if onlyFolders {
-		name = path.Dir(name)
-	}
-	if !strings.Contains(pattern, "/") {
-		pattern = "**/" + pattern
-	}
-	return covers(strings.TrimPrefix(pattern, "/"), name)
-}
-
-// leftOut tells the files that the user ignores, and those that a run of gfxmatrix wrote.
-func leftOut(dir string, ignore, except []string) func(name string) bool {
-	ignore = append([]string{output.DefaultFolder + "/"}, ignore...)
-	ours, asked := map[string]bool{}, map[string]bool{}
-	for _, folder := range except {
-		folder, _ = resolve(folder) // One that does not exist holds nothing.
-		if name, err := filepath.Rel(dir, folder); err == nil {
-			ours[name] = true
-		}
-	}
-	return func(name string) bool {
-		for folder := path.Dir(name); !asked[folder]; folder = path.Dir(folder) {
-			asked[folder] = true
-			for _, written := range output.Written(filepath.Join(dir, folder)) {
-				ours[path.Join(folder, written)] = true
-			}
-		}
-		for above := name; above != "."; above = path.Dir(above) {
-			if ours[above] {
-				return true
-			}
-		}
-		return slices.ContainsFunc(ignore, func(pattern string) bool { return ignored(pattern, name) })
-	}
+	defer info.Release()
+	return Copy(ctx, info.Dir, to)
 }
 
 func resolve(dir string) (string, error) {
@@ -120,4 +100,10 @@ func resolve(dir string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(dir)
+}
+
+// within returns the path of name from dir, if it is dir or lies under it.
+func within(dir, name string) (string, bool) {
+	relative, err := filepath.Rel(dir, name)
+	return relative, err == nil && filepath.IsLocal(relative)
 }

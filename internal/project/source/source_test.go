@@ -24,13 +24,47 @@ func shell(t *testing.T, dir, script string) string {
 	return string(printed)
 }
 
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "source-test-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	os.Setenv("HOME", home)
+	os.Setenv("XDG_CACHE_HOME", filepath.Join(home, "cache"))
+	m.Run()
+}
+
+// taken holds a copy until the test ends.
+func taken(t *testing.T, dir string, o Options) Info {
+	t.Helper()
+	info, err := Take(t.Context(), dir, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(info.Release)
+	return info
+}
+
+// snapshot gives a copy that a test may change, as a cell gets one.
 func snapshot(t *testing.T, dir string, o Options) string {
 	t.Helper()
 	to := filepath.Join(t.TempDir(), "copy")
-	if err := Snapshot(t.Context(), dir, to, o); err != nil {
+	if err := Copy(t.Context(), taken(t, dir, o).Dir, to); err != nil {
 		t.Fatal(err)
 	}
 	return to
+}
+
+// withAndWithoutGit runs a test as the command does it, and as the Dagger module does.
+func withAndWithoutGit(t *testing.T, test func(t *testing.T)) {
+	t.Helper()
+	for name, path := range map[string]string{"with git": os.Getenv("PATH"), "without git": ""} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("PATH", path)
+			test(t)
+		})
+	}
 }
 
 func wantFiles(t *testing.T, dir, want string) {
@@ -61,16 +95,13 @@ rm deleted; touch untracked ignored.gen wanted.gen build/a.o lib/junk.gen lib/ne
 func TestSourceIsWhatGitSees(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, repositories)
-	for name, path := range map[string]string{"with git": os.Getenv("PATH"), "without git": ""} {
-		t.Run(name, func(t *testing.T) {
-			t.Setenv("PATH", path)
-			wantFiles(t, snapshot(t, dir+"/main", Options{}),
-				".gitignore .gitmodules a b#é lib/.gitignore lib/inner.gen lib/new sub/new sub/tracked.gen tracked.gen untracked wanted.gen")
-			wantFiles(t, snapshot(t, dir+"/main/sub", Options{}), "new tracked.gen")
-			wantFiles(t, snapshot(t, dir+"/tree", Options{}), ".gitignore .gitmodules a b#é deleted lib/.gitignore lib/inner.gen sub/tracked.gen tracked.gen")
-			wantFiles(t, snapshot(t, dir+"/main/build", Options{}), "a.o")
-		})
-	}
+	withAndWithoutGit(t, func(t *testing.T) {
+		wantFiles(t, snapshot(t, dir+"/main", Options{}),
+			".gitignore .gitmodules a b#é lib/.gitignore lib/inner.gen lib/new sub/new sub/tracked.gen tracked.gen untracked wanted.gen")
+		wantFiles(t, snapshot(t, dir+"/main/sub", Options{}), "new tracked.gen")
+		wantFiles(t, snapshot(t, dir+"/tree", Options{}), ".gitignore .gitmodules a b#é deleted lib/.gitignore lib/inner.gen sub/tracked.gen tracked.gen")
+		wantFiles(t, snapshot(t, dir+"/main/build", Options{}), "a.o")
+	})
 }
 
 func TestKeptGitStandsAlone(t *testing.T) {
