@@ -12,10 +12,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/sourcegraph/conc/iter"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 )
@@ -54,9 +55,10 @@ func (s *store) update(ctx context.Context, entries []*entry) (string, error) {
 		return "", err
 	}
 	records, errs := make([]record, len(entries)), make([]error, len(entries))
-	iter.ForEachIdx(entries, func(i int, e **entry) {
-		if errs[i] = ctx.Err(); errs[i] == nil && (*e).kind == regularFile {
-			records[i], errs[i] = updateFile(*e, filepath.Join(dir, (*e).name), index.Files[(*e).name])
+	inParallel(len(entries), func(i int) {
+		e := entries[i]
+		if errs[i] = ctx.Err(); errs[i] == nil && e.kind == regularFile {
+			records[i], errs[i] = updateFile(e, filepath.Join(dir, e.name), index.Files[e.name])
 		}
 	})
 	changed, mistakable := false, false
@@ -85,6 +87,20 @@ func (s *store) update(ctx context.Context, entries []*entry) (string, error) {
 		return filepath.Join(s.dir, index.Folder), s.writeIndex(index)
 	}
 	return dir, nil
+}
+
+// inParallel calls work for each number below n, on as many goroutines as a disk keeps busy.
+func inParallel(n int, work func(int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
 }
 
 // readIndex starts anew where there is no sound index, and removes the copies that it does not name.
