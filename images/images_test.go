@@ -92,7 +92,7 @@ func TestReleasesAreCompleteAndInOrder(t *testing.T) {
 		lastPatch int
 	}{
 		{"5.7", 3}, {"6.0", 3}, {"6.1", 5}, {"6.2", 4}, {"6.3", 4}, {"6.4", 4},
-		{"7.0", 3}, {"7.1", 1}, {"7.2", 4}, {"7.14", 1}, {"10.0", 0}, {"10.1", 0},
+		{"7.0", 3}, {"7.1", 1}, {"7.2", 4}, {"7.14", 1}, {"10.0", 0}, {"10.1", 0}, {"10.2", 0},
 	} {
 		for patch := range series.lastPatch + 1 {
 			want = append(want, fmt.Sprintf("%s.%d", series.name, patch))

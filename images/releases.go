@@ -27,6 +27,7 @@ var releases = []release{
 	{"7.14.0", image}, {"7.14.1", image},
 	{"10.0.0", image},
 	{"10.1.0", image},
+	{"10.2.0", image},
 }
 
 // Releases lists the known releases as X.Y.Z, oldest first.

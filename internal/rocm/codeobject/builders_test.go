@@ -174,3 +174,19 @@ func inMember(name string, objects []Object) []Object {
 	}
 	return objects
 }
+
+// offloadBinaryOf writes version 2, with an entry for each target. Its values have no terminator.
+func offloadBinaryOf(images ...piece) []byte {
+	const keyBytes, names, triple = 24, "triple\x00arch\x00", "amdgpu-amd-amdhsa"
+	var entries, data []byte
+	start := uint64(offloadHeaderBytes + len(images)*offloadEntryBytes)
+	for _, image := range images {
+		keys := start + uint64(len(data))
+		text := keys + 2*keyBytes
+		values := text + uint64(len(names))
+		entries = pack(entries, uint64(0), keys, uint64(2), values+uint64(len(triple+image.name)), uint64(len(image.data)))
+		data = pack(data, text, values, uint64(len(triple)),
+			text+uint64(len("triple\x00")), values+uint64(len(triple)), uint64(len(image.name)), names, triple, image.name, image.data)
+	}
+	return pack(formatOffloadBinary, uint32(2), start+uint64(len(data)), uint64(offloadHeaderBytes), uint64(len(images)), entries, data)
+}

@@ -103,7 +103,13 @@ func layouts() map[string]layout {
 		},
 		"SPIR-V beside machine code": {
 			bundleOf(piece{"hip-spirv64-amd-amdhsa--amdgcnspirv", spirv(6)}, piece{hipID + "gfx90a", device}),
-			[]Object{opaque("", opaqueSPIRV), one[0]},
+			[]Object{opaque("amdgcnspirv", opaqueSPIRV), one[0]},
+		},
+		"amdgpu triple":  {bundleOf(piece{"hip-amdgpu9.0a-amd-amdhsa--gfx90a", device}), one},
+		"amdgpu bitcode": {pack(formatBitcode, "amdgpu12.50-amd-amdhsa"), []Object{opaque("", opaqueBitcode)}},
+		"offload binary of version 2": {
+			offloadBinaryOf(piece{"gfx90a", device}, piece{"gfx1250", []byte(formatBitcode)}),
+			[]Object{one[0], opaque("gfx1250", opaqueBitcode)},
 		},
 		"SPIR-V kernel":        {spirv(6), []Object{opaque("", opaqueSPIRV)}},
 		"SPIR-V shader":        {spirv(1), nil},

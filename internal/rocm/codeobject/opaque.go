@@ -2,7 +2,10 @@ package codeobject
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
 // The reasons why code cannot be judged.
@@ -15,17 +18,25 @@ const (
 	opaqueUnknown = "the device code is in an unknown format"
 )
 
+// The architecture in a triple is amdgcn or, in the newest LLVM, amdgpu with a version: amdgpu9.0a.
+var (
+	amdTriple = regexp.MustCompile(`amdg(cn|pu)`)
+	hsaTriple = regexp.MustCompile(`amdg(cn|pu[0-9a-z.]*)-amd-amdhsa`)
+)
+
 // image reads what a container holds for one device. The id is the container's word for that
 // device, with the triple and the target in it.
 func (s *scan) image(r region, id string) error {
 	spirv := strings.Contains(id, "spirv")
-	if r.size == 0 || !spirv && !strings.Contains(id, "amdgcn") {
+	if r.size == 0 || !spirv && !amdTriple.MatchString(id) {
 		return nil
 	}
 	kind, err := formatOf(r)
 	switch {
 	case err != nil:
 		return err
+	case strings.HasSuffix(id, gfx.SPIRV):
+		return s.add(Object{Target: gfx.SPIRV, Opaque: opaqueSPIRV})
 	case spirv || kind == formatSPIRV:
 		return s.add(Object{Opaque: opaqueSPIRV})
 	case kind == formatELF:
@@ -51,7 +62,7 @@ func (s *scan) bitcodeFile(r region) error {
 		return err
 	case bytes.Contains(tail, []byte(fatbinSection)):
 		return s.add(Object{Opaque: opaqueHostLTO})
-	case bytes.Contains(tail, []byte("amdgcn-amd-amdhsa")):
+	case hsaTriple.Match(tail):
 		return s.add(Object{Opaque: opaqueBitcode})
 	default:
 		return nil

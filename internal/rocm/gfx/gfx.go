@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,8 @@ func Parse(s string) (Target, error) {
 	if p, ok := byName[spelling(name)]; ok {
 		name = p.name
 	} else if !wellFormed.MatchString(name) {
-		return Target{}, fmt.Errorf("unknown target %q; did you mean %q?", s, nearest(name))
+		return Target{}, fmt.Errorf("unknown target %q%s", s,
+			cmp.Or(Suggestion(name), "; write a target (gfx90a), a product (MI300X) or a family (rdna3, gfx94X, all)"))
 	}
 	target := Target{Processor: name}
 	for _, feature := range parts[1:] {
@@ -52,20 +54,21 @@ func Parse(s string) (Target, error) {
 	return target, nil
 }
 
-// IsName reports whether s is one target with a name from the table. It tells a product of several
-// words from a list of targets.
+// IsName reports whether s is one target or family with a name from the table. It tells a product of
+// several words from a list of targets.
 func IsName(s string) bool {
 	name, features, _ := strings.Cut(s, ":")
 	_, ok := byName[spelling(name)]
-	return ok && !strings.ContainsAny(features, " \t\n,;")
+	return (ok || families[spelling(name)] != nil) && !strings.ContainsAny(features, " \t\n,;")
 }
 
-// nearest also helps those who leave out the "gfx".
-func nearest(name string) string {
+// Suggestion is `; did you mean "x"?` for a name that is close to a known one, and otherwise empty.
+// It also helps those who leave out the "gfx".
+func Suggestion(name string) string {
 	if wellFormed.MatchString("gfx" + name) {
-		return "gfx" + name
+		return typo.Suggestion("gfx"+name, []string{"gfx" + name})
 	}
-	return typo.Nearest(name, names)
+	return typo.Suggestion(name, slices.Concat(names, familyNames))
 }
 
 // spelling is the same for all the ways in which people write one name.
@@ -82,7 +85,7 @@ func (t *Target) set(feature string) error {
 		setting, present = &t.XNACK, p.xnack
 	default:
 		valid := []string{"xnack+", "xnack-", "sramecc+", "sramecc-"}
-		return fmt.Errorf("unknown feature %q; did you mean %q?", feature, typo.Nearest(feature, valid))
+		return fmt.Errorf("unknown feature %q%s", feature, typo.Choices(feature, valid))
 	}
 	name, sign := feature[:len(feature)-1], feature[len(feature)-1:]
 	if known && !present {
@@ -113,8 +116,12 @@ func (t Target) Known() bool {
 	return ok
 }
 
-// WavefrontSize is the compiler's default: 64 up to gfx9, and 32 from gfx10.
+// WavefrontSize is the compiler's default: 64 up to gfx9, and 32 from gfx10. It is 0 for SPIR-V,
+// which gets its size from the GPU that loads it.
 func (t Target) WavefrontSize() int {
+	if t.Processor == SPIRV {
+		return 0
+	}
 	if m := wellFormed.FindStringSubmatch(t.Processor); m != nil {
 		if major, _ := strconv.Atoi(cmp.Or(m[1], m[2])); major >= 10 {
 			return 32

@@ -1,6 +1,7 @@
 package gfx
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -26,7 +27,11 @@ func TestParse(t *testing.T) {
 		"gfx90a:XNACK-:sramecc+": "gfx90a:sramecc+:xnack-",
 		"gfx9-4-generic":         "gfx9-4-generic",
 		"gfx1399:xnack+":         "gfx1399:xnack+",
-		"gfx13-generic":          "gfx13-generic",
+		"gfx14-generic":          "gfx14-generic",
+		"MI450":                  "gfx1250",
+		"Radeon AI PRO R9700":    "gfx1201",
+		"Radeon 8060S":           "gfx1151",
+		"amdgcnspirv":            "amdgcnspirv",
 	} {
 		if got := parse(t, typed).String(); got != want {
 			t.Errorf("%q is %s, want %s", typed, got, want)
@@ -40,6 +45,8 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"gfx9oa":               `did you mean "gfx90a"?`,
 		"942":                  `did you mean "gfx942"?`,
 		"gfx11000":             `did you mean "gfx1100"?`,
+		"sm_80":                "write a target (gfx90a)",
+		"rnda3":                `did you mean "rdna3"?`,
 		"":                     "unknown target",
 		"gfx90a:xnack":         `unknown feature "xnack"; did you mean "xnack+"?`,
 		"gfx90a:":              `unknown feature ""`,
@@ -71,7 +78,7 @@ func TestKnown(t *testing.T) {
 func TestWavefrontSize(t *testing.T) {
 	for name, want := range map[string]int{
 		"gfx803": 64, "gfx90a": 64, "gfx950": 64, "gfx9-4-generic": 64,
-		"gfx1010": 32, "gfx1100": 32, "gfx10-3-generic": 32, "gfx1399": 32,
+		"gfx1010": 32, "gfx1100": 32, "gfx10-3-generic": 32, "gfx1399": 32, "gfx1250": 32, SPIRV: 0,
 	} {
 		if got := parse(t, name).WavefrontSize(); got != want {
 			t.Errorf("%s has %d lanes, want %d", name, got, want)
@@ -103,7 +110,7 @@ func TestMetBy(t *testing.T) {
 
 func TestEachRowOfTheTableCanBeFound(t *testing.T) {
 	for _, p := range processors {
-		if name, _ := ProcessorOf(p.machine); name != p.name || !wellFormed.MatchString(p.name) {
+		if name, _ := ProcessorOf(p.machine); p.name != SPIRV && (name != p.name || !wellFormed.MatchString(p.name)) {
 			t.Errorf("%s is ill-formed, or shares machine %#x with %s", p.name, p.machine, name)
 		}
 		for _, name := range append([]string{p.name}, p.products...) {
@@ -117,5 +124,37 @@ func TestEachRowOfTheTableCanBeFound(t *testing.T) {
 	}
 	if name, ok := ProcessorOf(0); ok {
 		t.Errorf("machine 0 is %s", name)
+	}
+}
+
+func TestFamilies(t *testing.T) {
+	for name, want := range map[string]string{
+		"cdna2":         "gfx90a",
+		"CDNA3:xnack+":  "gfx942:xnack+",
+		"cdna":          "gfx908 gfx90a gfx942 gfx950 gfx1250",
+		"rdna3":         "gfx1100 gfx1101 gfx1102 gfx1103",
+		"RDNA 3.5":      "gfx1150 gfx1151 gfx1152 gfx1153",
+		"gfx94X":        "gfx942",
+		"gfx94X-dcgpu":  "gfx942",
+		"gfx950-dcgpu":  "gfx950",
+		"gfx110X-dgpu":  "gfx1100 gfx1101 gfx1102",
+		"gfx120x-all":   "gfx1200 gfx1201",
+		"gfx103X-igpu":  "gfx1033 gfx1035 gfx1036",
+		"dcgpu-all":     "gfx908 gfx90a gfx942 gfx950 gfx1250",
+		"gfx90a":        "",
+		"gfx120X-dcgpu": "",
+	} {
+		family, isFamily, err := ParseFamily(name)
+		if got := strings.Trim(fmt.Sprint(family.Targets), "[]"); err != nil || got != want || isFamily != (want != "") {
+			t.Errorf("%s is %q with the error %v, want %q", name, got, err, want)
+		}
+	}
+	if _, _, err := ParseFamily("rdna3:xnack+"); err == nil || !strings.Contains(err.Error(), "gfx1100 has no xnack") {
+		t.Errorf("got the error %v", err)
+	}
+	for name := range families {
+		if _, clashes := byName[name]; clashes {
+			t.Errorf("%s is both a family and a target", name)
+		}
 	}
 }

@@ -2,7 +2,9 @@
 package typo
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -37,3 +39,35 @@ func sharedPrefix(a, b string) int {
 	}
 	return n
 }
+
+// Suggestion ends a message about a word that is not one of valid. It is `; did you mean "x"?` if
+// one of them is close, and otherwise empty.
+func Suggestion(word string, valid []string) string {
+	near := slices.DeleteFunc(slices.Clone(valid), func(candidate string) bool { return !isClose(fold(word), fold(candidate)) })
+	if len(near) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", Nearest(word, near))
+}
+
+// Choices is Suggestion, but names the valid words where none is close and they are few.
+func Choices(word string, valid []string) string {
+	const few = 12
+	suggestion := Suggestion(word, valid)
+	if suggestion == "" && len(valid) > 0 && len(valid) <= few {
+		return "; choose from " + strings.Join(valid, ", ")
+	}
+	return suggestion
+}
+
+// isClose allows a slip in every third letter, or two swapped ones, or an end that is cut or added.
+func isClose(a, b string) bool {
+	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+	if shorter > 0 && sharedPrefix(a, b) == shorter && (shorter >= 4 || longer-shorter <= 2) {
+		return true
+	}
+	edits := levenshtein.ComputeDistance(a, b)
+	return shorter > 0 && (edits <= longer/3 || edits == 2 && len(a) == len(b) && sorted(a) == sorted(b))
+}
+
+func sorted(word string) string { return string(slices.Sorted(slices.Values([]byte(word)))) }

@@ -18,3 +18,21 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACloseWordIsSuggested(t *testing.T) {
+	valid := strings.Fields("host MI6 build 6.0 gfx90a")
+	for word, want := range map[string]string{
+		"hots": "host", "biuld": "build", "6": "6.0", "gfx90a-please": "gfx90a", "GFX9OA": "gfx90a",
+		"latest": "", "all": "", "rdna3": "", "most2": "", "": "",
+	} {
+		if want != "" {
+			want = `; did you mean "` + want + `"?`
+		}
+		if got := Suggestion(word, valid); got != want {
+			t.Errorf("%q gave %q, want %q", word, got, want)
+		}
+	}
+	if got, want := Choices("weekly", []string{"pr", "nightly"}), "; choose from pr, nightly"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
