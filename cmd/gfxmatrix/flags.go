@@ -17,11 +17,12 @@ func configFlag(command *cobra.Command, config *string) {
 func selectionFlags(command *cobra.Command, project *app.Project) {
 	configFlag(command, &project.Config)
 	flags := command.Flags()
-	flags.StringArrayVar(&project.ROCm, "rocm", nil, "build on this `LIST` of releases or named rows, such as 6.0.2,6.2,host")
-	flags.StringArrayVar(&project.GFX, "gfx", nil, "build for this `LIST` of targets or products, such as gfx90a,MI300X")
+	flags.StringArrayVar(&project.ROCm, "rocm", nil, "build on this `LIST` of releases or named rows, such as 6.0.2,latest,host")
+	flags.StringArrayVar(&project.GFX, "gfx", nil, "build for this `LIST` of targets, products or families, such as gfx90a,MI300X,rdna3")
+	flags.StringVar(&project.Tier, "tier", "", "build only the cells of the tier with this `NAME` in the configuration")
 	flags.StringArrayVar(&project.Cells, "cell", nil, "build only the cell with this `ID`; may be repeated")
 	flags.StringVar(&project.Shard, "shard", "", "build only part `I/N` of the plan, counted from 1")
-	complete(command, "rocm", append(images.Releases(), "host"))
+	complete(command, "rocm", append(images.Releases(), "latest", "host"))
 }
 
 func jsonFlag(command *cobra.Command, asJSON *bool) {

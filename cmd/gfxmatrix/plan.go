@@ -71,9 +71,13 @@ func printShards(p *plan.Plan, wanted string) error {
 }
 
 func describePlan(p *plan.Plan) table {
-	t := table{{"ROW", "FROM"}}
+	t := table{{"ROW", "FROM", "DOWNLOAD"}}
 	for _, row := range p.Rows {
-		t.add(row.Name, app.DescribeRow(row))
+		size := ""
+		if download := app.DownloadOf(row); download.Fetched > 0 {
+			size = fmt.Sprintf("about %d GB", download.Fetched)
+		}
+		t.add(row.Name, app.DescribeRow(row), size)
 	}
 	t.add()
 	if p.Workdir != "." {
@@ -97,7 +101,11 @@ func describePlan(p *plan.Plan) table {
 		t.add(cell.ID, cell.ROCm, cell.GFX, strings.Join(axes, " "))
 	}
 	t.add()
-	t.add(words.Count(len(p.Cells), "cell"))
+	if downloads := app.DescribeDownloads(p.Rows); downloads != "" {
+		t.add(words.Count(len(p.Cells), "cell") + "; " + downloads)
+	} else {
+		t.add(words.Count(len(p.Cells), "cell"))
+	}
 	for _, note := range p.Notes {
 		t.add("note: " + note)
 	}

@@ -16,8 +16,8 @@ import (
 
 const (
 	gigabyte = 1_000_000_000
-	// Below leastSpace a build hardly fits; comfortableSpace holds AMD's complete image and a build.
-	leastSpace, comfortableSpace = 1 * gigabyte, 30 * gigabyte
+	// Below leastSpace a build hardly fits.
+	leastSpace = 1 * gigabyte
 )
 
 // Health is how one check went.
@@ -39,6 +39,7 @@ type Check struct {
 // Doctor checks what a run of the project needs. Without a project it checks for the default rows.
 func Doctor(ctx context.Context, project Project) []Check {
 	rows := []plan.Row{{}}
+	var notes []Check
 	configuration := Check{Subject: "configuration", Health: Healthy}
 	if p, err := project.Plan(); err != nil {
 		configuration.Health, configuration.Detail = Warning, err.Error()
@@ -47,6 +48,12 @@ func Doctor(ctx context.Context, project Project) []Check {
 		}
 	} else {
 		rows, configuration.Detail = p.Rows, words.Count(len(p.Cells), "cell")+" on "+words.Count(len(p.Rows), "row")
+		for _, note := range p.Notes {
+			notes = append(notes, Check{"configuration", note, Warning})
+		}
+		if downloads := DescribeDownloads(rows); downloads != "" {
+			notes = append(notes, Check{"download", downloads, Healthy})
+		}
 	}
 	needs := func(kind func(plan.Row) bool) Health {
 		if slices.ContainsFunc(rows, kind) {
@@ -55,22 +62,29 @@ func Doctor(ctx context.Context, project Project) []Check {
 		return Warning
 	}
 
-	checks := []Check{
-		configuration,
+	download, _ := totalDownload(rows)
+	checks := slices.Concat([]Check{configuration}, notes, []Check{
 		checkEngine(ctx, needs(func(row plan.Row) bool { return !row.Installed })),
-		checkSpace("disk", project.folder()),
-		checkSpace("temporary disk", os.TempDir()),
-		checkProgram("hipcc", "hipcc", needs(func(row plan.Row) bool { return row.Installed && row.Path == "" }),
+		checkSpace("disk", project.folder(), download.Unpacked),
+		checkSpace("temporary disk", os.TempDir(), 0),
+		checkProgram("hipcc", hipCompilers, needs(func(row plan.Row) bool { return row.Installed && row.Path == "" }),
 			"a host row needs it; install ROCm or Debian's hipcc package"),
-	}
+	})
 	for _, row := range rows {
-		if row.Path != "" {
-			checks = append(checks, checkProgram("row "+row.Name, filepath.Join(row.Path, "bin", "hipcc"), Problem,
-				"set the row's path to a ROCm installation"))
+		if row.Path == "" {
+			continue
 		}
+		var compilers []string
+		for _, name := range []string{"bin/hipcc", "bin/amdclang++", "llvm/bin/clang++", "lib/llvm/bin/clang++", "bin/clang++"} {
+			compilers = append(compilers, filepath.Join(row.Path, name))
+		}
+		checks = append(checks, checkProgram("row "+row.Name, compilers, Problem, "set the row's path to a ROCm installation"))
 	}
-	return append(checks, checkProgram("ccache", "ccache", Warning, "install it to make host and path rows faster"))
+	return append(checks, checkProgram("ccache", []string{"ccache"}, Warning, "install it to make host and path rows faster"))
 }
+
+// hipCompilers are those that make the machine a host row.
+var hipCompilers = []string{"hipcc", "amdclang++"}
 
 func checkEngine(ctx context.Context, otherwise Health) Check {
 	version, err := engine.Check(ctx)
@@ -80,7 +94,8 @@ func checkEngine(ctx context.Context, otherwise Health) Check {
 	return Check{"engine", "Dagger " + version, Healthy}
 }
 
-func checkSpace(subject, dir string) Check {
+// checkSpace warns where the rows' images, of so many GB, would not fit.
+func checkSpace(subject, dir string, images int) Check {
 	var disk syscall.Statfs_t
 	if err := syscall.Statfs(dir, &disk); err != nil {
 		return Check{subject, fmt.Sprintf("%s: %v", dir, err), Problem}
@@ -90,17 +105,20 @@ func checkSpace(subject, dir string) Check {
 	switch {
 	case free < leastSpace:
 		return Check{subject, detail + ": free some space", Problem}
-	case free < comfortableSpace:
-		return Check{subject, detail + ": AMD's complete image unpacks to 26 GB; for that, free some space or use a remote engine", Warning}
+	case free < float64(leastSpace+images*gigabyte):
+		return Check{subject, fmt.Sprintf("%s: unless the engine has the images or another disk, they need about %d GB; "+
+			"free some space, build fewer rows at a time or use a remote engine", detail, images), Warning}
 	default:
 		return Check{subject, detail, Healthy}
 	}
 }
 
-func checkProgram(subject, program string, otherwise Health, remedy string) Check {
-	found, err := exec.LookPath(program)
-	if err != nil {
-		return Check{subject, fmt.Sprintf("%s was not found: %s", program, remedy), otherwise}
+// checkProgram wants one of the programs, of which the first is the usual one.
+func checkProgram(subject string, programs []string, otherwise Health, remedy string) Check {
+	for _, program := range programs {
+		if found, err := exec.LookPath(program); err == nil {
+			return Check{subject, found, Healthy}
+		}
 	}
-	return Check{subject, found, Healthy}
+	return Check{subject, fmt.Sprintf("%s was not found: %s", programs[0], remedy), otherwise}
 }

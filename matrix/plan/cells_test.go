@@ -3,6 +3,8 @@ package plan
 import (
 	"strings"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/images"
 )
 
 func TestExcludeAndInclude(t *testing.T) {
@@ -156,4 +158,73 @@ known:
 	expect(t, "cells", got, []string{"5.7_gfx942 old_gfx942", "host_gfx90a host_gfx942", "5.7_gfx90a"})
 	expect(t, "with no version", p.KnownWith(map[string]string{"old": ""})[0].Cells, []string{"5.7_gfx942"})
 	expect(t, "the plan's own cells", p.Known[0].Cells, []string{"5.7_gfx942"})
+}
+
+func TestFamilies(t *testing.T) {
+	for config, want := range map[string]string{
+		"gfx: [cdna2, RDNA 4]":                                              "gfx90a gfx1200 gfx1201",
+		"gfx: [gfx1201, gfx120X, rdna4]":                                    "gfx1201 gfx1200",
+		"gfx: [gfx90a:xnack-, gfx942, gfx1100]\nexclude: {gfx: cdna}":       "gfx1100",
+		"gfx: [gfx90a:xnack-, gfx90a]\nexclude: {gfx: 'cdna2:xnack-'}":      "gfx90a",
+		"gfx: [gfx90a, gfx1100]\ninclude: {gfx: rdna3, wave: 32}":           "gfx90a gfx1100_wave-32",
+		"gfx: [gfx1200]\ninclude: {rocm: 6.4, gfx: rdna4}":                  "gfx1200 gfx1201",
+		"gfx: all\nexclude: {gfx: [gcn5, rdna, gfx125X-dcgpu, gfx950-all]}": "gfx908 gfx90a gfx942",
+	} {
+		t.Run(config, func(t *testing.T) {
+			expect(t, "cells", strings.ReplaceAll(strings.Join(cellIDs(planOf(t, "rocm: 6.4\n"+config)), " "), "6.4_", ""), want)
+		})
+	}
+}
+
+func TestLatest(t *testing.T) {
+	newest := images.Releases()[len(images.Releases())-1]
+	for config, want := range map[string]string{
+		"rocm: [6.4, Latest]":                             "6.4=6.4.0 NEW=NEW",
+		"rocm: [NEW, latest]":                             "NEW=NEW",
+		"rocm: [{name: next, version: latest}]":           "next=NEW",
+		"rocm: [6.4, latest]\nexclude: {rocm: latest}":    "6.4=6.4.0",
+		"rocm: 6.4\ninclude: {rocm: latest, gfx: gfx950}": "6.4=6.4.0 NEW=NEW",
+		// A row of that name was valid before the word had a meaning.
+		"rocm: [{name: latest, image: a}, NEW]\nexclude: {rocm: latest}": "NEW=NEW",
+		"rocm: [{name: latest, version: 6.4}]":                           "latest=6.4.0",
+	} {
+		var got []string
+		for _, r := range planOf(t, strings.ReplaceAll(config, "NEW", newest)).Rows {
+			got = append(got, r.Name+"="+r.Version)
+		}
+		expect(t, config, strings.Join(got, " "), strings.ReplaceAll(want, "NEW", newest))
+	}
+}
+
+func TestTiers(t *testing.T) {
+	dir := makeProject(t, `
+rocm: [6.0.3, 6.4]
+gfx: [gfx90a, gfx942, gfx11-generic]
+include: {rocm: 7.0, gfx: gfx950, lto: thin}
+tiers:
+  pr: [{rocm: ">=6.4", gfx: [gfx942, cdna4]}, {rocm: 6.0.3, gfx: gfx90a}, {gfx: gfx942, rocm: 6.4}]
+  lto: {lto: thin}
+  old: {rocm: 6.0, gfx: all}
+  nightly: all
+`)
+	for want, s := range map[string]Selection{
+		"6.0.3_gfx90a 6.4_gfx942 7.0_gfx950_lto-thin":   {Tier: "pr"},
+		"7.0_gfx950_lto-thin":                           {Tier: "lto"},
+		"6.0.3_gfx90a 6.0.3_gfx942 6.0.3_gfx11-generic": {Tier: "old"},
+		"7.1_gfx942": {Tier: "pr", ROCm: []string{"7.1"}},
+		"6.4_gfx942": {Tier: "pr", Shard: "2/3"},
+	} {
+		expectCells(t, mustLoad(t, dir, s), want)
+	}
+	expect(t, "the tier of all cells", mustLoad(t, dir, Selection{Tier: "nightly"}), mustLoad(t, dir, Selection{}))
+	for want, s := range map[string]Selection{
+		`--tier: unknown tier "nighty"; did you mean "nightly"?`:           {Tier: "nighty"},
+		`--tier: unknown tier "weekly"; choose from pr, lto, old, nightly`: {Tier: "weekly"},
+		`--tier: tier pr has none of the cells`:                            {Tier: "pr", ROCm: []string{"host"}},
+	} {
+		_, err := Load(dir, "", s)
+		expectError(t, err, want)
+	}
+	_, err := Load(makeProject(t, ""), "", Selection{Tier: "pr"})
+	expectError(t, err, `--tier: there is no tier "pr", since gfxmatrix.yaml has no tiers`)
 }

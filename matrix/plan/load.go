@@ -39,6 +39,7 @@ func Load(dir, file string, s Selection) (*Plan, error) {
 	}
 	rows := cells.Rows(grid.Cells)
 	p.setGrid(grid, rows)
+	p.Notes = notes(c, rows)
 	if err := p.setBuild(c, folder{root}, rows); err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 		Build: `make -j"$JOBS"`, Test: "ctest --test-dir build", GPUTest: "build/app --check",
 		Artifacts: []string{"build/app"}, Verify: VerifyIfBuilt,
 		Jobs: 16, Timeout: time.Hour, InstallMissing: true, Investigate: 2 * time.Minute, Attempts: 4, RetryDelay: 2 * time.Second, Fuse: true,
-	}, samePattern, cmpopts.IgnoreFields(Plan{}, "Cells", "Digest"))
+	}, samePattern, cmpopts.IgnoreFields(Plan{}, "Cells", "Notes", "Digest"))
 }
 
 func TestDefaults(t *testing.T) {

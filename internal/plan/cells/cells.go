@@ -42,8 +42,12 @@ func Expand(c *config.File, project config.Folder, s Selection) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
+	tiers, err := m.tiers(c.Tiers, own)
+	if err != nil {
+		return nil, err
+	}
 	g := &Grid{}
-	if g.Cells, err = m.selectedCells(own, s); err != nil {
+	if g.Cells, err = m.selectedCells(own, tiers, s); err != nil {
 		return nil, err
 	}
 	if g.Known, err = m.knownFailures(c.Known, own, g.Cells); err != nil {
@@ -129,13 +133,17 @@ func (m *matrix) ownCells() ([]*Cell, error) {
 }
 
 // selectedCells applies all of the selection but the shard.
-func (m *matrix) selectedCells(own []*Cell, s Selection) ([]*Cell, error) {
+func (m *matrix) selectedCells(own []*Cell, tiers []tier, s Selection) ([]*Cell, error) {
 	cells := own
 	if rocm, gfx := flagValues("--rocm", s.ROCm), flagValues("--gfx", s.GFX); len(rocm)+len(gfx) > 0 {
 		var err error
 		if cells, err = m.withAxes(rocm, gfx); err != nil {
 			return nil, err
 		}
+	}
+	cells, err := m.inTier(cells, tiers, s.Tier)
+	if err != nil {
+		return nil, err
 	}
 	return withIDs(cells, config.Split(flagValues("--cell", s.Cells), nil))
 }
@@ -181,7 +189,7 @@ func (m *matrix) withAxes(rocm, gfx []config.Text) (cells []*Cell, err error) {
 		if a.merge(product) || a.row == nil {
 			continue
 		}
-		if (len(rocm) == 0 || slices.Contains(rows, a.row)) && (len(gfx) == 0 || slices.Contains(targets, a.gfx[0])) {
+		if (len(rocm) == 0 || slices.Contains(rows, a.row)) && (len(gfx) == 0 || slices.Contains(targets, a.gfx[0].name)) {
 			added = append(added, a.newCell())
 		}
 	}

@@ -33,7 +33,16 @@ func (m *matrix) setIncludes(entries config.List[config.Inclusion]) error {
 			return e.At.Errorf("this entry of include adds nothing")
 		}
 		a.axes = slices.DeleteFunc(a.axes, func(key axis) bool { return find(m.axes, key.name) == nil })
-		m.includes = append(m.includes, a)
+		if len(a.gfx) == 0 || len(a.rocm) == 0 || !a.rocm[0].namesOneRow(m.toolchains) {
+			m.includes = append(m.includes, a)
+			continue
+		}
+		// Only such an entry can make a cell, so each member of a family gets its own chance to.
+		for _, target := range a.gfx[0].targets() {
+			member := a
+			member.gfx = []targetPattern{{name: target}}
+			m.includes = append(m.includes, member)
+		}
 	}
 	return nil
 }
@@ -85,7 +94,7 @@ func (a *addition) chooseRow(t *toolchains) (err error) {
 		return a.at.Errorf("%s, and that needs gfx too", problem)
 	}
 	name := a.rocm[0].name
-	if a.rocm[0].versions != nil && !releaseNumber.MatchString(name) && !t.has(name) {
+	if !a.rocm[0].namesOneRow(t) {
 		return a.at.Errorf("%s, and that needs one release in place of %q", problem, name)
 	}
 	a.row, err = t.row(shortRow(config.Text{Value: name, At: a.at}))
@@ -93,5 +102,5 @@ func (a *addition) chooseRow(t *toolchains) (err error) {
 }
 
 func (a *addition) newCell() *Cell {
-	return &Cell{Row: a.row, GFX: a.gfx[0], Axes: maps.Clone(a.values)}
+	return &Cell{Row: a.row, GFX: a.gfx[0].name, Axes: maps.Clone(a.values)}
 }

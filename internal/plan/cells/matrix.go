@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
-	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
 // The axes of a file that leaves them out.
@@ -82,21 +81,6 @@ func newMatrix(c *config.File, project config.Folder) (*matrix, error) {
 		m.at = config.LastOf(m.at, c.Exclude.At, c.Include.At)
 	}
 	return m, nil
-}
-
-// splitTargets keeps a product's words together.
-func splitTargets(texts []config.Text) []config.Text { return config.Split(texts, gfx.IsName) }
-
-func canonicalTarget(t config.Text) (string, error) {
-	target, err := gfx.Parse(t.Value)
-	if err != nil {
-		return "", t.At.Errorf("%v", err)
-	}
-	return target.String(), nil
-}
-
-func targetAxis(texts []config.Text) ([]string, error) {
-	return axisValues("target", splitTargets(texts), canonicalTarget)
 }
 
 func axisValues(what string, texts []config.Text, canonical func(config.Text) (string, error)) ([]string, error) {

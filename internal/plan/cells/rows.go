@@ -12,9 +12,14 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/images"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
 )
 
-const hostRow = "host"
+const (
+	hostRow = "host"
+	// latest stands for the newest release that images knows.
+	latest = "latest"
+)
 
 var (
 	releaseNumber = regexp.MustCompile(`^[1-9][0-9]{0,3}(\.(0|[1-9][0-9]{0,3})){1,2}$`)
@@ -66,7 +71,8 @@ func newToolchains(c *config.File, project config.Folder) (*toolchains, error) {
 	}
 	mirror := strings.TrimRight(c.AptMirror.Value, "/")
 	if u, err := url.Parse(mirror); mirror != "" && (err != nil || u.Host == "" || !mirrorAddress.MatchString(mirror)) {
-		return nil, c.AptMirror.At.Errorf("apt-mirror %q is not an address such as https://mirror.example/rocm/apt", mirror)
+		// The address is not repeated, since it may hold a password.
+		return nil, c.AptMirror.At.Errorf("apt-mirror is not an address such as https://mirror.example/rocm/apt")
 	}
 	env, err := config.Variables("env", c.Env, map[string]string{})
 	if err != nil {
@@ -93,19 +99,29 @@ func identity(name string) string {
 
 func (t *toolchains) has(name string) bool { return t.byName[identity(name)] != nil }
 
+// resolve turns latest into its release, unless a row has that name.
+func (t *toolchains) resolve(name string) string {
+	if identity(name) != latest || t.has(name) {
+		return name
+	}
+	releases := images.Releases()
+	return releases[len(releases)-1]
+}
+
 // unknown is the error for what is neither a row nor a release.
 func (t *toolchains) unknown(name config.Text) error {
-	valid := append([]string{hostRow}, t.names...)
+	valid := append([]string{hostRow, latest}, t.names...)
 	for _, release := range images.Releases() {
 		valid = append(valid, strings.TrimSuffix(release, ".0"), release)
 	}
-	return name.Unknown("ROCm release or row", valid)
+	return name.At.Errorf("unknown ROCm release or row %.200q%s", name.Value,
+		cmp.Or(typo.Suggestion(name.Value, valid), "; write a release such as 6.4, latest, host or the name of a row"))
 }
 
 // axis returns the rows that a list gives.
 func (t *toolchains) axis(configs []config.Row) ([]*Row, error) {
 	var rows []*Row
-	seen := firsts{}
+	seen, listed := firsts{}, map[*Row]bool{}
 	for _, c := range configs {
 		names := []config.Text{c.Name}
 		if c.Short {
@@ -123,7 +139,10 @@ func (t *toolchains) axis(configs []config.Row) ([]*Row, error) {
 			if err != nil {
 				return nil, err
 			}
-			rows = append(rows, r)
+			// latest may be a release that is also listed, or become one in a later version.
+			if !listed[r] {
+				listed[r], rows = true, append(rows, r)
+			}
 		}
 	}
 	return rows, nil
@@ -133,6 +152,11 @@ func shortRow(name config.Text) config.Row { return config.Row{Name: name, At: n
 
 // row defines a row, unless its name is that of an earlier one.
 func (t *toolchains) row(c config.Row) (*Row, error) {
+	if c.Image.Value+c.Dockerfile.Value+c.Path.Value == "" {
+		if c.Version.Value = t.resolve(c.Version.Value); c.Version.Value == "" {
+			c.Name.Value = t.resolve(c.Name.Value)
+		}
+	}
 	name := c.Name.Value
 	if r := t.byName[identity(name)]; r != nil {
 		return r, nil

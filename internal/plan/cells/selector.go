@@ -11,11 +11,11 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
 )
 
-// selector picks the cells that agree with an entry of exclude, include or known on every key.
+// selector picks the cells that agree with an entry of exclude, include, known or a tier on every key.
 type selector struct {
 	// rocm and gfx are empty where any will do.
 	rocm []rowPattern
-	gfx  []string
+	gfx  []targetPattern
 	axes []axis
 }
 
@@ -29,8 +29,16 @@ func (p rowPattern) matches(r *Row) bool {
 	return strings.EqualFold(p.name, r.Name) || p.versions != nil && r.version != nil && p.versions.Check(r.version)
 }
 
+func (p rowPattern) namesOneRow(t *toolchains) bool {
+	return p.versions == nil || releaseNumber.MatchString(p.name) || t.has(p.name)
+}
+
 func (s selector) matchesRow(r *Row) bool {
 	return len(s.rocm) == 0 || slices.ContainsFunc(s.rocm, func(p rowPattern) bool { return p.matches(r) })
+}
+
+func (s selector) matchesTarget(column string) bool {
+	return len(s.gfx) == 0 || slices.ContainsFunc(s.gfx, func(p targetPattern) bool { return p.matches(column) })
 }
 
 // pick returns the cells that match.
@@ -43,7 +51,7 @@ func (s selector) pick(cells []*Cell) []*Cell {
 		if c.Row != last {
 			last, rowMatches = c.Row, s.matchesRow(c.Row)
 		}
-		if rowMatches && (len(s.gfx) == 0 || slices.Contains(s.gfx, c.GFX)) && s.matchesAxes(c) {
+		if rowMatches && s.matchesTarget(c.GFX) && s.matchesAxes(c) {
 			picked = append(picked, c)
 		}
 	}
@@ -72,7 +80,7 @@ func (m *matrix) narrow(s *selector, c condition) (err error) {
 	case "rocm":
 		s.rocm, err = m.rowPatterns(c.Value.Items)
 	case "gfx":
-		s.gfx, err = targetAxis(c.Value.Items)
+		s.gfx, err = targetPatterns(c.Value.Items)
 	default:
 		values, err = keyValues(key, c.Value.Items)
 		s.axes = append(s.axes, axis{key, values})
@@ -98,6 +106,7 @@ func (m *matrix) rowPatterns(texts []config.Text) ([]rowPattern, error) {
 			parts = config.Split(parts, m.toolchains.has)
 		}
 		for _, t := range parts {
+			t.Value = m.toolchains.resolve(t.Value)
 			pattern := rowPattern{name: t.Value}
 			versions, err := semver.NewConstraint(t.Value)
 			switch {
@@ -141,8 +150,7 @@ func matchesNothing(list string, key config.Text, value string, valid []string) 
 	if len(valid) == 0 {
 		return key.At.Errorf("%s matches nothing: %s has no values", list, key.Value)
 	}
-	return key.At.Errorf("%s matches nothing: no cell has %s %q; did you mean %q?",
-		list, key.Value, value, typo.Nearest(value, valid))
+	return key.At.Errorf("%s matches nothing: no cell has %s %q%s", list, key.Value, value, typo.Choices(value, valid))
 }
 
 // oneText is the value of a key such as reason.

@@ -65,7 +65,7 @@ func (t *Text) decode(n *node) error {
 
 // Unknown is the error for a value that is not one of valid.
 func (t Text) Unknown(what string, valid []string) error {
-	return t.At.Errorf("unknown %s %.200q; did you mean %q?", what, t.Value, typo.Nearest(t.Value, valid))
+	return t.At.Errorf("unknown %s %.200q%s", what, t.Value, typo.Choices(t.Value, valid))
 }
 
 // OneOf returns the valid word that t spells in any case, or the first one if t is absent.
@@ -76,8 +76,8 @@ func (t Text) OneOf(key string, valid []string) (string, error) {
 	if word := strings.ToLower(t.Value); slices.Contains(valid, word) {
 		return word, nil
 	}
-	return "", t.At.Errorf("%s is one of %s, not %.80q; did you mean %q?",
-		key, strings.Join(valid, ", "), t.Value, typo.Nearest(t.Value, valid))
+	return "", t.At.Errorf("%s is one of %s, not %.80q%s",
+		key, strings.Join(valid, ", "), t.Value, typo.Suggestion(t.Value, valid))
 }
 
 // List is a sequence, or one value in its place.
@@ -129,24 +129,6 @@ func (t *Table[T]) decode(n *node) error {
 			return err
 		}
 		t.Entries = append(t.Entries, Entry[T]{e.Key, value})
-	}
-	return nil
-}
-
-// Script is shell code: one text, or a list of its lines.
-type Script string
-
-func (s *Script) decode(n *node) error {
-	var lines List[Text]
-	if err := lines.decode(n); err != nil {
-		return err
-	}
-	code := strings.Join(Values(lines.Items), "\n")
-	if len(code) > maxValue {
-		return n.at.Errorf("%s is longer than the limit of %d bytes; move it to a script", n.key, maxValue)
-	}
-	if strings.TrimSpace(code) != "" {
-		*s = Script(code)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -19,11 +20,12 @@ import (
 
 // File is gfxmatrix.yaml. The published schema is generated from these types and their doc tags.
 type File struct {
-	ROCm    List[Row]         `json:"rocm" doc:"The rows: ROCm releases such as 6.2, host for the hipcc on PATH, or named toolchains. Default: 6.0.0, 6.0.3, 6.2."`
-	GFX     List[Text]        `json:"gfx" doc:"The columns: targets such as gfx90a or gfx908:xnack-, or products such as MI300X. Default: gfx90a, gfx942, gfx1030, gfx1100."`
+	ROCm    List[Row]         `json:"rocm" doc:"The rows: ROCm releases such as 6.2 or latest, host for the hipcc on PATH, or named toolchains. Default: 6.0.0, 6.0.3, 6.2."`
+	GFX     List[Text]        `json:"gfx" doc:"The columns: targets such as gfx90a or gfx908:xnack-, products such as MI300X, or families such as rdna3, gfx94X and all. Default: gfx90a, gfx942, gfx1030, gfx1100."`
 	Axes    Table[List[Text]] `json:"axes" doc:"Custom axes. A step sees each as MATRIX_<NAME>; code-object also sets the compiler flag."`
-	Exclude List[Exclusion]   `json:"exclude" doc:"Cells to leave out: each entry removes those that agree with all of its keys."`
+	Exclude List[Filter]      `json:"exclude" doc:"Cells to leave out: each entry removes those that agree with all of its keys."`
 	Include List[Inclusion]   `json:"include" doc:"Keys to add to cells, or cells to add, by the rules of GitHub Actions."`
+	Tiers   Table[Tier]       `json:"tiers" doc:"Named selections for --tier: all, or entries as in exclude, of which a cell must match one."`
 	Known   List[Tolerance]   `json:"known" doc:"Failures that are shown but tolerated."`
 	Rules   List[Rule]        `json:"rules" doc:"Your own rules for telling a failure's cause from its log."`
 
@@ -44,7 +46,7 @@ type File struct {
 	CMakeArgs Arguments   `json:"cmake-args" doc:"Further arguments for configuring the default CMake build. Not used with your own build."`
 	Build     Script      `json:"build" doc:"Shell code that builds a cell. Default: a Release build of a CMake project, or else make."`
 	Test      Script      `json:"test" doc:"Shell code that runs after the build and needs no GPU."`
-	GPUTest   Script      `json:"gpu-test" doc:"Shell code that runs only on a host or path row whose machine has the cell's GPU."`
+	GPUTest   Script      `json:"gpu-test" doc:"Shell code that runs only where the machine has the cell's GPU."`
 	Artifacts List[Text]  `json:"artifacts" doc:"Patterns, relative to workdir, for built files to keep."`
 	Verify    Text        `json:"verify" doc:"Whether what was built must hold code for the cell's target. Default: always."`
 
@@ -57,13 +59,15 @@ type File struct {
 
 	// Name is what messages call the file.
 	Name string
+	// Notes tell of values that YAML may not have read as they were meant.
+	Notes []string
 }
 
 // Row is an entry of rocm.
 type Row struct {
 	Name       Text        `json:"name" doc:"The row's name in the grid, in rules and in --rocm."`
 	Version    Text        `json:"version" doc:"The row's ROCm release, X.Y or X.Y.Z, by which rules match it."`
-	Image      Text        `json:"image" doc:"A container image with hipcc."`
+	Image      Text        `json:"image" doc:"A container image with ROCm."`
 	Dockerfile Text        `json:"dockerfile" doc:"A Dockerfile that builds the row's image."`
 	Context    Text        `json:"context" doc:"The Dockerfile's build context. Default: the project's folder."`
 	Args       Table[Text] `json:"args" doc:"The Dockerfile's build arguments."`
@@ -106,12 +110,28 @@ func (r *Rule) decode(n *node) error {
 	return decodeFields(n, reflect.ValueOf(r).Elem())
 }
 
-// The entries of exclude, include and known. Their keys are rocm, gfx and the custom axes.
+// The entries of exclude or a tier, of include and of known. Their keys are rocm, gfx and the custom axes.
 type (
-	Exclusion struct{ Table[List[Text]] }
+	Filter    struct{ Table[List[Text]] }
 	Inclusion struct{ Table[List[Text]] }
 	Tolerance struct{ Table[List[Text]] }
 )
+
+// Tier is the word all, or a list of entries.
+type Tier struct {
+	List[Filter]
+	All bool
+}
+
+func (t *Tier) decode(n *node) error {
+	if t.All = strings.EqualFold(n.scalar, "all"); t.All {
+		return nil
+	}
+	if n.kind == yaml.ScalarNode && !n.null {
+		return n.mismatch("all, or a list of entries such as [{gfx: gfx942}]")
+	}
+	return t.List.decode(n)
+}
 
 // DefaultName is the file that is read where no other is named.
 const DefaultName = "gfxmatrix.yaml"
@@ -154,7 +174,7 @@ func Read(dir, path string) (*File, error) {
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", c.Name, maxFileSize>>20)
 	}
-	root, err := parseYAML(c.Name, data)
+	root, err := parseYAML(c.Name, data, &c.Notes)
 	if err != nil || root.null {
 		return c, err
 	}

@@ -92,10 +92,7 @@ func (p Folder) missing(key string, t Text) error {
 	for _, e := range entries {
 		siblings = append(siblings, path.Join(dir, e.Name()))
 	}
-	if len(siblings) == 0 {
-		return t.At.Errorf("%s %q does not exist in the project", key, t.Value)
-	}
-	return t.At.Errorf("%s %q does not exist in the project; did you mean %q?", key, t.Value, typo.Nearest(t.Value, siblings))
+	return t.At.Errorf("%s %q does not exist in the project%s", key, t.Value, typo.Suggestion(t.Value, siblings))
 }
 
 func paths(l List[Text], check func(Text) (string, error)) ([]string, error) {

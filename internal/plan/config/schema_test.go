@@ -105,8 +105,12 @@ func (Argument) schema() *jsonschema.Schema {
 	return anyOf(Text{}.schema(), schemaOfFields(reflect.ValueOf(expansion{})))
 }
 
+func (Tier) schema() *jsonschema.Schema {
+	return anyOf(&jsonschema.Schema{Const: "all"}, List[Filter]{}.schema())
+}
+
 func (Rule) schema() *jsonschema.Schema      { return defined("rule") }
-func (Exclusion) schema() *jsonschema.Schema { return defined("cells") }
+func (Filter) schema() *jsonschema.Schema    { return defined("cells") }
 func (Inclusion) schema() *jsonschema.Schema { return defined("cells") }
 func (Tolerance) schema() *jsonschema.Schema { return defined("failure") }
 
@@ -115,7 +119,7 @@ func entrySchema(failure bool) *jsonschema.Schema {
 	s := Table[List[Text]]{}.schema()
 	s.Properties = jsonschema.NewProperties()
 	s.Properties.Set("rocm", described(List[Text]{}.schema(), `A row's name, a release, or a range such as "<6.2".`))
-	s.Properties.Set("gfx", described(List[Text]{}.schema(), "A target or a product."))
+	s.Properties.Set("gfx", described(List[Text]{}.schema(), "A target, a product or a family."))
 	s.Properties.Set("reason", described(Text{}.schema(), "Why the entry is there."))
 	if failure {
 		s.Properties.Set("cause", described(&jsonschema.Schema{Enum: wordsOf("cause")}, "The cause that the failure must have."))

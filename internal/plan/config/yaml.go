@@ -53,6 +53,13 @@ type node struct {
 	null    bool
 	items   []*node
 	entries []Entry[*node]
+
+	style yaml.Style
+	// source is the file from where the value starts, and negated says that it starts with "! ".
+	source  []rune
+	negated bool
+	// notes collects the warnings of the whole file.
+	notes *[]string
 }
 
 // Entry is one key of a mapping, with its value.
@@ -62,7 +69,7 @@ type Entry[T any] struct {
 }
 
 // parseYAML returns a null node for a file that holds nothing.
-func parseYAML(file string, data []byte) (*node, error) {
+func parseYAML(file string, data []byte, notes *[]string) (*node, error) {
 	documents, err := parseDocuments(data)
 	if err != nil {
 		return nil, syntaxError(file, data, err)
@@ -71,7 +78,7 @@ func parseYAML(file string, data []byte) (*node, error) {
 	case 0:
 		return &node{kind: yaml.ScalarNode, null: true}, nil
 	case 1:
-		r := resolver{file: file, budget: maxCopiedSize}
+		r := resolver{file: file, source: newSource(data), notes: notes, budget: maxCopiedSize}
 		return r.resolve(documents[0], "the configuration", 0)
 	default:
 		return nil, Place{file, documents[1].Line}.Errorf("a second YAML document starts here; remove the --- above it")
@@ -116,6 +123,8 @@ func syntaxError(file string, data []byte, err error) error {
 // resolver copies what aliases refer to, until its budget of bytes is spent.
 type resolver struct {
 	file   string
+	source source
+	notes  *[]string
 	budget int
 	// aliases counts those that lead to the value being resolved.
 	aliases int
@@ -138,7 +147,13 @@ func (r *resolver) resolve(y *yaml.Node, key string, depth int) (*node, error) {
 	if strings.ContainsAny(y.Value, "\x00"+string(utf8.RuneError)) {
 		return nil, at.Errorf("%.80q holds bytes that are not text; save the file as UTF-8", y.Value)
 	}
-	n := &node{kind: y.Kind, at: at, key: key, scalar: y.Value, null: y.Tag == "!!null"}
+	n := &node{kind: y.Kind, at: at, key: key, scalar: y.Value, null: y.Tag == "!!null", style: y.Style, source: r.source.from(y), notes: r.notes}
+	// A block list or mapping starts where its first item does, whose "! " is not its own.
+	n.negated = startsNegated(n.source) && (y.Kind == yaml.ScalarNode || y.Style&yaml.FlowStyle != 0)
+	if n.negated && n.plain() {
+		space := slices.IndexFunc(n.source[1:], func(r rune) bool { return r != ' ' && r != '\t' })
+		n.scalar, n.null = strings.TrimSpace(string(n.source[:1+max(space, 0)])+n.scalar), false
+	}
 	switch y.Kind {
 	case yaml.AliasNode:
 		r.aliases++
