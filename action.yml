@@ -13,7 +13,9 @@ inputs:
   rocm:
     description: Build on this list of releases or named rows, in place of the configured ones
   gfx:
-    description: Build for this list of targets or products, in place of the configured ones
+    description: Build for this list of targets, products or families, in place of the configured ones
+  tier:
+    description: Build only the cells of this tier of the configuration
   cell:
     description: Build only the cells with this list of ids
   shard:
@@ -26,6 +28,9 @@ inputs:
   fail-fast:
     description: Stop at the first cell that makes the run red
     default: "false"
+  verbose:
+    description: Print the lines of each cell's log as they come
+    default: "true"
   cache:
     description: Keep the compiler cache, and gfxmatrix itself, in GitHub's cache between runs
     default: "true"
@@ -39,6 +44,9 @@ outputs:
   results:
     description: The absolute path of results.json; empty if the run wrote none
     value: ${{ steps.run.outputs.results }}
+  folder:
+    description: A folder with only the files that gfxmatrix wrote, for an upload of your own; empty if the run wrote none
+    value: ${{ steps.run.outputs.upload }}
 
 runs:
   using: composite
@@ -52,6 +60,7 @@ runs:
         GFXMATRIX_INPUT_CONFIG: ${{ inputs.config }}
         GFXMATRIX_INPUT_ROCM: ${{ inputs.rocm }}
         GFXMATRIX_INPUT_GFX: ${{ inputs.gfx }}
+        GFXMATRIX_INPUT_TIER: ${{ inputs.tier }}
         GFXMATRIX_INPUT_CELL: ${{ inputs.cell }}
         GFXMATRIX_INPUT_SHARD: ${{ inputs.shard }}
         GFXMATRIX_INPUT_CACHE: ${{ inputs.cache }}
@@ -106,16 +115,18 @@ runs:
         GFXMATRIX_INPUT_CONFIG: ${{ inputs.config }}
         GFXMATRIX_INPUT_ROCM: ${{ inputs.rocm }}
         GFXMATRIX_INPUT_GFX: ${{ inputs.gfx }}
+        GFXMATRIX_INPUT_TIER: ${{ inputs.tier }}
         GFXMATRIX_INPUT_CELL: ${{ inputs.cell }}
         GFXMATRIX_INPUT_SHARD: ${{ inputs.shard }}
         GFXMATRIX_INPUT_BASELINE: ${{ inputs.baseline }}
         GFXMATRIX_INPUT_OUT: ${{ inputs.out }}
+        GFXMATRIX_INPUT_VERBOSE: ${{ inputs.verbose }}
         GFXMATRIX_INPUT_FAIL_FAST: ${{ inputs.fail-fast }}
         GFXMATRIX_INPUT_PROGRAM_DIR: ${{ steps.prepare.outputs.program-dir }}
         GFXMATRIX_INPUT_CACHE_DIR: ${{ steps.prepare.outputs.cache-dir }}
 
     - name: Upload the output folder
-      if: always() && steps.run.outputs.upload != ''
+      if: always() && steps.run.outputs.upload != '' && steps.prepare.outputs.can-upload == 'true'
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.prepare.outputs.artifact }}

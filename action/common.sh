@@ -51,7 +51,8 @@ digest() {
 with_project() {
 	local dir
 	dir=$(input DIR)
-	"$@" --config="$(input CONFIG)" --rocm="$(input ROCM)" --gfx="$(input GFX)" --cell="$(input CELL)" -- "${dir:-.}"
+	"$@" --config="$(input CONFIG)" --rocm="$(input ROCM)" --gfx="$(input GFX)" \
+		--tier="$(input TIER)" --cell="$(input CELL)" -- "${dir:-.}"
 }
 
 # judge OUT COMMAND... runs a command that writes the output folder OUT. It sets the outputs verdict,

@@ -14,5 +14,7 @@ output artifact "gfxmatrix-$(digest "$(input ALL)")"
 # Where the default branch never built this selection, another of the same project has cells in common.
 project=gfxmatrix-baseline-$(digest "$(input DIR)" "$(input CONFIG)")-
 selection=$project$(digest "$(input ROCM)" "$(input GFX)" "$(input RUNS_ON)")-
-output baseline-key "$selection"
-output baseline-prefixes "$selection"$'\n'"$project"
+# Tiers keep the cells' ids, so the results of another tier, such as the night's, serve too.
+tier=$selection$(digest "$(input TIER)")-
+output baseline-key "$tier"
+output baseline-prefixes "$tier"$'\n'"$selection"$'\n'"$project"

@@ -18,7 +18,7 @@ fi
 # The same in every run of this job, and in no other. The engine keeps a volume for each cache folder,
 # so on a shared engine this also keeps one repository's objects out of another's cache.
 job=$(digest "$GITHUB_REPOSITORY" "$GITHUB_WORKFLOW" "$GITHUB_JOB" "$(input MATRIX)" \
-	"$(input DIR)" "$(input CONFIG)" "$(input ROCM)" "$(input GFX)" "$(input CELL)" "$(input SHARD)")
+	"$(input DIR)" "$(input CONFIG)" "$(input ROCM)" "$(input GFX)" "$(input TIER)" "$(input CELL)" "$(input SHARD)")
 
 if is_on CACHE; then
 	output cache-dir "$work/cache-$job"
@@ -37,3 +37,12 @@ printf '%s\n' "$name" >>"$work/artifacts"
 uses=$(grep -cxF -- "$name" "$work/artifacts")
 ((uses == 1)) || name+=-$uses
 output artifact "$name"
+
+# upload-artifact refuses to run on GitHub Enterprise Server, which it knows by the host's name.
+server=${GITHUB_SERVER_URL:-https://github.com}
+server=${server#*://}
+server=${server%%[:/]*}
+case ${server,,} in
+github.com | *.ghe.com | *.localhost) output can-upload true ;;
+*) tell notice "gfxmatrix: nothing is uploaded on GitHub Enterprise Server; give the output \"folder\" to version 3 of upload-artifact" ;;
+esac

@@ -24,7 +24,7 @@ type call struct {
 	source          *dagger.Directory
 	config          *dagger.File
 	rocm, gfx, cell []string
-	shard           string
+	tier, shard     string
 	baseline        *dagger.File
 	failFast        bool
 	secretNames     []string
@@ -42,7 +42,8 @@ func (c call) run(ctx context.Context) (*results.Run, error) {
 
 func (c call) request(ctx context.Context) (r app.Request, err error) {
 	r = app.Request{Out: outFolder, FailFast: c.failFast, Progress: os.Stderr}
-	r.Selection = plan.Selection{ROCm: c.rocm, GFX: c.gfx, Cells: c.cell, Shard: c.shard}
+	r.Selection = plan.Selection{ROCm: c.rocm, GFX: c.gfx, Cells: c.cell, Tier: c.tier, Shard: c.shard}
+	r.Display.Verbose = true // Dagger shows a function's output in its own view, as it comes.
 	if r.Secret, err = c.lookUpSecrets(ctx); err != nil {
 		return r, err
 	}

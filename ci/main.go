@@ -29,10 +29,10 @@ func (*Gfxmatrix) Matrix(
 	// The configuration (default: gfxmatrix.yaml in the project, if there is one)
 	// +optional
 	config *dagger.File,
-	// Build on these releases or named rows, such as 6.0.2,6.2
+	// Build on these releases or named rows, such as 6.0.2,latest
 	// +optional
 	rocm []string,
-	// Build for these targets or products, such as gfx90a,MI300X
+	// Build for these targets, products or families, such as gfx90a,MI300X,rdna3
 	// +optional
 	gfx []string,
 	// Build only the cells with these ids
@@ -56,8 +56,11 @@ func (*Gfxmatrix) Matrix(
 	// Colour the grid; a module cannot see whether it prints to a terminal
 	// +optional
 	color bool,
+	// Build only the cells of this tier of the configuration
+	// +optional
+	tier string,
 ) (string, error) {
-	run, err := call{workspace, source, config, rocm, gfx, cell, shard, baseline, failFast, secretNames, secrets}.run(ctx)
+	run, err := call{workspace, source, config, rocm, gfx, cell, tier, shard, baseline, failFast, secretNames, secrets}.run(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -84,10 +87,10 @@ func (*Gfxmatrix) Report(
 	// The configuration (default: gfxmatrix.yaml in the project, if there is one)
 	// +optional
 	config *dagger.File,
-	// Build on these releases or named rows, such as 6.0.2,6.2
+	// Build on these releases or named rows, such as 6.0.2,latest
 	// +optional
 	rocm []string,
-	// Build for these targets or products, such as gfx90a,MI300X
+	// Build for these targets, products or families, such as gfx90a,MI300X,rdna3
 	// +optional
 	gfx []string,
 	// Build only the cells with these ids
@@ -108,8 +111,11 @@ func (*Gfxmatrix) Report(
 	// The values of the configuration's secrets, such as env://PIP_TOKEN
 	// +optional
 	secrets []*dagger.Secret,
+	// Build only the cells of this tier of the configuration
+	// +optional
+	tier string,
 ) (*dagger.Directory, error) {
-	if _, err := (call{workspace, source, config, rocm, gfx, cell, shard, baseline, failFast, secretNames, secrets}).run(ctx); err != nil {
+	if _, err := (call{workspace, source, config, rocm, gfx, cell, tier, shard, baseline, failFast, secretNames, secrets}).run(ctx); err != nil {
 		return nil, err
 	}
 	return dag.CurrentModule().Workdir(outFolder), nil

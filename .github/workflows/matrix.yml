@@ -16,8 +16,15 @@ on:
         description: Build on this list of releases or named rows, in place of the configured ones
         type: string
       gfx:
-        description: Build for this list of targets or products, in place of the configured ones
+        description: Build for this list of targets, products or families, in place of the configured ones
         type: string
+      tier:
+        description: Build only the cells of this tier of the configuration
+        type: string
+      verbose:
+        description: Print the lines of each cell's log as they come
+        type: boolean
+        default: true
       shards:
         description: How many runners share the plan; auto is one for each row
         type: string
@@ -46,7 +53,8 @@ permissions:
   contents: read
 
 env:
-  ON_DEFAULT_BRANCH: ${{ github.ref == format('refs/heads/{0}', github.event.repository.default_branch) }}
+  # A schedule always runs on the default branch.
+  ON_DEFAULT_BRANCH: ${{ github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch) }}
 
 # "uses: ./" would mean the caller's repository, so each job checks out this file's own commit.
 # fromJSON(toJSON(job)) is job, for an actionlint that does not know its workflow_* properties.
@@ -81,6 +89,7 @@ jobs:
           GFXMATRIX_INPUT_CONFIG: ${{ inputs.config }}
           GFXMATRIX_INPUT_ROCM: ${{ inputs.rocm }}
           GFXMATRIX_INPUT_GFX: ${{ inputs.gfx }}
+          GFXMATRIX_INPUT_TIER: ${{ inputs.tier }}
           GFXMATRIX_INPUT_SHARDS: ${{ inputs.shards }}
           GFXMATRIX_INPUT_RUNS_ON: ${{ inputs.runs-on }}
           GFXMATRIX_INPUT_ALL: ${{ toJSON(inputs) }}
@@ -136,6 +145,8 @@ jobs:
           config: ${{ inputs.config }}
           rocm: ${{ inputs.rocm }}
           gfx: ${{ inputs.gfx }}
+          tier: ${{ inputs.tier }}
+          verbose: ${{ inputs.verbose }}
           shard: ${{ matrix.shard }}
           baseline: ${{ needs.plan.outputs.has-baseline == 'true' && '.gfxmatrix/baseline' || '' }}
           artifact: ${{ needs.plan.outputs.artifact }}-shard

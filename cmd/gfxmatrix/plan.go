@@ -2,12 +2,9 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,31 +107,4 @@ func describePlan(p *plan.Plan) table {
 		t.add("note: " + note)
 	}
 	return t
-}
-
-func initCommand() *cobra.Command {
-	project := app.Project{Dir: "."}
-	return &cobra.Command{
-		Use:     "init [DIR]",
-		Short:   "Write a starting gfxmatrix.yaml for the project",
-		Example: "  gfxmatrix init",
-		Args:    optionalDir(&project),
-		RunE: func(*cobra.Command, []string) error {
-			for _, name := range []string{"gfxmatrix.yaml", "gfxmatrix.yml"} {
-				name = filepath.Join(project.Dir, name)
-				if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
-					return fmt.Errorf("%s already exists; `gfxmatrix plan` shows what it builds", name)
-				}
-			}
-			content, err := plan.Starter(project.Dir)
-			if err != nil {
-				return err
-			}
-			name := filepath.Join(project.Dir, "gfxmatrix.yaml")
-			if err := os.WriteFile(name, content, 0o644); err != nil {
-				return err
-			}
-			return table{{"Wrote " + name + ". See the cells with `gfxmatrix plan`, and build them with `gfxmatrix run`."}}.print()
-		},
-	}
 }

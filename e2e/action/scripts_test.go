@@ -99,7 +99,7 @@ func (j job) prepare(variables ...string) map[string]string {
 func TestEachJobHasItsOwnArtifactAndCache(t *testing.T) {
 	owners := map[string]string{}
 	for _, difference := range []string{
-		"_DIR=.", "_CONFIG=a.yaml", "_ROCM=6.2", "_GFX=gfx908:xnack+", "_GFX=gfx908:xnack-", "_GFX=gfx90a,gfx942", "_CELL=a",
+		"_DIR=.", "_CONFIG=a.yaml", "_ROCM=6.2", "_GFX=gfx908:xnack+", "_GFX=gfx908:xnack-", "_GFX=gfx90a,gfx942", "_CELL=a", "_TIER=pr",
 		"_SHARD=1/3", "_SHARD=2/3", `_MATRIX={"os": "a"}`, `_MATRIX={"os": "b"}`, "GITHUB_JOB=other", "GITHUB_REPOSITORY=acme/lib",
 	} {
 		outputs := newJob(t).prepare("_CACHE=true", difference)
@@ -124,6 +124,14 @@ func TestArtifactNames(t *testing.T) {
 	same(t, "with forbidden characters", j.prepare("_ARTIFACT=a\"b:c<d>e|f*g?h\\i/j\r\nk +é")["artifact"], "a-b-c-d-e-f-g-h-i-j--k +é")
 	same(t, "of a shard", j.prepare("_ARTIFACT=-n", "_SHARD=2/3")["artifact"], "-n-2-of-3")
 	same(t, "of the same step again", j.prepare("_ARTIFACT=-n", "_SHARD=2/3")["artifact"], "-n-2-of-3-2")
+}
+
+func TestNothingIsUploadedOnEnterpriseServer(t *testing.T) {
+	for server, want := range map[string]string{
+		"https://github.com": "true", "https://Acme.GHE.com/": "true", "https://git.acme.example:8443": "", "https://github.com.example": "",
+	} {
+		same(t, server, newJob(t).prepare("GITHUB_SERVER_URL=" + server)["can-upload"], want)
+	}
 }
 
 func TestAChangedSourceIsAnotherProgram(t *testing.T) {

@@ -10,6 +10,7 @@ const token = "s3cret %0A=value"
 // callWorkflow has a project that builds only if it gets its secret, and none of gfxmatrix's own files.
 func callWorkflow(t *testing.T) func(branch, gfx, shards string, flags ...string) *workflowRun {
 	r := newRepository(t, project(".", `secrets: [TOKEN]
+tiers: {pr: {gfx: rdna2}}
 test: |
   test ! -e .gfxmatrix
   test "$TOKEN" = '`+token+`'
@@ -32,11 +33,12 @@ func TestWorkflowMergesShardsAndKeepsTheBaseline(t *testing.T) {
 	same(t, "annotations of the finding", strings.Count(strings.Join(broken.errors, "\n"), "file=kernel.hip"), 1)
 	same(t, "the log shows the secret", strings.Contains(broken.log, "s3cret"), false)
 
-	// Another selection, and a lone shard.
-	topic := push("fix#1317", "gfx1030", "auto")
+	// Another selection, narrowed by a tier, and a lone shard.
+	topic := push("fix#1317", "gfx908,gfx1030", "auto", "--var=TIER=pr")
 	same(t, "the branch's check", topic.jobs["verdict"], "success")
 	same(t, "its outputs", topic.seen("outputs"), "green "+topic.firstArtifact())
 	same(t, "its cells", topic.cells(topic.firstArtifact()), []string{"gfx1030 fail still-failing"})
+	contains(t, "its live log", topic.log, "1 error generated when compiling for gfx1030")
 	same(t, "it saved a baseline", strings.Contains(topic.calls, "save gfxmatrix-baseline-"), false)
 
 	again := push(defaultBranch, "gfx1030", "auto")

@@ -14,7 +14,7 @@ import (
 
 var (
 	yamlBlock  = regexp.MustCompile("(?ms)^ *```ya?ml\\b[^\\n]*\\n(.*?)^ *```")
-	isWorkflow = regexp.MustCompile(`(?m)^[ -]*(uses: |jobs: *(#.*)?$)`)
+	isWorkflow = regexp.MustCompile(`(?m)^[ -]*(uses: |script:|jobs: *(#.*)?$)`)
 )
 
 func glob(t *testing.T, patterns ...string) []string {

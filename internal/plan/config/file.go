@@ -158,7 +158,7 @@ func Read(dir, path string) (*File, error) {
 	c := defaultConfig()
 	if path == "" {
 		var err error
-		if path, err = findConfig(dir); err != nil || path == "" {
+		if path, err = Find(dir); err != nil || path == "" {
 			return c, err
 		}
 	}
@@ -181,7 +181,8 @@ func Read(dir, path string) (*File, error) {
 	return c, decodeFields(root, reflect.ValueOf(c).Elem())
 }
 
-func findConfig(dir string) (string, error) {
+// Find returns the path of the configuration in dir, or nothing if it has none.
+func Find(dir string) (string, error) {
 	found := ""
 	for _, name := range []string{DefaultName, "gfxmatrix.yml"} {
 		path := filepath.Join(dir, name)

@@ -4,6 +4,7 @@ jobs:
     uses: ./.github/workflows/matrix.yml
     with:
       gfx: ${{ vars.GFX }}
+      tier: ${{ vars.TIER }}
       shards: ${{ vars.SHARDS }}
     secrets:
       env: |
