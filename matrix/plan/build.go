@@ -1,112 +1,116 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/cmake"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/recipe"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/tools"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/tree"
 )
 
-const (
-	cmakeLists = "CMakeLists.txt"
-	// Projects read the target from one of three variables, and CMake would warn about the other two.
-	cmakeConfigure = `cmake -S . -B build --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release` +
-		` -DCMAKE_HIP_ARCHITECTURES="$GPU_TARGETS" -DGPU_TARGETS="$GPU_TARGETS" -DAMDGPU_TARGETS="$GPU_TARGETS"`
-	cmakeBuild = `cmake --build build --parallel "$JOBS"`
-	makeBuild  = `make -j"$JOBS"`
-	// maxCMakeFiles bounds the search for how a project uses HIP.
-	maxCMakeFiles = 200
-)
-
-var (
-	cmakeComment = regexp.MustCompile(`(?s)#\[\[.*?\]\]|#[^\n]*`)
-	hipLanguage  = regexp.MustCompile(`\b(?i:enable_language\s*\(|project\s*\(\s*[^\s)]+\s)(?:"[^"]*"|[^)"])*?(?:\bHIP\b|"HIP")`)
-	hipPackage   = regexp.MustCompile(`(?i)\bfind_package\s*\(\s*"?hip["\s)]`)
-	cmakeChild   = regexp.MustCompile(`(?i)\b(add_subdirectory|include)\s*\(\s*"?(?:\$\{\w+_DIR\}/)?([^\s")]+)`)
-)
-
-func (p *Plan) setBuild(c *config.File, project folder, _ []*cells.Row) error {
-	args := c.CMakeArgs.Values()
-	isCMake := project.hasFile(path.Join(p.Workdir, cmakeLists))
-	switch {
-	case c.Build != "":
-		p.Build = string(c.Build)
-	case len(args) > 0 && !isCMake:
-		return c.CMakeArgs.At.Errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmakeLists))
-	case isCMake:
-		if project.needsHipcc(p.Workdir) {
-			args = slices.Insert(args, 0, "-DCMAKE_CXX_COMPILER=hipcc")
+// setBuild fills in the build commands and the tools that the steps need. rows are those of p.Rows.
+func (p *Plan) setBuild(c *config.File, root *os.Root, rows []*cells.Row) error {
+	files := tree.New(root.FS())
+	if p.Build = string(c.Build); p.Build == "" {
+		if err := p.chooseBuilds(c, recipe.NewReader(files), rows); err != nil {
+			return err
 		}
-		p.Build = strings.TrimSpace(cmakeConfigure+" "+shellescape.QuoteCommand(args)) + "\n" + cmakeBuild
-	case project.hasMakefile(p.Workdir):
-		p.Build = makeBuild
-	default:
-		where := "the project's folder"
-		if p.Workdir != "." {
-			where = fmt.Sprintf("workdir %q", p.Workdir)
-		}
-		return config.LastOf(config.Place{Source: c.Name}, c.Workdir.At).Errorf(
-			"nothing to build: %s has no %s or Makefile; set build or workdir (`gfxmatrix init` writes a starting file)", where, cmakeLists)
 	}
+	// gpu-test is left out, since it runs only on rows in which nothing is installed.
+	steps := tools.Steps{Setup: p.Setup, InWorkdir: []string{p.Build, p.Test}, Workdir: p.Workdir, KeepGit: p.KeepGit}
+	for _, r := range p.Rows {
+		steps.InWorkdir, steps.Generators = append(steps.InWorkdir, r.Build), append(steps.Generators, r.Env["CMAKE_GENERATOR"])
+	}
+	p.Tools = tools.Needed(files, steps)
 	return nil
 }
 
-// folder is the project. Nothing outside it is read through root, even by a symlink.
-type folder struct{ root *os.Root }
-
-func (p folder) hasFile(name string) bool {
-	info, err := p.root.Stat(name)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// read returns the start of a file, or nothing if there is no such file.
-func (p folder) read(name string) string {
-	if !p.hasFile(name) {
-		return ""
+// chooseBuilds reads the project once for the rows without cmake-args, and once for each other row.
+func (p *Plan) chooseBuilds(c *config.File, reader *recipe.Reader, rows []*cells.Row) error {
+	request := recipe.Request{Env: p.buildEnv(), MayLackDeviceCode: p.Verify != VerifyAlways}
+	if c.Workdir.Value != "" {
+		request.Workdir = p.Workdir
 	}
-	// What a step cannot read either is for that step to report.
-	data, _ := config.ReadText(filepath.Join(p.root.Name(), name), 1<<20)
-	return string(data)
-}
-
-func (p folder) hasMakefile(dir string) bool {
-	return slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, func(name string) bool {
-		return p.hasFile(path.Join(dir, name))
-	})
-}
-
-func (p folder) readCMake(name string) string {
-	return cmakeComment.ReplaceAllString(p.read(name), "")
-}
-
-// needsHipcc reports whether the project compiles its kernels as C++, which only hipcc can do. It
-// follows the subfolders and includes whose names are written out.
-func (p folder) needsHipcc(dir string) bool {
-	findsPackage := false
-	files := []string{path.Join(dir, cmakeLists)}
-	for i := 0; i < min(len(files), maxCMakeFiles); i++ {
-		code := p.readCMake(files[i])
-		if hipLanguage.MatchString(code) {
-			return false
+	choose := func(own config.Arguments) (build string, err error) {
+		if request.CMakeArgs, err = cmakeArgs(slices.Concat(c.CMakeArgs.Items, own.Items)); err != nil {
+			return "", err
 		}
-		findsPackage = findsPackage || hipPackage.MatchString(code)
-		for _, call := range cmakeChild.FindAllStringSubmatch(code, -1) {
-			child := path.Join(path.Dir(files[i]), call[2])
-			if strings.EqualFold(call[1], "add_subdirectory") {
-				child = path.Join(child, cmakeLists)
-			}
-			if p.hasFile(child) && !slices.Contains(files, child) {
-				files = append(files, child)
-			}
+		chosen, err := reader.Choose(request)
+		if errors.Is(err, recipe.ErrNotCMake) {
+			return "", config.LastOf(c.CMakeArgs.At, own.At).Errorf("cmake-args are for a CMake project, but there is no %s", path.Join(p.Workdir, cmake.ListsFile))
+		} else if err != nil {
+			return "", fmt.Errorf("%s: %w", config.LastOf(config.Place{Source: c.Name}, c.Workdir.At), err)
+		}
+		// All rows share one workdir.
+		p.Workdir, request.Workdir = chosen.Workdir, chosen.Workdir
+		p.addReasons(chosen.Reasons...)
+		if p.Fuse && chosen.OneTarget {
+			p.Fuse = false
+			p.addReasons("Targets are not fused, since an option's name holds the cell's target.")
+		}
+		return chosen.Build, nil
+	}
+	var err error
+	if slices.ContainsFunc(rows, func(r *cells.Row) bool { return len(r.CMakeArgs.Items) == 0 }) {
+		p.Build, err = choose(config.Arguments{})
+	}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if len(rows[i].CMakeArgs.Items) == 0 {
+			continue
+		}
+		if p.Rows[i].Build, err = choose(rows[i].CMakeArgs); p.Build == "" {
+			p.Build = p.Rows[i].Build
 		}
 	}
-	return findsPackage
+	return err
+}
+
+func (p *Plan) addReasons(reasons ...string) {
+	for _, reason := range reasons {
+		if !slices.Contains(p.BuildReasons, reason) {
+			p.BuildReasons = append(p.BuildReasons, reason)
+		}
+	}
+}
+
+// buildEnv holds the variables that the configuration gives to any build.
+func (p *Plan) buildEnv() map[string]string {
+	env := map[string]string{}
+	for _, r := range p.Rows {
+		maps.Copy(env, r.Env)
+	}
+	for name, value := range env {
+		if slices.ContainsFunc(p.Rows, func(r Row) bool { return r.Env[name] != value }) {
+			env[name] = recipe.Varies
+		}
+	}
+	for _, name := range p.Secrets {
+		env[name] = recipe.Varies
+	}
+	for _, cell := range p.Cells {
+		for axis := range cell.Axes {
+			env[AxisVariable(axis)] = recipe.Varies
+		}
+	}
+	return env
+}
+
+func cmakeArgs(items []config.Argument) ([]recipe.Argument, error) {
+	var args []recipe.Argument
+	for _, item := range items {
+		arg := recipe.Argument{Text: item.Value, Expand: item.Expand}
+		if _, err := arg.Variables(); err != nil {
+			return nil, item.At.Errorf("expand: %v", err)
+		}
+		args = append(args, arg)
+	}
+	return args, nil
 }

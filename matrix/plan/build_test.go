@@ -5,35 +5,56 @@ import (
 	"testing"
 )
 
-func TestDefaultBuild(t *testing.T) {
-	const hipcc = " -DCMAKE_CXX_COMPILER=hipcc"
-	cmake := func(args string) string { return cmakeConfigure + args + "\n" + cmakeBuild }
-	withArgs := func(args string) files { return files{cmakeLists: "", defaultFile: "cmake-args: " + args} }
-	for name, test := range map[string]struct {
-		project files
-		want    string
-	}{
-		"CMake before make": {files{cmakeLists: "project(a HIP)", "Makefile": ""}, cmake("")},
-		"GNUmakefile":       {files{"GNUmakefile": ""}, makeBuild},
-		"in workdir":        {files{cmakeLists: "", "sub/makefile": "", defaultFile: "workdir: sub"}, makeBuild},
-		"the user's own":    {files{cmakeLists: "", defaultFile: "build: ./b.sh\ncmake-args: -DA=b"}, "./b.sh"},
+const cmakeLists = "CMakeLists.txt"
 
-		"arguments stay data": {withArgs(`["-DA=b c", "-DL=x;y", "-DV=$(id)"]`), cmake(` '-DA=b c' '-DL=x;y' '-DV=$(id)'`)},
-		"a command line":      {withArgs(`-G Ninja -DA="b c" -DL=x;y -DV=~/{1..3}`), cmake(` -G Ninja '-DA=b c' '-DL=x;y' '-DV=~/{1..3}'`)},
-		"one argument":        {withArgs(`-DA=b c`), cmake(` '-DA=b c'`)},
+// cmakeArgsOf is what a default CMake build has after the arguments that all of them have.
+func cmakeArgsOf(build string) string {
+	_, rest, _ := strings.Cut(build, `-DAMDGPU_TARGETS="$GPU_TARGETS"`)
+	args, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(args)
+}
 
-		"kernels as C++":        {files{cmakeLists: "project(HIP CXX)\nfind_package(hip REQUIRED)"}, cmake(hipcc)},
-		"in a subfolder":        {files{cmakeLists: "add_subdirectory(src)", "src/" + cmakeLists: "find_package(HIP)"}, cmake(hipcc)},
-		"the user's word wins":  {files{cmakeLists: "find_package(hip)", defaultFile: "cmake-args: -DCMAKE_CXX_COMPILER=c++"}, cmake(hipcc + " -DCMAKE_CXX_COMPILER=c++")},
-		"the HIP language":      {files{cmakeLists: "find_package(hip)\ninclude(${PROJECT_SOURCE_DIR}/gpu.cmake)", "gpu.cmake": "enable_language(HIP)"}, cmake("")},
-		"only a comment":        {files{cmakeLists: "# find_package(hip)\nfind_package(hipblas)"}, cmake("")},
-		"a file that holds one": {files{cmakeLists: "include(CMakeLists.txt)"}, cmake("")},
+func TestCMakeArgs(t *testing.T) {
+	for args, want := range map[string]string{
+		`["-DA=b c", "-DL=x;y", "-DV=$(id)", -DT=$GFX]`: `'-DA=b c' '-DL=x;y' '-DV=$(id)' '-DT=$GFX'`,
+		`-G Ninja -DA="b c" -DL=x;y -DV=~/{1..3}`:       `-G Ninja '-DA=b c' '-DL=x;y' '-DV=~/{1..3}'`,
+		`-DA=b c`:                         `'-DA=b c'`,
+		`[{expand: -DB=$MATRIX_BACKEND}]`: `-DB="$MATRIX_BACKEND"`,
 	} {
-		t.Run(name, func(t *testing.T) {
-			expect(t, "build", mustLoad(t, test.project.writeTo(t, t.TempDir()), Selection{}).Build, test.want)
-		})
+		p := mustLoad(t, files{cmakeLists: "", defaultFile: "cmake-args: " + args}.writeTo(t, t.TempDir()), Selection{})
+		expect(t, args, cmakeArgsOf(p.Build), want)
 	}
-	_, err := Load(t.TempDir(), "", Selection{})
+	_, err := Load(files{cmakeLists: "", defaultFile: "cmake-args:\n- -DA=b\n- expand: -DV=$(id)"}.writeTo(t, t.TempDir()), "", Selection{})
+	expectError(t, err, "gfxmatrix.yaml:3: expand:", "$(id)")
+}
+
+func TestCMakeArgsOfARow(t *testing.T) {
+	p := mustLoad(t, files{
+		cmakeLists:  "option(USE_HIP \"\" OFF)\nif(USE_HIP)\nenable_language(HIP)\nendif()",
+		defaultFile: "rocm: [6.0.3, {version: 6.2, cmake-args: [-DA=row, -GNinja]}]\ncmake-args: [-DA=all]",
+	}.writeTo(t, t.TempDir()), Selection{})
+	expect(t, "the plan's", cmakeArgsOf(p.Build), "-DUSE_HIP=ON -DA=all")
+	expect(t, "the first row's", p.Rows[0].Build, "")
+	expect(t, "the second row's", cmakeArgsOf(p.Rows[1].Build), "-DUSE_HIP=ON -DA=all -DA=row -GNinja")
+	expect(t, "reasons", p.BuildReasons, []string{"-DUSE_HIP=ON turns HIP on (CMakeLists.txt:1)."})
+	expect(t, "tools", p.Tools, []string{"cmake", "make", "ninja"})
+}
+
+func TestAnOptionForEachTargetIsNotFused(t *testing.T) {
+	config := `{fuse: true, cmake-args: [{expand: "-DARCH_${GFX_PROCESSOR^^}=ON"}]}`
+	expect(t, "fuse", mustLoad(t, files{cmakeLists: "", defaultFile: config}.writeTo(t, t.TempDir()), Selection{}).Fuse, false)
+}
+
+func TestTheFolderIsFound(t *testing.T) {
+	const makefile = "app: a.cpp\n\thipcc a.cpp"
+	project := files{"hip/Makefile": makefile, "cpu/Makefile": "app:\n\tg++ a.cpp"}
+	expect(t, "workdir", mustLoad(t, project.writeTo(t, t.TempDir()), Selection{}).Workdir, "hip")
+
+	project["other/Makefile"] = makefile
+	_, err := Load(project.writeTo(t, t.TempDir()), "", Selection{})
+	expectError(t, err, "gfxmatrix.yaml: the project has several HIP builds", "\nworkdir: hip\nworkdir: other")
+
+	_, err = Load(t.TempDir(), "", Selection{})
 	expectError(t, err, "gfxmatrix.yaml: nothing to build", "gfxmatrix init")
 }
 
@@ -80,11 +101,11 @@ func TestStarterLoads(t *testing.T) {
 		project        files
 		workdir, build string
 	}{
-		"CMake":          {files{cmakeLists: ""}, ".", "cmake -S"},
+		"CMake":          {files{cmakeLists: ""}, ".", "HIPCXX="},
 		"make":           {files{"Makefile": ""}, ".", "make"},
 		"Python":         {files{"setup.py": ""}, ".", "python3 -m pip wheel"},
 		"bare sources":   {files{"a.hip": ""}, ".", "hipcc"},
-		"a subfolder":    {files{"é #1: x/" + cmakeLists: "", "docs/Makefile": "", "build/Makefile": "", "build/CMakeCache.txt": ""}, "é #1: x", "cmake -S"},
+		"a subfolder":    {files{"é #1: x/" + cmakeLists: "", "docs/Makefile": "", "build/Makefile": "", "build/CMakeCache.txt": ""}, "é #1: x", "HIPCXX="},
 		"two subfolders": {files{"a/Makefile": "", "b/Makefile": ""}, ".", `echo "set build`},
 		"nothing":        {files{}, ".", `echo "set build`},
 	} {

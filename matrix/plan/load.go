@@ -40,10 +40,9 @@ func Load(dir, file string, s Selection) (*Plan, error) {
 	rows := cells.Rows(grid.Cells)
 	p.setGrid(grid, rows)
 	p.Notes = notes(c, rows)
-	if err := p.setBuild(c, folder{root}, rows); err != nil {
+	if err := p.setBuild(c, root, rows); err != nil {
 		return nil, err
 	}
-	p.Tools = p.neededTools(folder{root})
 	if p.Digest, err = p.digest(); err != nil {
 		return nil, err
 	}

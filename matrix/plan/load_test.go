@@ -78,7 +78,7 @@ func TestDefaults(t *testing.T) {
 		[]string{"rocm/dev-ubuntu-22.04:6.0", "ubuntu:22.04", "rocm/dev-ubuntu-22.04:6.2"})
 	expect(t, "a cell's axes", got.Cells[0].Axes, map[string]string{})
 	expect(t, "plan", got, &Plan{
-		Tools: []string{"make"}, Workdir: ".", Build: makeBuild, Verify: VerifyAlways,
+		Tools: []string{"make"}, Workdir: ".", Build: `make -j"$JOBS" ${KEEP_GOING:+-k}`, Verify: VerifyAlways,
 		Attempts: 3, RetryDelay: 5 * time.Second, CompilerCache: true,
 		DefaultBuild: true, InstallMissing: true, Investigate: 2 * time.Minute,
 	}, cmpopts.IgnoreFields(Plan{}, "Rows", "Cells", "Digest"))

@@ -1,4 +1,5 @@
-package plan
+// Package tools finds the programs that a configuration's steps call and that an image may lack.
+package tools
 
 import (
 	"maps"
@@ -8,26 +9,33 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/project/tree"
 )
+
+// maxScript bounds the shell code that is parsed, since the parser recurses as deep as the code nests.
+const maxScript = 100_000
 
 var (
 	// toolOf maps a command to the tool that provides it.
 	toolOf = map[string]string{
 		"cmake": "cmake", "ctest": "cmake", "cpack": "cmake", "ninja": "ninja", "make": "make", "gmake": "make", "git": "git",
+		"meson": "meson", "autoreconf": "autoconf", "autoconf": "autoconf", "automake": "automake",
 	}
 	// A wrapper runs the command that follows its own options, numbers and variables.
 	wrappers     = []string{"command", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout", "xargs"}
 	wrapperWord  = regexp.MustCompile(`^(-|[0-9]|\w+=|\$)`)
 	interpreters = []string{"bash", "sh", "source", ".", "python", "python3"}
 	// In Python, a command is a text that starts with its name.
-	pythonCommand = regexp.MustCompile(`[(\[]\s*f?["'](?:cmake|ctest|ninja|make|git)["' ][^)\]]*`)
-	pythonWord    = regexp.MustCompile(`[^\s"',(\[]+`)
-	notConfigure  = []string{"--build", "--install", "--version", "-E", "-P"}
+	pythonCommand  = regexp.MustCompile(`[(\[]\s*f?["'](?:cmake|ctest|ninja|make|git)["' ][^)\]]*`)
+	pythonWord     = regexp.MustCompile(`[^\s"',(\[]+`)
+	fetchesWithGit = regexp.MustCompile(`(?m)^[^#\n]*GIT_REPOSITORY`)
+	notConfigure   = []string{"--build", "--install", "--version", "-E", "-P"}
 )
 
 // toolSearch finds the commands that steps run, and those of the scripts that they name.
 type toolSearch struct {
-	project folder
+	project *tree.Tree
 	needed  map[string]bool
 	// configures says that CMake picks its generator, and ninjaByDefault that the environment does.
 	configures, ninjaByDefault bool
@@ -40,18 +48,30 @@ type scope struct {
 	inScript   bool
 }
 
-// neededTools leaves out gpu-test, which runs only where nothing is installed.
-func (p *Plan) neededTools(project folder) []string {
-	s := toolSearch{project: project, needed: map[string]bool{"git": p.KeepGit}}
-	s.shell(p.Setup, scope{start: ".", dir: "."})
-	s.shell(p.Build, scope{start: p.Workdir, dir: p.Workdir})
-	s.shell(p.Test, scope{start: p.Workdir, dir: p.Workdir})
+// Steps is the shell code of a configuration.
+type Steps struct {
+	// Setup starts in the project's folder, and InWorkdir in Workdir.
+	Setup     string
+	InWorkdir []string
+	Workdir   string
+	// Generators holds each row's CMAKE_GENERATOR, which may be empty.
+	Generators []string
+	KeepGit    bool
+}
+
+// Needed returns the tools that the steps call, sorted.
+func Needed(project *tree.Tree, steps Steps) []string {
+	s := toolSearch{project: project, needed: map[string]bool{"git": steps.KeepGit}}
+	s.shell(steps.Setup, scope{start: ".", dir: "."})
+	for _, code := range steps.InWorkdir {
+		s.shell(code, scope{start: steps.Workdir, dir: steps.Workdir})
+	}
 	if s.configures {
-		for _, r := range p.Rows {
-			s.generator(s.ninjaByDefault || strings.HasPrefix(r.Env["CMAKE_GENERATOR"], "Ninja"))
+		for _, generator := range steps.Generators {
+			s.generator(s.ninjaByDefault || strings.HasPrefix(generator, "Ninja"))
 		}
 	}
-	if s.needed["cmake"] && strings.Contains(project.readCMake(path.Join(p.Workdir, cmakeLists)), "GIT_REPOSITORY") {
+	if s.needed["cmake"] && fetchesWithGit.MatchString(project.Read(path.Join(steps.Workdir, "CMakeLists.txt"))) {
 		s.needed["git"] = true
 	}
 	maps.DeleteFunc(s.needed, func(_ string, needed bool) bool { return !needed })
@@ -142,6 +162,10 @@ func (s *toolSearch) command(words []string, in *scope) {
 	switch {
 	case name == "cmake":
 		s.cmake(args, *in)
+	case name == "meson":
+		s.needed["ninja"] = true
+	case name == "autoreconf":
+		s.needed["automake"] = true
 	case name == "cd" && len(args) > 0:
 		in.dir = path.Join(in.dir, args[0])
 	case slices.Contains(args, "install") && slices.ContainsFunc(args, isGitRequirement):
@@ -174,7 +198,7 @@ func (s *toolSearch) cmake(args []string, in scope) {
 		case chooses:
 			s.generator(strings.Contains(generator, "Ninja"))
 			return
-		case strings.HasPrefix(arg, "--preset") && strings.Contains(s.project.read(path.Join(in.dir, "CMakePresets.json")), `"Ninja`):
+		case strings.HasPrefix(arg, "--preset") && strings.Contains(s.project.Read(path.Join(in.dir, "CMakePresets.json")), `"Ninja`):
 			s.ninjaByDefault = true
 		}
 	}
@@ -201,12 +225,11 @@ func (s *toolSearch) script(name string, in scope) {
 		return
 	}
 	in.inScript = true
-	code := s.project.read(path.Join(in.dir, name))
+	code := s.project.Read(path.Join(in.dir, name))
 	if code == "" {
-		code = s.project.read(path.Join(in.start, name))
+		code = s.project.Read(path.Join(in.start, name))
 	}
-	// The parser recurses as deep as the code nests.
-	code = code[:min(len(code), 100_000)]
+	code = code[:min(len(code), maxScript)]
 	if shebang, _, _ := strings.Cut(code, "\n"); path.Ext(name) != ".py" && !strings.Contains(shebang, "python") {
 		s.shell(code, in)
 		return

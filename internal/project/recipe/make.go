@@ -1,0 +1,307 @@
+package recipe
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/project/makefile"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/tree"
+)
+
+const makeBuild = `make -j"$JOBS" ${KEEP_GOING:+-k}`
+
+var (
+	// targetFlags matches flags that name targets, and nothing else.
+	targetFlags = regexp.MustCompile(`^(--(offload-arch|amdgpu-target)=gfx\S+\s*)+$`)
+	trueWords   = []string{"1", "yes", "true", "on", "y"}
+	// choreWords are in the names of goals that do something other than build.
+	choreWords = []string{"clean", "distclean", "run", "test", "check", "install", "profile", "debug", "o"}
+)
+
+// makeTrial is what make would do with some arguments.
+type makeTrial struct {
+	*makefile.Trace
+	project *makefile.Project
+	call    makefile.Call
+	// added are the arguments that gfxmatrix adds, and reasons say why.
+	added   []Argument
+	reasons []string
+}
+
+// with is the trial with further arguments. trial stands for them here, and args in the real build.
+func (t makeTrial) with(trial []string, reason string, args ...Argument) makeTrial {
+	t.call.Variables, t.call.Goals = maps.Clone(t.call.Variables), slices.Clone(t.call.Goals)
+	t.call.Parse(trial)
+	t.added, t.reasons = slices.Concat(t.added, args), append(slices.Clip(t.reasons), reason)
+	t.Trace = t.project.Make(t.call)
+	return t
+}
+
+func (t makeTrial) withValue(v *makefile.Variable, trialValue, value, does string) makeTrial {
+	arg := Argument{v.Name + "=" + value, value != trialValue}
+	return t.with([]string{v.Name + "=" + trialValue}, because(arg, does, v.At), arg)
+}
+
+// open returns the variables that neither the user nor an earlier choice has set.
+func (t makeTrial) open() []*makefile.Variable {
+	return slices.DeleteFunc(slices.Clone(t.Variables), func(v *makefile.Variable) bool {
+		_, given := t.call.Variables[v.Name]
+		_, inEnv := t.call.Env[v.Name]
+		return given || inEnv && !v.Assigned
+	})
+}
+
+func (t makeTrial) evidence() evidence {
+	found := none
+	for _, c := range t.Commands {
+		if c.CompilesHIP() && !strings.Contains(c.Words[0], makefile.Unknown) {
+			return certain
+		} else if c.CompilesHIP() {
+			found = likely
+		}
+	}
+	return found
+}
+
+func (t makeTrial) opaque() bool {
+	return t.Incomplete || slices.ContainsFunc(t.Commands, makefile.Command.MayHideABuild)
+}
+
+func (r *Reader) startMake(dir string, request Request) makeTrial {
+	call := makefile.Call{Dir: dir, Variables: map[string]string{}, Env: request.environment()}
+	return makeTrial{Trace: r.make.Make(call), project: r.make, call: call}
+}
+
+// hipMakefiles returns the files in dir with names such as Makefile.hip.
+func (r *Reader) hipMakefiles(dir string) []string {
+	var names []string
+	for _, e := range r.files.List(dir) {
+		if name := e.Name(); tree.NamesHIP(name) && tree.HasWord(name, "makefile", "gnumakefile") && !tree.HasWord(name, "am", "in") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (r *Reader) readMake(dir string, request Request) []Recipe {
+	hasMakefile := r.files.First(dir, makefile.Names...) != ""
+	if !hasMakefile && len(r.hipMakefiles(dir)) == 0 {
+		return nil
+	}
+	start := r.startMake(dir, request)
+	var trials []makeTrial
+	if start.evidence() == none && (!request.MayLackDeviceCode || !hasMakefile) {
+		trials = r.makeSwitches(start)
+	}
+	if len(trials) == 0 && hasMakefile {
+		trials = []makeTrial{start}
+	}
+	var recipes []Recipe
+	for _, t := range trials {
+		switched := len(t.added) > 0
+		t = t.withROCm().withTarget()
+		recipes = append(recipes, Recipe{
+			Build: command(makeBuild, t.added...), Reasons: t.reasons, hip: t.evidence(), switched: switched, opaque: t.opaque(),
+		})
+	}
+	return recipes
+}
+
+// makeSwitches returns the different ways to make a Makefile compile HIP, of the first kind that has any.
+func (r *Reader) makeSwitches(t makeTrial) []makeTrial {
+	for _, candidates := range []func() []makeTrial{t.byVariable, t.byGoal, func() []makeTrial { return r.byFile(t) }, func() []makeTrial { return r.byCompiler(t) }} {
+		found := slices.DeleteFunc(candidates(), func(f makeTrial) bool { return f.evidence() == none })
+		found = prefer(found, func(f makeTrial) bool { return len(f.Errors) == 0 })
+		found = prefer(found, func(f makeTrial) bool {
+			name, value, _ := strings.Cut(f.added[len(f.added)-1].Text, "=")
+			return slices.Contains(hipValues, name) || slices.Contains(hipValues, value) || value != "" && isPlainSwitch(name)
+		})
+		var distinct []makeTrial
+		for _, f := range found {
+			if !slices.ContainsFunc(distinct, func(other makeTrial) bool { return sameCommands(f.Commands, other.Commands) }) {
+				distinct = append(distinct, f)
+			}
+		}
+		if len(distinct) > 0 {
+			return distinct
+		}
+	}
+	return nil
+}
+
+func sameCommands(a, b []makefile.Command) bool {
+	return slices.EqualFunc(a, b, func(a, b makefile.Command) bool { return slices.Equal(a.Words, b.Words) })
+}
+
+// switchValues are the values of v that may turn HIP on.
+func switchValues(v *makefile.Variable) []string {
+	values := hipValuesAmong(v.Values)
+	if v.Tested && isSwitchName(v.Name) {
+		on := slices.IndexFunc(v.Values, func(value string) bool { return slices.Contains(trueWords, strings.ToLower(value)) })
+		if on >= 0 {
+			return append(values, v.Values[on])
+		}
+		return append(values, "1")
+	}
+	return values
+}
+
+func (t makeTrial) byVariable() []makeTrial {
+	var found []makeTrial
+	budget := maxTrials
+	for _, v := range t.open() {
+		values := switchValues(v)
+		if len(values) == 0 && tree.HasWord(v.Name, choiceWords...) && !v.Appended && !strings.ContainsAny(v.Default, " $") && !tree.HasWord(v.Name, "target") {
+			// The value may be part of a file's name, as in include config/$(BACKEND).mk.
+			values = hipValues
+		}
+		for _, value := range values {
+			if budget--; budget < 0 {
+				return found
+			}
+			if other := t.withValue(v, value, value, turnsHIPOn); other.evidence() > none {
+				found = append(found, other)
+				break
+			}
+		}
+		if v.Tested && v.Default == "" && tree.NamesHIP(v.Name) && tree.HasWord(v.Name, placeWords...) {
+			found = append(found, t.withValue(v, makefile.ROCmRoot, "$ROCM_PATH", findsROCm))
+		}
+	}
+	return found
+}
+
+func (t makeTrial) byGoal() []makeTrial {
+	var found []makeTrial
+	for _, goal := range slices.Sorted(maps.Keys(t.Targets)) {
+		if (tree.NamesHIP(goal) || goal == "all") && !tree.HasWord(goal, choreWords...) && !tree.IsSource(goal) && len(found) < maxTrials {
+			found = append(found, t.with([]string{goal}, fmt.Sprintf("The goal %s compiles HIP, and make's default goal does not.", goal), literal(goal)))
+		}
+	}
+	return found
+}
+
+func (r *Reader) byFile(t makeTrial) []makeTrial {
+	var found []makeTrial
+	for _, name := range r.hipMakefiles(t.call.Dir) {
+		found = append(found, t.with([]string{"-f", name}, name+" is the Makefile that compiles HIP.", literal("-f"), literal(name)))
+	}
+	return found
+}
+
+// byCompiler is for a Makefile that leaves it to the user to name the compiler for its HIP sources.
+func (r *Reader) byCompiler(t makeTrial) []makeTrial {
+	if _, chosen := t.call.Env["CXX"]; chosen || t.Variable("CXX") != nil && t.Variable("CXX").Assigned {
+		return nil
+	}
+	for _, c := range t.Commands {
+		if i := slices.IndexFunc(c.Words, func(word string) bool { return r.files.IsHIP(c.Path(word)) }); i >= 0 {
+			reason := fmt.Sprintf("hipcc is the C++ compiler, since %s is HIP code and the Makefile names none.", c.Path(c.Words[i]))
+			return []makeTrial{t.with([]string{"CXX=hipcc"}, reason, expanded("CXX="+rocmCXX))}
+		}
+	}
+	return nil
+}
+
+// strayCompilers counts the HIP compiles whose compiler has a fixed path outside the row's ROCm.
+func (t makeTrial) strayCompilers() int {
+	count := 0
+	for _, c := range t.Commands {
+		program := c.Words[0]
+		if c.CompilesHIP() && path.IsAbs(program) && !strings.HasPrefix(program, makefile.ROCmRoot) && !strings.Contains(program, makefile.Unknown) {
+			count++
+		}
+	}
+	return count
+}
+
+// withROCm sets the variables through which the Makefile calls a compiler in a fixed place.
+func (t makeTrial) withROCm() makeTrial {
+	for _, v := range t.open() {
+		stray := t.strayCompilers()
+		if stray == 0 {
+			break
+		}
+		m := usualROCm.FindStringSubmatch(v.Default)
+		within, value := "", "$ROCM_PATH"
+		switch program := path.Base(v.Default); {
+		case strings.ContainsAny(v.Default, " \t") && m == nil:
+			continue
+		case program == "hipcc" && (m != nil || path.IsAbs(v.Default)):
+			within, value = "/bin/hipcc", rocmCXX
+		case m != nil && strings.HasSuffix(program, "clang++"):
+			within, value = "/bin/clang++", rocmClang
+		case m != nil:
+			within = strings.TrimSuffix(m[1], "/")
+			value += within
+		case v.Default != "" || !tree.NamesHIP(v.Name) || !tree.HasWord(v.Name, placeWords...):
+			continue
+		}
+		if other := t.withValue(v, makefile.ROCmRoot+within, value, findsROCm); other.strayCompilers() < stray && other.evidence() >= t.evidence() {
+			t = other
+		}
+	}
+	return t
+}
+
+// targets returns those that the commands name, less the cell's and any that a program finds out.
+func (t makeTrial) targets() []string {
+	var targets []string
+	for _, c := range t.Commands {
+		for _, target := range c.Targets() {
+			if target != cellTarget && target != "native" && (!strings.Contains(target, makefile.Unknown) || targetName.MatchString(target)) {
+				targets = append(targets, strings.ReplaceAll(target, makefile.Unknown, ""))
+			}
+		}
+	}
+	return targets
+}
+
+// withTarget overrides the variable that holds the Makefile's own target. A Makefile that names none
+// is left alone, since hipcc then takes the cell's.
+func (t makeTrial) withTarget() makeTrial {
+	if len(t.targets()) == 0 && len(t.Errors) == 0 || t.evidence() == none {
+		return t
+	}
+	for _, v := range t.open() {
+		if value, inEnv := t.call.Env[v.Name]; inEnv && value != cellTarget {
+			continue
+		}
+		trial, value := trialTarget, "$GFX"
+		switch {
+		case targetFlags.MatchString(v.Default) && !v.Appended:
+			trial, value = "--offload-arch="+trial, "--offload-arch="+value
+		case !targetList.MatchString(v.Default) && !isTargetOption(v.Name):
+			continue
+		}
+		other := t.withValue(v, trial, value, takesTarget)
+		if slices.Contains(other.targets(), "gfx"+trialTarget) {
+			other = t.withValue(v, trialTarget[len("gfx"):], "${GFX#gfx}", takesTarget)
+		}
+		if slices.ContainsFunc(other.targets(), func(target string) bool { return strings.HasPrefix(target, trialTarget) }) {
+			return other
+		}
+	}
+	return t
+}
+
+// MakeSwitches returns the variables and goals of the Makefile in dir that look as if they turned HIP on.
+func (r *Reader) MakeSwitches(dir string) []string {
+	t := r.startMake(dir, Request{})
+	var switches []string
+	for _, v := range t.open() {
+		if values := switchValues(v); len(values) > 0 {
+			switches = append(switches, fmt.Sprintf("%s=%s (%s)", v.Name, values[0], v.At))
+		}
+	}
+	for _, f := range t.byGoal() {
+		if f.evidence() > none {
+			switches = append(switches, "the goal "+f.added[0].Text)
+		}
+	}
+	return switches
+}
