@@ -1,11 +1,25 @@
 // Package cache is the agent's compiler cache. It is compiled into the agent, so it imports only the
 // standard library.
+//
+// The kernel tells it every path that a compiler looks at, whether a file is there or not. A stored
+// result is used only while all those paths are as they were. A HIP command is taken apart into the
+// jobs that the compiler's driver would run, and each is cached by itself, so that the host job
+// serves every target. Whatever cannot be proved equal is compiled in the ordinary way.
 package cache
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 )
+
+// containerSource is where every cell in a container has its source, so that paths need no rewriting.
+const containerSource = "/src"
 
 // Settings say where a cell builds, and with what.
 type Settings struct {
@@ -15,15 +29,112 @@ type Settings struct {
 	Toolchain string
 	// Source is the cell's copy of the project, and Scratch its own temporary folder.
 	Source, Scratch string
+	// Row is the folder with the row's shims. On an installed toolchain it is another in each run.
+	Row string
 	// Secrets names the variables whose values must stay out of the cache.
 	Secrets []string
 }
 
-// Run takes the place of compiler.Run.
-func Run(_ Settings, compiler *exec.Cmd) error { return compiler.Run() }
-
 // Open makes the cache ready for a cell. After an error the cell has to build without it.
-func Open(dir string) error { return os.MkdirAll(dir, 0o755) }
+func Open(dir string) error {
+	if err := storeIn(dir).checkWritable(); err != nil {
+		return err
+	}
+	seen, err := trace(exec.Command("/bin/sh", "-c", ":"))
+	if err == nil && seen.incomplete {
+		err = errors.New("another process's memory cannot be read")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot see which files a compiler reads: %w", err)
+	}
+	return nil
+}
 
-// Trim bounds the size of the cache.
-func Trim(string) {}
+// Trim bounds the size of the cache, by removing what was used longest ago.
+func Trim(dir string) { storeIn(dir).trimNowAndThen() }
+
+// Run takes the place of compiler.Run, and leaves the same files, output and exit status.
+func Run(s Settings, compiler *exec.Cmd) error {
+	c, ok := readCommand(s, compiler)
+	if !ok {
+		return compiler.Run()
+	}
+	if c.needsJobs {
+		return c.runJobs()
+	}
+	whole := c.newCompile(process{compiler.Path, compiler.Args, c.env}, c.output)
+	if whole == nil {
+		return compiler.Run()
+	}
+	whole.live = true
+	made, err := whole.obtain(true)
+	if err != nil || made.fresh {
+		return err
+	}
+	if made.writeFiles() != nil {
+		return compiler.Run()
+	}
+	c.print(made.stdout, made.stderr)
+	return nil
+}
+
+// process is a program to run, with its arguments from the name onwards.
+type process struct {
+	path      string
+	args, env []string
+}
+
+func (c *command) prepare(p process, stdout, stderr io.Writer) *exec.Cmd {
+	return &exec.Cmd{
+		Path: p.path, Args: p.args, Env: p.env, Stdin: c.compiler.Stdin, Stdout: stdout, Stderr: stderr,
+		ExtraFiles: c.compiler.ExtraFiles, SysProcAttr: c.compiler.SysProcAttr,
+	}
+}
+
+// print passes output on to the build. As for a compiler, a stream that is closed is no failure.
+func (c *command) print(stdout, stderr []byte) {
+	if c.compiler.Stdout != nil && len(stdout) > 0 {
+		_, _ = c.compiler.Stdout.Write(stdout)
+	}
+	if c.compiler.Stderr != nil && len(stderr) > 0 {
+		_, _ = c.compiler.Stderr.Write(stderr)
+	}
+}
+
+// getenv gives the last value of a variable, which is the one that a process gets.
+func getenv(env []string, name string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// lookPath finds a program as a process with this environment would. It returns "" if there is none.
+func lookPath(env []string, name string) string {
+	if strings.Contains(name, "/") {
+		return name
+	}
+	for _, folder := range filepath.SplitList(getenv(env, "PATH")) {
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return path
+		}
+	}
+	return ""
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func anyHasPrefix(args []string, prefixes ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return hasPrefix(arg, prefixes...) })
+}
+
+// within reports whether a clean path is the folder or lies below it.
+func within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && folder != "" && (rest == "" || rest[0] == '/' || folder == "/")
+}

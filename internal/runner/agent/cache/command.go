@@ -1,0 +1,222 @@
+package cache
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// command is a call of a compiler's driver that the cache can serve.
+type command struct {
+	Settings
+	compiler *exec.Cmd
+	store    store
+	cwd      string
+	env      []string
+	// args are those after the program's name, with response files read.
+	args    []string
+	sources []string
+	// output is empty where the command names none and makes several files, or links.
+	output string
+	links  bool
+	// needsJobs says that the command does more than compile one file for the host.
+	needsJobs bool
+	// temporary is the folder for the files that pass from one job to the next.
+	temporary string
+}
+
+// readCommand reports false for a command that has to run in the ordinary way.
+func readCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
+	c := &command{Settings: s, compiler: compiler, store: storeIn(s.Dir), env: compiler.Environ(), links: true}
+	var err error
+	if c.cwd, err = os.Getwd(); err != nil || compiler.Dir != "" {
+		return nil, false
+	}
+	// CMake tests the compiler in folders with random names, so no such command comes twice.
+	if strings.Contains(c.cwd, "/CMakeFiles/CMakeScratch/") || strings.Contains(c.cwd, "/CMakeFiles/CMakeTmp") {
+		return nil, false
+	}
+	// With these variables a driver changes its arguments, or writes logs.
+	if anyHasPrefix(c.env, "CCC_OVERRIDE_OPTIONS=", "CC_PRINT_", "CC_LOG_", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=") {
+		return nil, false
+	}
+	ok := c.readResponseFiles() && c.readArguments() && isCompiler(compiler) && !isTerminal(compiler.Stderr) &&
+		!c.holdsSecret([]byte(strings.Join(c.args, " ")))
+	return c, ok
+}
+
+func (c *command) readResponseFiles() bool {
+	for _, arg := range c.compiler.Args[1:] {
+		path, ok := strings.CutPrefix(arg, "@")
+		if !ok {
+			c.args = append(c.args, arg)
+			continue
+		}
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return false
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return false
+		}
+		c.args, c.needsJobs = append(c.args, splitWords(string(text))...), true
+	}
+	return true
+}
+
+func (c *command) readArguments() bool {
+	language, extension := "none", ".o"
+	for i := 0; i < len(c.args); i++ {
+		arg, value := c.args[i], ""
+		if takesValue(arg) && i+1 < len(c.args) {
+			i++
+			value = c.args[i]
+		} else if hasPrefix(arg, "-o", "-x") {
+			arg, value = arg[:2], arg[2:]
+		}
+		switch {
+		case rulesOutCaching(arg) || arg == "-Xclang" && rulesOutCaching(value):
+			return false
+		case arg == "-c":
+			c.links = false
+		case arg == "-S":
+			c.links, extension = false, ".s"
+		case arg == "-o":
+			c.output = value
+		case arg == "-x":
+			language = value
+		case hasPrefix(arg, "--offload-", "--cuda-", "--hip-", "--amdgpu-target", "--genco"):
+			c.needsJobs = true
+		case !strings.HasPrefix(arg, "-") && !c.readInput(arg, language):
+			return false
+		}
+	}
+	c.needsJobs = c.needsJobs || c.links || len(c.sources) > 1
+	if c.output == "" && !c.links && len(c.sources) == 1 {
+		c.output = withoutExtension(filepath.Base(c.sources[0])) + extension
+	}
+	if info, err := os.Lstat(c.output); c.output == "-" || err == nil && !info.Mode().IsRegular() {
+		return false
+	}
+	return len(c.sources) > 0
+}
+
+// readInput reports false for a file in a language that is not cached, such as a header to precompile.
+func (c *command) readInput(path, language string) bool {
+	if language == "none" {
+		language = filepath.Ext(path)
+	}
+	switch language {
+	case "hip", "cuda", ".hip", ".cu":
+		c.needsJobs = true
+	case "c", "c++", "assembler", "assembler-with-cpp", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".s", ".S":
+	case ".h", ".hh", ".hpp", ".hxx", ".H", ".cppm", ".ixx":
+		return false
+	default:
+		return language == "" || language[0] == '.'
+	}
+	c.sources = append(c.sources, path)
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func takesValue(option string) bool {
+	switch option {
+	case "-o", "-x", "-D", "-U", "-I", "-L", "-l", "-B", "-MF", "-MT", "-MQ", "-include", "-imacros", "-isystem", "-iquote",
+		"-idirafter", "-isysroot", "--sysroot", "-target", "-mllvm", "--param", "-z", "-u", "-T":
+		return true
+	}
+	return strings.HasPrefix(option, "-X")
+}
+
+// rulesOutCaching is true for options that make no object, that report on the run itself, or that
+// have the driver do more than start its jobs. Precompiled headers and modules hold the times of files.
+func rulesOutCaching(option string) bool {
+	switch option {
+	case "-", "-E", "-M", "-MM", "-v", "-###", "-Q", "-time", "--verbose", "--version", "--help", "--preprocess", "--precompile",
+		"--analyze", "-fsyntax-only", "-emit-pch", "-include-pch", "-emit-ast", "-fuse-cuid=random", "-wrapper":
+		return true
+	}
+	return hasPrefix(option, "@", "-cc1", "-MJ", "-gen-", "-print-", "--print-", "-dump", "-ccc-", "-save-", "--save-", "--output",
+		"--language", "-fmodule", "-fdeps-", "-fplugin", "-ftime-", "-fmem-report", "-fproc-stat-report", "-fdriver-only")
+}
+
+// isCompiler tells gcc and clang from a script or another cache, which may depend on anything at all.
+func isCompiler(compiler *exec.Cmd) bool {
+	path, err := filepath.EvalSymlinks(compiler.Path)
+	if name := filepath.Base(path); err != nil || strings.Contains(name, "cache") || hasPrefix(name, "distcc", "icecc", "hipcc", "nvcc", "mpi") {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, len(elfMagic))
+	_, err = io.ReadFull(file, magic)
+	return err == nil && string(magic) == elfMagic
+}
+
+// isTerminal is true where a compiler might colour its diagnostics, which it would not for the cache.
+func isTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	null, _ := os.Stat(os.DevNull)
+	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
+}
+
+func (c *command) holdsSecret(data []byte) bool {
+	return slices.ContainsFunc(c.Secrets, func(name string) bool {
+		value := strings.TrimSpace(getenv(c.env, name))
+		return value != "" && bytes.Contains(data, []byte(value))
+	})
+}
+
+// splitWords reads arguments as drivers quote them, in response files and in the answer to -###.
+func splitWords(text string) []string {
+	var words []string
+	var word []byte
+	var quote byte
+	begun := false
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
+		case b == '\\' && i+1 < len(text):
+			i++
+			word, begun = append(word, text[i]), true
+		case quote != 0 && b == quote:
+			quote = 0
+		case quote == 0 && (b == '"' || b == '\''):
+			quote, begun = b, true
+		case quote == 0 && strings.IndexByte(" \t\r\n", b) >= 0:
+			if begun {
+				words = append(words, string(word))
+			}
+			word, begun = word[:0], false
+		default:
+			word, begun = append(word, b), true
+		}
+	}
+	if begun {
+		words = append(words, string(word))
+	}
+	return words
+}
+
+func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+// valueOf gives the argument after the last use of an option, or "".
+func valueOf(args []string, option string) string {
+	for i := len(args) - 2; i >= 0; i-- {
+		if args[i] == option {
+			return args[i+1]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,210 @@
+package cache
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	maxSize = 5 << 30
+	// trimInterval spares most cells a walk over the whole cache.
+	trimInterval = 10 * time.Minute
+	// maxWait bounds the wait for another cell, whose compiler may hang on a header that this one lacks.
+	maxWait = time.Minute
+)
+
+// store is the cache's folder. It holds a folder of entries for each key, and blobs named by their
+// checksums. Files appear by renaming and may vanish at any time; whatever goes wrong is a miss.
+type store string
+
+// entry is one result of a key. Inputs, Output and Dependencies name blobs.
+type entry struct {
+	Defines []string
+	// Preprocessed is the digest of the source under Defines, if that was ever needed.
+	Preprocessed string `json:",omitempty"`
+	// CitesCommandLine says that a diagnostic points into the definitions, and so holds for no others.
+	CitesCommandLine bool `json:",omitempty"`
+
+	Inputs, Output         string
+	Dependencies           string `json:",omitempty"`
+	DependencyFile, Stderr []byte `json:",omitempty"`
+}
+
+func storeIn(dir string) store { return store(filepath.Join(dir, "compiles")) }
+
+func (s store) path(kind, name string) string {
+	return filepath.Join(string(s), kind, name[:min(2, len(name))], name)
+}
+
+func (s store) entryPath(key string, e entry) string {
+	return filepath.Join(s.path("keys", key), sumOf(append([]string{e.Inputs}, e.Defines...)...)+".json")
+}
+
+func (s store) checkWritable() error {
+	return replaceFile(filepath.Join(string(s), "format"), []byte(format))
+}
+
+func replaceFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "new")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Chmod(0o644), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}
+
+func (s store) write(blob []byte) string {
+	name := sum(blob)
+	_ = replaceFile(s.path("blobs", name), blob)
+	return name
+}
+
+func (s store) read(name string) ([]byte, bool) {
+	blob, err := os.ReadFile(s.path("blobs", name))
+	return blob, err == nil && sum(blob) == name
+}
+
+func (s store) add(key string, e entry) {
+	if text, err := json.Marshal(e); err == nil {
+		_ = replaceFile(s.entryPath(key, e), text)
+	}
+}
+
+// entries gives those of a key that were used last.
+func (s store) entries(key string) []entry {
+	var entries []entry
+	for _, file := range newestFirst(s.path("keys", key)) {
+		if !strings.HasSuffix(file.path, ".json") || len(entries) == maxEntries {
+			continue
+		}
+		var e entry
+		if text, err := os.ReadFile(file.path); err == nil && json.Unmarshal(text, &e) == nil {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// touch notes that an entry was used.
+func (s store) touch(key string, e entry) {
+	now := time.Now()
+	_ = os.Chtimes(s.entryPath(key, e), now, now)
+	for _, blob := range []string{e.Inputs, e.Output, e.Dependencies} {
+		if blob != "" {
+			_ = os.Chtimes(s.path("blobs", blob), now, now)
+		}
+	}
+}
+
+type storedFile struct {
+	path string
+	fs.FileInfo
+}
+
+func newestFirst(folder string) []storedFile {
+	var files []storedFile
+	_ = filepath.WalkDir(folder, func(path string, found fs.DirEntry, err error) error {
+		if err == nil && !found.IsDir() {
+			if info, err := found.Info(); err == nil {
+				files = append(files, storedFile{path, info})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b storedFile) int { return b.ModTime().Compare(a.ModTime()) })
+	return files
+}
+
+func (s store) trimNowAndThen() {
+	stamp := filepath.Join(string(s), "trimmed")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < trimInterval {
+		return
+	}
+	if replaceFile(stamp, nil) == nil {
+		s.trim(maxSize)
+	}
+}
+
+func (s store) trim(limit int64) {
+	const block = 4096
+	for _, file := range newestFirst(string(s)) {
+		if limit -= (file.Size() + block - 1) / block * block; limit < 0 {
+			_ = os.Remove(file.path)
+			// This fails, as it should, until the folder is empty.
+			_ = os.Remove(filepath.Dir(file.path))
+		}
+	}
+}
+
+// lock tells cells that one of them is compiling a key. The kernel releases it when its holder dies.
+// Without locks, as on some network file systems, cells only repeat each other's work.
+type lock struct {
+	file       *os.File
+	held, busy bool
+}
+
+// lock takes a key's lock if it is free, and notes in it the definitions that will be compiled.
+func (s store) lock(key string, defines []string) *lock {
+	folder := s.path("keys", key)
+	_ = os.MkdirAll(folder, 0o755)
+	file, err := os.OpenFile(filepath.Join(folder, "lock"), os.O_RDWR|os.O_CREATE, 0o644) //nolint:gosec // It holds no secret.
+	if err != nil {
+		return &lock{}
+	}
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err == nil && file.Truncate(0) == nil {
+		_ = json.NewEncoder(file).Encode(append([]string{}, defines...))
+	}
+	return &lock{file: file, held: err == nil, busy: err == syscall.EWOULDBLOCK}
+}
+
+// holder reports whether another process holds the lock. Its definitions are nil until it has noted them.
+func (l *lock) holder() (defines []string, busy bool) {
+	if l.busy {
+		text, _ := io.ReadAll(l.file)
+		_ = json.Unmarshal(text, &defines)
+	}
+	return defines, l.busy
+}
+
+// wait returns when the holder is done. It leaves the lock free, so that cells which turn out to need
+// another result compile at the same time.
+func (l *lock) wait() {
+	file, done := l.file, make(chan struct{})
+	l.file = nil
+	go func() {
+		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_SH)
+		_ = file.Close()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(maxWait):
+	}
+}
+
+func (l *lock) release() {
+	if l.held {
+		_ = os.Remove(l.file.Name())
+	}
+	if l.file != nil {
+		_ = l.file.Close()
+	}
+}

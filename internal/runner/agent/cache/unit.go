@@ -1,0 +1,66 @@
+package cache
+
+import (
+	"crypto/md5" //nolint:gosec // Clang makes its ids with it.
+	"encoding/binary"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// unitOption gives a job the id of its compilation unit. Clang's driver makes that by hashing the
+// source's path and all of the command's options, and it ends up in the names of a few symbols.
+const unitOption = "-cuid="
+
+// restoreUnit undoes what asking for the jobs did to a job's id, since -### is hashed too. It does
+// so only where the same recipe gives the listed id. Elsewhere that id stays, and is as unique.
+func (c *command) restoreUnit(job process) {
+	at := slices.IndexFunc(job.args, func(arg string) bool { return strings.HasPrefix(arg, unitOption) })
+	if at < 0 {
+		return
+	}
+	// Before version 20, clang hashes the real path.
+	source := job.args[len(job.args)-1]
+	resolved, _ := filepath.EvalSymlinks(c.absolute(source))
+	options := hashedOptions(c.args)
+	for _, path := range []string{source, resolved} {
+		for _, mode := range []string{"", "--driver-mode=g++"} {
+			if job.args[at] == unitOption+shortHash(path+mode+options+"-###") {
+				job.args[at] = unitOption + shortHash(path+mode+options)
+				return
+			}
+		}
+	}
+}
+
+// hashedOptions spells the options as the driver does, with a space before most values.
+func hashedOptions(args []string) string {
+	var text strings.Builder
+	for i := 0; i < len(args); i++ {
+		option, value := args[i], ""
+		if takesValue(option) && i+1 < len(args) {
+			i++
+			value = args[i]
+		}
+		for _, name := range []string{"-D", "-U", "-I", "-o", "-x", "-MF", "-MT", "-MQ", "-isystem", "-iquote", "-idirafter", "-include", "-B"} {
+			if rest, ok := strings.CutPrefix(option, name); ok && rest != "" {
+				option, value = name, rest
+			}
+		}
+		switch {
+		case !strings.HasPrefix(option, "-"):
+		case value == "" || option == "-L" || option == "-l":
+			text.WriteString(option + value)
+		default:
+			text.WriteString(option + " " + value)
+		}
+	}
+	return text.String()
+}
+
+// shortHash is clang's hash both for an id and for the form that an id takes in a symbol's name.
+func shortHash(text string) string {
+	digest := md5.Sum([]byte(text)) //nolint:gosec // See the import.
+	return strconv.FormatUint(binary.LittleEndian.Uint64(digest[:]), 16)
+}
