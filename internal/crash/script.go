@@ -1,97 +1,94 @@
 package crash
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/capture"
 )
 
+// Script is the name of the script in a reproducer's folder.
+const Script = "repro.sh"
+
 const scriptHead = `#!/bin/sh
-# Runs the compiler command that crashed, on the preprocessed source beside this script.
+# Runs the compiler command that crashed, on the files beside this script. Arguments are added to it.
 # Set COMPILER to try another build of the compiler, or SOURCE to try another file.
-set -e
-out=$(mktemp -d)
+here=$(dirname "$0")
+out=$(mktemp -d) || exit
 trap 'rm -rf "$out"' EXIT
 `
 
-// Options that only the preprocessor needs, or that name files of the project.
-var (
-	droppedWithValue = []string{
-		"-o", "-x", "-I", "-D", "-U", "-include", "-imacros", "-include-pch", "-isystem", "-iquote", "-idirafter",
-		"-internal-isystem", "-internal-externc-isystem", "-c-isystem", "-cxx-isystem", "-objc-isystem", "-objcxx-isystem",
-		"-MF", "-MT", "-MQ", "-dependency-file", "-header-include-file", "-fcuda-include-gpubinary", "-split-dwarf-output",
-	}
-	droppedPrefixes = []string{
-		"-I", "-D", "-U", "-isystem", "-MD", "-MMD", "-MP", "-sys-header-deps", "-header-include-", "-Werror",
-		"-fdebug-compilation-dir=", "-fcoverage-compilation-dir=",
-	}
-)
+// namesROCm matches the options that tie a command to one installation.
+func namesROCm(option []string) bool {
+	return hasPrefix(option[0], "--rocm-path=", "--hip-path=", "--rocm-device-lib-path=", "--hip-device-lib", "-resource-dir", "--gcc-install-dir=")
+}
 
-// language is what the source was compiled as.
-func (s Suspect) language() string {
-	if i := slices.Index(s.compile, "-x"); i >= 0 && i < s.input {
-		return s.compile[i+1]
+// script returns the text of repro.sh for a command.
+func (c *Crash) script(cmd command) string {
+	var own []string
+	if len(c.saved.Env) > 0 {
+		own = append(own, "export "+shellescape.QuoteCommand(c.saved.Env))
 	}
+	if options := slices.Concat(cmd.without(func(option []string) bool { return !namesROCm(option) }).arguments...); len(options) > 0 {
+		own = append(own, "set -- "+shellescape.QuoteCommand(options)+` "$@"`)
+	}
+	text := scriptHead
+	if len(own) > 0 {
+		text += "# Another compiler finds its own device libraries.\nif [ -z \"$COMPILER\" ]; then\n  " + strings.Join(own, "\n  ") + "\nfi\n"
+	}
+	text += "compiler=${COMPILER:-" + shellescape.Quote(c.saved.Program) + "}\n"
+
+	words := []string{`"$compiler"`}
+	for _, option := range c.quiet(cmd).without(namesROCm).without(makesWarningsErrors).arguments {
+		var quoted []string
+		for _, word := range option {
+			quoted = append(quoted, besideScript(word, cmd.inputs))
+		}
+		words = append(words, strings.Join(quoted, " "))
+	}
+	return text + wrap(append(words, `-o "$out/output"`, `"$@"`))
+}
+
+// makesWarningsErrors matches what could fail on a preprocessed source, where macros no longer excuse anything.
+func makesWarningsErrors(option []string) bool {
+	return hasPrefix(option[0], "-Werror", "-pedantic-errors")
+}
+
+// quiet keeps clang from writing its own reproducer, which takes time and fails for HIP.
+func (c *Crash) quiet(cmd command) command {
+	if !c.isClang() {
+		return cmd
+	}
+	return cmd.with([]string{"-fno-crash-diagnostics"})
+}
+
+// besideScript quotes a word, and has the files in it found beside the script.
+func besideScript(word string, inputs files) string {
+	const folder = capture.InputsFolder + "/"
 	switch {
-	case strings.Contains(path.Base(s.compile[0]), "hipcc"):
-		return "hip"
-	case path.Ext(s.compile[s.input]) == ".c" && !strings.Contains(s.compile[0], "++"):
-		return "c"
-	default:
-		return "c++"
+	case inputs[word] != "" && strings.HasPrefix(word, "source."):
+		return `"${SOURCE:-$here/` + word + `}"`
+	case inputs[word] != "":
+		return `"$here"/` + shellescape.Quote(word)
 	}
-}
-
-func (s Suspect) sourceName() string {
-	switch s.language() {
-	case "hip":
-		return "source.hipi"
-	case "c":
-		return "source.i"
-	default:
-		return "source.ii"
-	}
-}
-
-func (s Suspect) script(mask func(string) string) string {
-	quote := func(word string) string { return shellescape.Quote(mask(word)) }
-	compile := []string{`"$compiler"`}
-	var object string
-	for i := 1; i < len(s.compile); i++ {
-		word := s.compile[i]
-		switch {
-		case slices.Contains(droppedWithValue, word) && i+1 < len(s.compile):
-			if i++; word == "-o" {
-				object = s.compile[i]
+	for name := range inputs {
+		if before, after, found := strings.Cut(word, name); found && strings.HasPrefix(name, folder) && (after == "" || after[0] == ',') {
+			quoted := shellescape.Quote(before) + `"$here"/` + shellescape.Quote(name)
+			if after != "" {
+				quoted += besideScript(after, inputs)
 			}
-		case i == s.input, slices.ContainsFunc(droppedPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
-		default:
-			compile = append(compile, quote(word))
+			return quoted
 		}
 	}
-	if !s.clangJob() && !slices.Contains(compile, "-c") {
-		compile = append(compile, "-c")
-	}
-	preprocessed := strings.TrimPrefix(s.language()+"-cpp-output", "c-")
-	compile = append(compile, `-o "$out/source.o"`, "-x "+quote(preprocessed), `"$source"`)
+	return shellescape.Quote(word)
+}
 
-	script := scriptHead +
-		"compiler=${COMPILER:-" + quote(s.compile[0]) + "}\n" +
-		`source=${SOURCE:-$(dirname "$0")/` + s.sourceName() + "}\n" + wrap(compile)
-	var link []string
-	for i, word := range s.link {
-		switch {
-		case word == object:
-			link = append(link, `"$out/source.o"`)
-		case i > 0 && s.link[i-1] == "-o":
-			link = append(link, `"$out/source.out"`)
-		default:
-			link = append(link, quote(word))
-		}
-	}
-	return script + wrap(link)
+// line returns a command as shell code for a script that runs beside its inputs.
+func (c *Crash) line(cmd command, output string) string {
+	words := slices.Concat(c.quiet(cmd).without(makesWarningsErrors).arguments...)
+	return shellescape.QuoteCommand(slices.Concat([]string{"env"}, c.saved.Env, []string{c.saved.Program}, words, []string{"-o", output}))
 }
 
 // wrap writes a command over lines that a person can read.
@@ -111,8 +108,5 @@ func wrap(words []string) string {
 		command.WriteString(word)
 		column += len(word) + 1
 	}
-	if len(words) > 0 {
-		command.WriteByte('\n')
-	}
-	return command.String()
+	return command.String() + "\n"
 }

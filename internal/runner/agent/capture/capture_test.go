@@ -18,6 +18,7 @@ case $* in
 *-###) echo ' "clang" "-cc1" "-fcuda-is-device" "-target-cpu" "gfx90a" "-target-feature" "-xnack" "-target-feature" "+sramecc"
  "clang" "-cc1" "-fcuda-is-device" "-target-cpu" "gfx1100"
  "clang" "-cc1" "-target-cpu" "x86-64"' >&2 ;;
+*fragile*-dD*) kill -SEGV $$ ;;
 *) echo "$*" ;;
 esac
 `
@@ -83,8 +84,8 @@ func TestSourceIsPreprocessedForEachSide(t *testing.T) {
 	want(t, "links", saved.Links, false)
 	source := saved.Arguments[len(saved.Arguments)-1].Source
 	const options = `-O2 -I a b -DN="1" -Xclang -include -Xclang h.h -mllvm -global-isel -w -x hip k.cpp `
-	want(t, "host", read(source.Host), options+"--offload-arch=native --cuda-host-only -E")
-	want(t, "device", read(source.Device["gfx1100"]), options+"--offload-arch=gfx1100 --cuda-device-only -E")
+	want(t, "host", read(source.Host), options+"--offload-arch=native --cuda-host-only -dD -E")
+	want(t, "device", read(source.Device["gfx1100"]), options+"--offload-arch=gfx1100 --cuda-device-only -dD -E")
 }
 
 func TestLinkKeepsTheProjectsInputs(t *testing.T) {
@@ -123,4 +124,17 @@ func TestOnlyCrashesAreSavedAndEachOnce(t *testing.T) {
 		failed := job.Command{Args: []string{"/usr/bin/ld"}, Output: c.output, Exit: job.Exit{Code: c.code}}
 		want(t, c.output, Save(failed, exec.Command("ld"), filepath.Join(parent, string(rune('a'+i)))), c.saved)
 	}
+}
+
+func TestLoopPragmasKeepTheValuesOfMacros(t *testing.T) {
+	var got strings.Builder
+	err := expandPragmas(&got, strings.NewReader("#define N 2\n#define TILE (N*N4)\n#pragma unroll TILE\n#undef N\n#pragma clang loop unroll_count(N)\nint N;"))
+	want(t, "error", err, nil)
+	want(t, "text", got.String(), "\n\n#pragma unroll (2*N4)\n\n#pragma clang loop unroll_count(N)\nint N;")
+}
+
+func TestCrashOfThePreprocessorKeepsTheMacros(t *testing.T) {
+	saved, read := save(t, "-DA -D B=x=y -UC -c fragile.cpp", nil)
+	want(t, "source", read(saved.Arguments[1].Source.Host),
+		"#define A 1\n#define B x=y\n#undef C\n-DA -D B=x=y -UC -w -x c++ fragile.cpp -frewrite-includes -Xclang -disable-pragma-debug-crash -E")
 }

@@ -2,7 +2,9 @@ package capture
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,26 +80,61 @@ func targetID(job []string) string {
 	return processor + strings.Join(features, "")
 }
 
-// run preprocesses into a file of the saved folder. It returns the file's name, or "" if it is empty.
+// run preprocesses into a file of the saved folder. It returns the file's name, or "" if that fails.
 func (s *saver) run(ctx context.Context, name string, options ...[]string) string {
-	file, err := os.Create(filepath.Join(s.dir, name))
+	words := slices.Concat(options...)
+	file := filepath.Join(s.dir, name)
+	err := saveOutput(file, s.command(ctx, words, []string{"-dD", "-E"}), expandPragmas)
 	if err != nil {
-		s.problem = err.Error()
-		return ""
+		// The crash may be the preprocessor's own. clang can also do no more than paste the headers in.
+		pasteOnly := []string{"-frewrite-includes", "-Xclang", "-disable-pragma-debug-crash", "-E"}
+		err = saveOutput(file, s.command(ctx, words, pasteOnly), func(w io.Writer, r io.Reader) error {
+			_, err := io.Copy(w, io.MultiReader(strings.NewReader(definitions(words)), r))
+			return err
+		})
 	}
-	defer file.Close()
-	command := s.command(ctx, append(options, []string{"-E"})...)
-	command.Stdout = file
-	// What a failing preprocessor wrote is kept: the crash may be its own.
-	err = command.Run()
-	if info, statErr := file.Stat(); statErr != nil || info.Size() == 0 {
-		s.problem = "the preprocessor wrote nothing"
-		if err != nil {
-			s.problem += ": " + err.Error()
-		}
+	if err != nil {
+		s.problem = "its source could not be preprocessed: " + err.Error()
 		return ""
 	}
 	return name
+}
+
+// definitions writes the -D and -U options of a command as directives.
+func definitions(words []string) string {
+	var text strings.Builder
+	for _, a := range parse(words, "") {
+		option := strings.Join(a.words, "")
+		if definition, found := strings.CutPrefix(option, "-D"); found {
+			name, value, hasValue := strings.Cut(definition, "=")
+			if !hasValue {
+				value = "1"
+			}
+			fmt.Fprintf(&text, "#define %s %s\n", name, value)
+		} else if name, found := strings.CutPrefix(option, "-U"); found {
+			fmt.Fprintf(&text, "#undef %s\n", name)
+		}
+	}
+	return text.String()
+}
+
+// saveOutput runs a command, and writes its standard output to a file through a filter.
+func saveOutput(name string, command *exec.Cmd, filter func(io.Writer, io.Reader) error) error {
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	text, err := command.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	err = filter(file, text)
+	_ = text.Close() // After a failed write, this is what ends the command.
+	return errors.Join(err, command.Wait())
 }
 
 func (s *saver) command(ctx context.Context, options ...[]string) *exec.Cmd {

@@ -1,0 +1,193 @@
+package crash
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/crash/ir"
+)
+
+// reduction cuts the IR of a crash down. Each step keeps its result only if that still crashes with
+// the build's signature, so the reduction may end after any of them.
+type reduction struct {
+	*Reproducer
+	row Row
+	// compile is the command for IR, less its input and output.
+	compile []string
+	// module is the smallest so far. text is the same once it is a reduction, and shownCommand compiles that.
+	module             *ir.Module
+	text, shownCommand string
+	// frames says where in the source the crash is, as far as that is known.
+	frames []ir.Frame
+}
+
+func (r *reduction) run(ctx context.Context) error {
+	if err := r.emit(ctx); err != nil || r.module == nil {
+		return err
+	}
+	whole := r.module
+	functions, err := r.narrow(ctx, whole, whole.Functions())
+	if len(functions) == 1 {
+		r.frames = whole.Frames(functions[0], "")
+	}
+	if err != nil {
+		return err
+	}
+	if len(functions) == 1 {
+		isolated, origins := r.module.Isolate(functions[0])
+		found, err := r.narrow(ctx, isolated, isolated.Functions())
+		if err != nil {
+			return err
+		}
+		if len(found) == 1 {
+			r.frames = whole.Frames(functions[0], origins[found[0]])
+			return r.tidy(ctx)
+		}
+	}
+
+	// The crash takes more than one instruction.
+	if err := r.tidyAside(ctx); err != nil {
+		return err
+	}
+	finished, err := r.llvmReduce(ctx, whole)
+	if err != nil {
+		return err
+	}
+	if err := r.tidy(ctx); err != nil || finished {
+		return err
+	}
+	return context.DeadlineExceeded
+}
+
+// trials compiles each module, in one job.
+func (r *reduction) trials(ctx context.Context, modules ...*ir.Module) ([]trial, error) {
+	inputs := files{}
+	var commands []string
+	for i, module := range modules {
+		name := fmt.Sprintf("%d.ll", i)
+		var err error
+		if inputs[name], err = r.crash.write(module.String()); err != nil {
+			return nil, err
+		}
+		commands = append(commands, shellescape.QuoteCommand(r.compile)+" "+name+" -o output")
+	}
+	return r.crash.try(ctx, r.row, inputs, commands...)
+}
+
+// accept makes the first of the modules that crashes as the build did the smallest so far.
+func (r *reduction) accept(ctx context.Context, modules ...*ir.Module) (bool, error) {
+	trials, err := r.trials(ctx, modules...)
+	i := slices.IndexFunc(trials, r.crash.same)
+	if i >= 0 {
+		r.module = modules[i]
+	}
+	return i >= 0, err
+}
+
+// publish makes the smallest module so far the result.
+func (r *reduction) publish() {
+	r.text = r.module.String()
+	r.shownCommand = shellescape.QuoteCommand(slices.Concat(r.compile, []string{ReducedFile, "-o", "reduced.o"}))
+}
+
+// narrow returns the fewest functions of a module that it finds to crash by themselves; none if it
+// takes them all.
+func (r *reduction) narrow(ctx context.Context, module *ir.Module, functions []string) ([]string, error) {
+	const parts, mostJobs = 6, 24
+	var found []string
+	pending := [][]string{functions}
+	for jobs := 0; len(pending) > 0 && len(found) != 1 && jobs < mostJobs && len(functions) > 0; jobs++ {
+		groups := slices.Collect(slices.Chunk(pending[0], (len(pending[0])+parts-1)/parts))
+		pending = pending[1:]
+		var modules []*ir.Module
+		for _, group := range groups {
+			modules = append(modules, module.Keep(group))
+		}
+		trials, err := r.trials(ctx, modules...)
+		if err != nil {
+			return found, err
+		}
+		if i := slices.IndexFunc(trials, r.crash.same); i >= 0 {
+			found, pending, r.module = groups[i], [][]string{groups[i]}, modules[i]
+			r.publish()
+			continue
+		}
+		// A compiler stops at its first failure, which may hide the one that is sought.
+		for i, t := range trials {
+			if t.status != 0 && len(groups[i]) > 1 {
+				pending = append(pending, groups[i])
+			}
+		}
+	}
+	return found, nil
+}
+
+// tidy drops what only names the source, and what the crash does not need, and publishes the rest.
+func (r *reduction) tidy(ctx context.Context) error {
+	_, err := r.accept(ctx, r.module.Bare(), r.module.WithoutDebugInfo())
+	if r.text != "" {
+		r.publish()
+	}
+	return err
+}
+
+// tidyAside publishes a tidy result, and goes on with the one that has its lines.
+func (r *reduction) tidyAside(ctx context.Context) error {
+	module := r.module
+	err := r.tidy(ctx)
+	r.module = module
+	return err
+}
+
+//go:embed llvm-reduce.sh
+var llvmReduceScript string
+
+// llvmReduce runs the row's llvm-reduce, if it has one, for nearly all the time that is left.
+func (r *reduction) llvmReduce(ctx context.Context, whole *ir.Module) (finished bool, err error) {
+	// The result has to come back and be checked.
+	const reserve = 10 * time.Second
+	deadline, _ := ctx.Deadline()
+	left := time.Until(deadline)
+	input, err := r.crash.write(r.module.String())
+	if err != nil {
+		return false, err
+	}
+	script := fmt.Sprintf("compile=(%s)\nwords=(%s)\nseconds=%d\n%s", shellescape.QuoteCommand(r.compile),
+		shellescape.QuoteCommand(signatureWords(r.crash.signature)), max(1, int(max(left-reserve, left/2).Seconds())), llvmReduceScript)
+	out, err := r.crash.run(ctx, r.row, script, files{"input.ll": input})
+	finished = strings.TrimSpace(out["status"]) != fmt.Sprint(statusTimedOut)
+	if err != nil || out[ReducedFile] == "" {
+		return finished, err
+	}
+	accepted, err := r.accept(ctx, ir.Parse(out[ReducedFile]))
+	if accepted {
+		r.publish()
+		// The reduced module has lost the callers, which the whole one still knows.
+		if function, instruction := r.module.Culprit(); instruction != "" {
+			r.frames = slices.Concat(r.module.Frames(function, instruction), whole.Frames(function, "")[1:])
+		} else if function != "" {
+			r.frames = whole.Frames(function, "")
+		}
+	}
+	return finished, err
+}
+
+var signatureWord = regexp.MustCompile(`\w{2,}`)
+
+// signatureWords are what a script can look for in a compiler's output, where it cannot ask for a
+// signature. It must leave out those that the output of the unreduced input lacks.
+func signatureWords(signature string) []string {
+	words := map[string]bool{}
+	for _, word := range signatureWord.FindAllString(signature, -1) {
+		words[word] = true
+	}
+	return slices.Sorted(maps.Keys(words))
+}

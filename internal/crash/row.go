@@ -1,0 +1,87 @@
+package crash
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// OutFolder is where a script leaves the files that Row.Run returns.
+const OutFolder = "out"
+
+// Row is where the compiler is. Several scripts may run in it at once.
+type Row interface {
+	// Run runs bash code in a private copy of the folder source, with no result from a cache. It
+	// returns the files that the code left in OutFolder, by their base names, and stops it when ctx ends.
+	Run(ctx context.Context, script, source string) (map[string]string, error)
+}
+
+// files maps the names that a script sees to files in the crash's folder.
+type files map[string]string
+
+// trial is how a command ended in the row.
+type trial struct {
+	status int
+	output string
+}
+
+// statusTimedOut is the status of a command that timeout(1) ended.
+const statusTimedOut = 124
+
+// write saves a text in the crash's folder, and returns its path.
+func (c *Crash) write(text string) (string, error) {
+	file, err := os.CreateTemp(c.dir, "text")
+	if err != nil {
+		return "", err
+	}
+	if err := file.Close(); err != nil {
+		return "", err
+	}
+	if err := os.Chmod(file.Name(), 0o644); err != nil {
+		return "", err
+	}
+	return file.Name(), os.WriteFile(file.Name(), []byte(text), 0o644)
+}
+
+// run runs a script beside the given files.
+func (c *Crash) run(ctx context.Context, row Row, script string, inputs files) (map[string]string, error) {
+	source, err := os.MkdirTemp(c.dir, "source")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(source)
+	for name, file := range inputs {
+		link := filepath.Join(source, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
+			return nil, err
+		}
+		if err := os.Link(file, link); err != nil {
+			return nil, err
+		}
+	}
+	const preamble = "set +e\nulimit -c 0\nmkdir -p " + OutFolder + "\n"
+	return row.Run(ctx, preamble+script+"\nexit 0\n", source)
+}
+
+// try runs each command, which is shell code, beside the given files.
+func (c *Crash) try(ctx context.Context, row Row, inputs files, commands ...string) ([]trial, error) {
+	var script strings.Builder
+	for i, command := range commands {
+		fmt.Fprintf(&script, "(\n%s\n) </dev/null >/dev/null 2>%s/%d.log\necho $? >%[2]s/%[3]d.status\n", command, OutFolder, i)
+	}
+	out, err := c.run(ctx, row, script.String(), inputs)
+	if err != nil {
+		return nil, err
+	}
+	trials := make([]trial, len(commands))
+	for i := range trials {
+		trials[i].output = out[fmt.Sprintf("%d.log", i)]
+		if trials[i].status, err = strconv.Atoi(strings.TrimSpace(out[fmt.Sprintf("%d.status", i)])); err != nil {
+			return nil, fmt.Errorf("the row gave no exit status: %w", err)
+		}
+	}
+	return trials, nil
+}
