@@ -6,6 +6,7 @@ package e2e_test
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -36,6 +37,11 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(shared)
 	if complaint, err := exec.Command("go", "build", "-o", shared, "../cmd/gfxmatrix").CombinedOutput(); err != nil {
 		panic(string(complaint))
+	}
+	// The tests have a cache folder of their own, but the agent need not be built from nothing.
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err := errors.Join(err, os.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))); err != nil {
+		panic(err)
 	}
 	m.Run()
 }

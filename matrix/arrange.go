@@ -2,7 +2,6 @@ package matrix
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
@@ -16,35 +15,14 @@ const codeObjectAxis = "code-object"
 type build struct {
 	row   *row
 	cells []plan.Cell
-	// followers wait for this build to put the host code that they share into the compiler cache.
-	followers []build
 }
 
-// arrange turns a row's cells into the builds that can start at once.
+// arrange turns a row's cells into builds.
 func (r *run) arrange(row *row, cells []plan.Cell) []build {
-	var builds []build
 	if r.plan.Fuse {
-		builds = fuse(row, cells)
-	} else {
-		builds = apart(row, cells)
+		return fuse(row, cells)
 	}
-	if !row.compilerCache {
-		return builds
-	}
-	var leaders []build
-	leaderOf := map[string]int{}
-	for _, b := range builds {
-		axes := maps.Clone(b.cells[0].Axes)
-		delete(axes, codeObjectAxis)
-		key := axesKey(axes)
-		if i, led := leaderOf[key]; led {
-			leaders[i].followers = append(leaders[i].followers, b)
-			continue
-		}
-		leaderOf[key] = len(leaders)
-		leaders = append(leaders, b)
-	}
-	return leaders
+	return apart(row, cells)
 }
 
 func apart(row *row, cells []plan.Cell) []build {

@@ -8,7 +8,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
-// describe joins fused cells with +, and puts a build's followers in brackets.
+// describe joins fused cells with +.
 func describe(builds []build) string {
 	var texts []string
 	for _, b := range builds {
@@ -16,11 +16,7 @@ func describe(builds []build) string {
 		for _, cell := range b.cells {
 			ids = append(ids, cell.ID)
 		}
-		text := strings.Join(ids, "+")
-		if len(b.followers) > 0 {
-			text += "[" + describe(b.followers) + "]"
-		}
-		texts = append(texts, text)
+		texts = append(texts, strings.Join(ids, "+"))
 	}
 	return strings.Join(texts, " ")
 }
@@ -32,15 +28,14 @@ func TestArrange(t *testing.T) {
 	}
 	for want, c := range map[string]struct {
 		fuse bool
-		row  row
+		gpus []gfx.Target
 	}{
-		"a b xnack generic debug":  {},
-		"a[b xnack generic] debug": {row: row{compilerCache: true}},
-		"a+b xnack generic debug":  {fuse: true},
-		"a b+xnack generic debug":  {fuse: true, row: row{gpus: []gfx.Target{{Processor: "gfx90a", XNACK: "-"}}}},
+		"a b xnack generic debug": {},
+		"a+b xnack generic debug": {fuse: true},
+		"a b+xnack generic debug": {fuse: true, gpus: []gfx.Target{{Processor: "gfx90a", XNACK: "-"}}},
 	} {
 		r := &run{plan: &plan.Plan{Fuse: c.fuse}}
-		if got := describe(r.arrange(&c.row, cells)); got != want {
+		if got := describe(r.arrange(&row{gpus: c.gpus}, cells)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,42 +1,40 @@
 package matrix
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output/logfile"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // attempt is one try at a job, with the files that it left.
 type attempt struct {
 	runner.Outcome
-	dir     string
+	dir string
+	// step is the last one that was begun.
 	step    string
 	started time.Time
 	// broken is the runner's own error: the job did not get to say how it went.
 	broken error
-	// failure is nil while nothing is known to be wrong.
-	failure *failure
-	// offset is that of the evidence in the log.
-	offset int64
-}
-
-// failure is a diagnosis whose paths are relative to the project.
-type failure struct {
-	diagnose.Diagnosis
-	step string
+	// faults is empty while nothing is known to be wrong. Its paths are relative to the project, and its
+	// offsets to the whole log.
+	faults []diagnose.Fault
 }
 
 func (r *run) newAttempt(step string) *attempt {
@@ -45,13 +43,36 @@ func (r *run) newAttempt(step string) *attempt {
 	return a
 }
 
-func (a *attempt) run(ctx context.Context, env runner.Environment, spec runner.Spec) {
-	if a.broken != nil {
-		return
+// runJob adds to a request what every job of the row has, runs it, and finds out why it failed if it did.
+func (r *run) runJob(ctx context.Context, row *row, a *attempt, request runner.Request) {
+	if a.broken == nil {
+		request.Dir, request.Job.Toolchain, request.Job.Secrets = a.dir, row.toolchain, slices.Sorted(maps.Keys(request.Secrets))
+		a.Outcome, a.broken = row.env.Run(ctx, request)
 	}
-	spec.Dir = a.dir
-	a.Outcome, a.broken = env.Run(ctx, spec)
-	a.step = cmp.Or(a.read("step"), a.step)
+	if steps := a.Report.Steps; len(steps) > 0 {
+		a.step = steps[len(steps)-1].Name
+	}
+	if a.broken == nil && a.Report.Unusable != "" {
+		a.broken = runner.Unusable(a.Report.Unusable)
+	}
+	if record := a.Report.Failed(); a.broken == nil && record != nil {
+		a.broken = r.diagnoseStep(a, *record, kindOfStep(record.Name, request.Job))
+	}
+	if a.broken != nil {
+		r.failOnError(a, a.broken)
+	}
+}
+
+// kindOfStep says whose work a step is. The packages that the configuration names are the project's.
+func kindOfStep(name string, j job.Job) diagnose.Step {
+	switch {
+	case name == job.StepTest || name == job.StepGPUTest:
+		return diagnose.Test
+	case name == job.StepProbe, name == job.StepInstall && (j.Install.Repository != nil || len(j.Install.Packages) == 0):
+		return diagnose.Toolchain
+	default:
+		return diagnose.Build
+	}
 }
 
 func (a *attempt) discard() {
@@ -61,90 +82,83 @@ func (a *attempt) discard() {
 }
 
 func (a *attempt) path(name ...string) string {
-	return filepath.Join(append([]string{a.dir, "out"}, name...)...)
+	return filepath.Join(runner.OutputIn(a.dir), filepath.Join(name...))
 }
 
-// read returns a small file that the job left; empty if it left none.
-func (a *attempt) read(name ...string) string {
-	content, _ := os.ReadFile(a.path(name...))
-	return strings.TrimSpace(string(content))
-}
+func (a *attempt) passed() bool { return len(a.faults) == 0 }
 
-func (a *attempt) has(name ...string) bool {
-	_, err := os.Stat(a.path(name...))
-	return err == nil
-}
-
-func (a *attempt) passed() bool { return a.broken == nil && a.failure == nil && !a.has("status") }
-
-// diagnose masks the secrets in the log and, if the job failed, finds out why.
-func (r *run) diagnose(a *attempt, step diagnose.Step) {
-	if a.broken == nil {
-		a.broken = r.masker.MaskFile(a.path("log"))
+func (a *attempt) failures() []results.Failure {
+	var failures []results.Failure
+	for _, fault := range a.faults {
+		failures = append(failures, fault.Failure)
 	}
-	if a.broken == nil && a.has("status") {
-		a.broken = r.diagnoseLog(a, step)
-	}
-	if a.broken != nil {
-		a.failure = r.infrastructureFailure(a.step, a.broken)
-	}
+	return failures
 }
 
-func (r *run) diagnoseLog(a *attempt, step diagnose.Step) error {
-	log, err := os.Open(a.path("log"))
+// deciding is the failure that would give a cell its status; for a pass it has no cause.
+func (a *attempt) deciding(id string, known []plan.Known) results.Failure {
+	if a.passed() {
+		return results.Failure{}
+	}
+	cell := results.Cell{ID: id}
+	judge.Fail(&cell, a.failures(), known)
+	return cell.Failures[0]
+}
+
+func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step) error {
+	log, err := os.Open(a.path(job.LogFile))
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	status := a.read("status")
-	options := diagnose.Options{Step: step, TimedOut: status == "timeout"}
-	options.ExitCode, _ = strconv.Atoi(status)
-	for _, rule := range r.plan.Rules {
-		options.Rules = append(options.Rules, diagnose.Rule(rule))
-	}
-	d, err := diagnose.Log(log, options)
-	if err != nil {
+	if _, err := log.Seek(record.LogOffset, io.SeekStart); err != nil {
 		return err
 	}
-	// Without the place of the private copy, both runners tell a failure in the same words.
-	texts := []*string{&d.Evidence, &d.Excerpt, &d.Signature}
-	for i := range d.Others {
-		texts = append(texts, &d.Others[i].Evidence, &d.Others[i].Signature)
+	var rules []diagnose.Rule
+	for _, rule := range r.plan.Rules {
+		rules = append(rules, diagnose.Rule(rule))
 	}
-	for _, text := range texts {
-		*text = strings.ReplaceAll(*text, a.Root+"/", "")
+	faults, err := diagnose.Record(record, log, kind, rules)
+	for _, fault := range faults {
+		fault.Step, fault.Offset = record.Name, fault.Offset+record.LogOffset
+		// Without the place of the private copy, both runners tell a failure in the same words.
+		for _, text := range []*string{&fault.Evidence, &fault.Excerpt, &fault.Signature, &fault.Hint} {
+			*text = r.masker.Mask(withoutRoot(*text, a.Root))
+		}
+		fault.Location = r.locateFault(fault, a.Root)
+		a.faults = append(a.faults, fault)
 	}
-	d.Location = r.locateEvidence(d, a.Root)
-	a.failure, a.offset = &failure{Diagnosis: d, step: a.step}, d.Offset
-	return nil
+	return err
 }
 
-// infrastructureFailure explains an error that is not the build's: the engine's, or this machine's.
-func (r *run) infrastructureFailure(step string, err error) *failure {
-	if unusable, is := errors.AsType[runner.Unusable](err); is {
-		return ownFailure(step, results.Toolchain, r.masker.Mask(string(unusable)), "")
+// failOnError gives the attempt a failure that is not the build's: the engine's, or this machine's.
+func (r *run) failOnError(a *attempt, err error) {
+	text := r.masker.Mask(err.Error())
+	if _, is := errors.AsType[runner.Unusable](err); is {
+		a.fail(results.Failure{Cause: results.Toolchain, Evidence: text, Signature: text})
+		return
 	}
-	return &failure{Diagnosis: diagnose.Text(r.masker.Mask(err.Error()), diagnose.Options{Step: diagnose.Toolchain}), step: step}
+	a.fail(diagnose.Message(text, diagnose.Toolchain))
 }
 
-// ownFailure is one that gfxmatrix found by itself, not in a log.
-func ownFailure(step string, cause results.Cause, evidence, hint string) *failure {
-	f := &failure{step: step}
-	f.Cause, f.Evidence, f.Signature, f.Hint = cause, evidence, evidence, hint
-	return f
+// fail adds a failure that no step's log shows.
+func (a *attempt) fail(f results.Failure) {
+	if f.Step == "" {
+		f.Step = a.step
+	}
+	a.faults = append(a.faults, diagnose.Fault{Failure: f})
 }
 
 // record saves the attempt's log under a name. If it cannot, that becomes the attempt's failure,
 // unless it has one: a pass that lost its log is no complete result.
-func (r *run) record(a *attempt, name string) results.Attempt {
+func (r *run) record(a *attempt, name string, deciding results.Failure) results.Attempt {
 	record := results.Attempt{Step: a.step, Seconds: time.Since(a.started).Round(time.Millisecond).Seconds()}
 	var err error
-	if record.Log, err = r.saveLog(a, "logs/"+name+".log"); err != nil && a.failure == nil {
-		a.failure = r.infrastructureFailure(a.step, err)
+	if record.Log, err = r.saveLog(a, name); err != nil && a.passed() {
+		r.failOnError(a, err)
+		deciding = a.faults[0].Failure
 	}
-	if a.failure != nil {
-		record.Cause, record.Evidence = a.failure.Cause, a.failure.Evidence
-	}
+	record.Cause, record.Evidence = deciding.Cause, deciding.Evidence
 	return record
 }
 
@@ -152,7 +166,7 @@ func (r *run) saveLog(a *attempt, name string) (string, error) {
 	if a.broken != nil {
 		return r.Recorder.Save(name, strings.NewReader(r.masker.Mask(a.broken.Error())+"\n"), 0o644)
 	}
-	log, err := os.Open(a.path("log"))
+	log, err := os.Open(a.path(job.LogFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.Recorder.Save(name, strings.NewReader(""), 0o644)
 	}
@@ -164,17 +178,29 @@ func (r *run) saveLog(a *attempt, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	verdict := ""
-	if a.failure != nil {
-		verdict = fmt.Sprintf("%s: %s", a.failure.Cause, a.failure.Evidence)
+	verdict, offset := "", int64(0)
+	if !a.passed() {
+		verdict, offset = fmt.Sprintf("%s: %s", a.faults[0].Cause, a.faults[0].Evidence), a.faults[0].Offset
 	}
-	return r.Recorder.Save(name, logfile.Shorten(log, info.Size(), a.offset, verdict), 0o644)
+	return r.Recorder.Save(name, logfile.Shorten(log, info.Size(), offset, verdict), 0o644)
 }
 
 // logName keeps the plain name for the first attempt.
 func logName(base string, number int) string {
 	if number == 1 {
-		return base
+		return "logs/" + base + ".log"
 	}
-	return fmt.Sprintf("%s.attempt-%d", base, number)
+	return fmt.Sprintf("logs/%s.attempt-%d.log", base, number)
+}
+
+// input makes a folder for the job's source, and has fill write it.
+func (a *attempt) input(fill func(dir string) error) string {
+	dir := filepath.Join(a.dir, "input")
+	if a.broken == nil {
+		a.broken = os.Mkdir(dir, 0o755)
+	}
+	if a.broken == nil {
+		a.broken = fill(dir)
+	}
+	return dir
 }

@@ -2,23 +2,32 @@ package matrix
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// build runs a granted build, and returns those that may start now.
+var (
+	// keepsGoing matches a step whose last command has the option with which make and ninja go on after an error.
+	keepsGoing = regexp.MustCompile(`(\s-k ?0?|--keep-going|MAKEFLAGS=["']?-?k["']?|KEEP_GOING:\+[^}]*)([\s}][^\n;&]*)?\s*(\(exit \$\?\)\s*)?$`)
+	// severalCommands matches a step in which one command's failure keeps the next from running.
+	severalCommands = regexp.MustCompile(`(\n|;|&&)\s*[^\s(]`)
+)
+
+// build runs a granted build, and returns those that are needed in its place.
 func (r *run) build(ctx context.Context, granted *request) []build {
-	b := granted.build
-	if len(b.cells) == 1 {
-		r.buildCell(ctx, granted)
-		return b.followers
+	if len(granted.build.cells) > 1 {
+		return apart(granted.build.row, r.buildFused(ctx, granted))
 	}
-	return append(apart(b.row, r.buildFused(ctx, granted)), b.followers...)
+	r.buildCell(ctx, granted)
+	return nil
 }
 
 // buildCell tries one cell until it passes or may not be retried.
@@ -27,21 +36,15 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 	cell := b.cells[0]
 	earlier := b.row.newResult(cell)
 	retries := newRetrier(r.plan)
-	jobs, fresh := granted.jobs, false
-	for number := 1; ; {
-		a, result := r.attemptCell(ctx, b, earlier, jobs, fresh)
+	for number, jobs := 1, granted.jobs; ; number++ {
+		a, result := r.attemptCell(ctx, b, earlier, jobs, logName(cell.ID, number))
 		if ctx.Err() != nil {
 			a.discard()
 			return
 		}
-		if a.failure != nil && a.Cached && !fresh {
-			// The engine took it for a pass, but a red cell is always built anew.
-			a.discard()
-			fresh = true
-			continue
-		}
-		addAttempt(&result, r.record(a, logName(cell.ID, number)))
-		delay, again := retries.next(a.failure)
+		deciding := a.deciding(cell.ID, b.row.known)
+		addAttempt(&result, r.record(a, logName(cell.ID, number), deciding))
+		delay, again := retries.next(deciding.Cause)
 		if !again {
 			r.conclude(ctx, b.row, a, &result)
 			a.discard()
@@ -50,7 +53,6 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 		}
 		a.discard()
 		earlier.Attempts = result.Attempts
-		number++
 
 		r.Recorder.CellActivity(cell.ID, "retry")
 		granted.release()
@@ -58,7 +60,7 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 			return
 		}
 		switch {
-		case a.failure.Cause == results.OutOfMemory:
+		case deciding.Cause == results.OutOfMemory:
 			jobs = max(1, jobs/2)
 		case !retries.starved:
 			jobs = granted.jobs
@@ -66,74 +68,67 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 	}
 }
 
-// attemptCell builds, tests and verifies a cell once. The result is base with what was found.
-func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs int, fresh bool) (*attempt, results.Cell) {
+// attemptCell builds, tests and verifies a cell. The result is base with what was found. It builds again,
+// as part of the same attempt, once the row has got something that the build lacked.
+func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs int, logName string) (*attempt, results.Cell) {
 	cell := b.cells[0]
-	a, spec := r.startBuild(ctx, b, jobs, fresh)
-	if a.passed() {
-		a.failure = r.verify(r.readBuilt(a), cell, &base)
+	for fresh := false; ; {
+		result, additions := base, b.row.additions.count()
+		log := r.followBuild(b, logName)
+		a, request := r.runBuild(ctx, b, runner.Request{Jobs: jobs, Fresh: fresh, Log: log})
+		if a.broken == nil {
+			if f := r.verify(r.readBuilt(a), cell, &result); f != nil {
+				a.fail(*f)
+			}
+		}
+		result.GPUTest = r.gpuTest(ctx, b, a, request)
+		log.close()
+		switch {
+		case a.passed() || ctx.Err() != nil:
+			return a, result
+		case a.Cached && !fresh:
+			// The engine took it for a pass, but a red cell is always built anew.
+			fresh = true
+		case !r.installMissing(ctx, b.row, a, additions):
+			blameMissingTools(b.row, a)
+			return a, result
+		}
+		a.discard()
 	}
-	if r.plan.GPUTest != "" {
-		base.GPUTest = results.GPUTestNotRun
-	}
-	if a.passed() && b.row.hasGPU(cell) {
-		base.GPUTest = r.gpuTest(ctx, b, a, spec)
-	}
-	kind := diagnose.Build
-	if strings.HasSuffix(a.step, "test") {
-		kind = diagnose.Test
-	}
-	r.diagnose(a, kind)
-	blameMissingTool(b.row, a)
-	return a, base
 }
 
-func (r *run) startBuild(ctx context.Context, b build, jobs int, fresh bool) (*attempt, runner.Spec) {
-	var ids []string
-	for _, cell := range b.cells {
-		r.Recorder.CellActivity(cell.ID, "build")
-		ids = append(ids, cell.ID)
-	}
-	spec := runner.Spec{
-		Title: strings.Join(ids, ", "), Script: "cell.sh", Env: r.buildVariables(b), Secrets: r.Secrets,
-		Jobs: jobs, Source: r.Source, Fresh: fresh,
-	}
-	a := r.newAttempt("build")
-	a.run(ctx, b.row.env, spec)
-	return a, spec
-}
-
-func (r *run) gpuTest(ctx context.Context, b build, a *attempt, spec runner.Spec) results.GPUTest {
-	r.Recorder.CellActivity(b.cells[0].ID, "gpu-test")
-	r.gpu.Lock()
-	defer r.gpu.Unlock()
-	spec.Env["GFXMATRIX_GPU_TEST"] = r.plan.GPUTest
-	if a.run(ctx, b.row.env, spec); a.passed() {
-		return results.GPUTestPassed
-	}
-	return results.GPUTestFailed
-}
-
-// blameMissingTool keeps the project from being blamed for a tool that this machine lacks, and that
-// a container would have been given.
-func blameMissingTool(row *row, a *attempt) {
-	if a.failure == nil || !strings.Contains(a.failure.Evidence, "not found") {
-		return
-	}
-	for _, tool := range row.missingTools {
-		if strings.Contains(a.failure.Evidence, " "+tool+": ") {
-			a.failure.Cause, a.failure.Hint = results.Toolchain, "Install "+tool+" on this machine."
+func (r *run) followBuild(b build, logName string) *liveLog {
+	show := func(activity string) {
+		for _, cell := range b.cells {
+			r.Recorder.CellActivity(cell.ID, activity)
 		}
 	}
+	show(job.StepBuild)
+	return r.followLog(b.cells[0].ID, logName, func(mark string) { show(job.StepBuild + " " + mark) })
+}
+
+// runBuild completes a request with the build's job, and runs it.
+func (r *run) runBuild(ctx context.Context, b build, request runner.Request) (*attempt, runner.Request) {
+	var ids []string
+	for _, cell := range b.cells {
+		ids = append(ids, cell.ID)
+	}
+	request.Title, request.Job, request.Secrets, request.Source = strings.Join(ids, ", "), r.buildJob(b), r.Secrets, r.Source
+	// The failures of a fused build are thrown away, so it stops at the first.
+	request.KeepGoing = r.StopAfter == nil && len(b.cells) == 1
+	a := r.newAttempt(job.StepBuild)
+	r.runJob(ctx, b.row, a, request)
+	return a, request
 }
 
 // buildFused builds several targets at once. It finishes the cells that this proves, and returns the
 // rest, to be built apart: a failure of the whole says nothing of any one of them.
 func (r *run) buildFused(ctx context.Context, granted *request) []plan.Cell {
 	b := granted.build
-	a, _ := r.startBuild(ctx, b, granted.jobs, false)
+	log := r.followBuild(b, logName(b.cells[0].ID, 1))
+	a, request := r.runBuild(ctx, b, runner.Request{Jobs: granted.jobs, Log: log})
+	log.close()
 	defer a.discard()
-	r.diagnose(a, diagnose.Build)
 	var built built
 	if a.passed() {
 		built = r.readBuilt(a)
@@ -144,12 +139,9 @@ func (r *run) buildFused(ctx context.Context, granted *request) []plan.Cell {
 			r.Recorder.CellActivity(cell.ID, "")
 			return false
 		}
-		result.Fused = true
-		if r.plan.GPUTest != "" {
-			result.GPUTest = results.GPUTestNotRun
-		}
 		own := *a
-		addAttempt(&result, r.record(&own, cell.ID))
+		result.Fused, result.GPUTest = true, r.gpuTest(ctx, b, &own, request)
+		addAttempt(&result, r.record(&own, logName(cell.ID, 1), results.Failure{}))
 		r.conclude(ctx, b.row, &own, &result)
 		r.finish(result)
 		return true
@@ -164,24 +156,41 @@ func (r *run) unproven(built built, cell results.Cell) bool {
 
 // conclude gives a cell the status of its last attempt, and keeps that attempt's files.
 func (r *run) conclude(ctx context.Context, row *row, a *attempt, cell *results.Cell) {
-	if notes := a.read("notes"); notes != "" {
-		cell.Notes = append(cell.Notes, strings.Split(r.masker.Mask(notes), "\n")...)
-	}
-	if err := r.saveArtifacts(a, cell); err != nil && a.failure == nil {
-		a.failure = r.infrastructureFailure(a.step, err)
+	cell.Notes = append(cell.Notes, a.Report.Notes...)
+	if err := r.saveArtifacts(a, cell); err != nil {
+		r.failOnError(a, err)
 	}
 	for _, tried := range cell.Attempts {
 		cell.Seconds += tried.Seconds
 	}
 	switch {
-	case a.failure != nil:
-		r.fail(cell, *a.failure)
-		if cell.Cause == results.CompilerCrash {
-			r.keepCrash(ctx, row, a, cell)
-		}
+	case !a.passed():
+		cell.Incomplete = r.stoppedEarly(row, a)
+		judge.Fail(cell, a.failures(), row.known)
+		r.keepCrashes(ctx, row, a, cell)
 	case len(cell.Attempts) > 1:
 		cell.Status, cell.Cached = results.Flaky, a.Cached
 	default:
 		cell.Status, cell.Cached = results.Pass, a.Cached
+	}
+}
+
+// stoppedEarly reports whether the step that failed may have left work undone that would have failed too.
+func (r *run) stoppedEarly(row *row, a *attempt) bool {
+	record := a.Report.Failed()
+	switch {
+	case record == nil:
+		return false
+	case record.TimedOut:
+		return true
+	case record.Name == job.StepTest:
+		return severalCommands.MatchString(r.plan.Test)
+	case record.Name == job.StepGPUTest:
+		return severalCommands.MatchString(r.plan.GPUTest)
+	case a.Report.Unreached, slices.ContainsFunc(a.faults, func(f diagnose.Fault) bool { return f.Cause == results.ConfigureError }):
+		return true
+	default:
+		script := r.buildScript(row)
+		return !keepsGoing.MatchString(script) || r.StopAfter != nil && strings.Contains(script, "KEEP_GOING")
 	}
 }

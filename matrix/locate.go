@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,20 +25,32 @@ func indexFiles(dir string) map[string][]string {
 	return files
 }
 
-// locateEvidence also tries the start of the line as part of the file's name: only the source can
-// tell whether the name has a space in it.
-func (r *run) locateEvidence(d diagnose.Diagnosis, root string) *results.Location {
-	if d.Location == nil {
+// withoutRoot makes the paths under root relative. It leaves alone a path that only has the same
+// folder names further on, as core/src/k.hip does for the root /src.
+func withoutRoot(text, root string) string {
+	return regexp.MustCompile(`(^|[^\w./+-]|(?:^|\s)-[A-Za-z]+)`+regexp.QuoteMeta(root+"/")).ReplaceAllString(text, "$1")
+}
+
+// locateFault finds a fault's place in the project. It also tries the start of the evidence as part of
+// the file's name: only the source can tell whether the name has a space in it.
+func (r *run) locateFault(fault diagnose.Fault, root string) *results.Location {
+	if fault.Location == nil {
 		return nil
 	}
-	if start, _, found := strings.Cut(d.Evidence, d.Location.File+":"); found && start != "" {
-		whole := *d.Location
-		whole.File = start + whole.File
-		if location := r.locate(whole, root); location != nil {
+	names := []string{fault.Location.File}
+	if start, _, found := strings.Cut(fault.Evidence, names[0]+":"); found && start != "" {
+		names = slices.Insert(names, 0, start+names[0])
+	}
+	for _, name := range names {
+		printed := *fault.Location
+		if printed.File = name; fault.Command != nil && !path.IsAbs(name) {
+			printed.File = path.Join(fault.Command.Dir, name)
+		}
+		if location := r.locate(printed, root); location != nil {
 			return location
 		}
 	}
-	return r.locate(*d.Location, root)
+	return nil
 }
 
 // locate finds the project's file that a compiler meant. The compiler may have run in any folder

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,99 +9,113 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// row is a planned row and what preparing it came to. It does not change once its cells build.
+// stepPull is the step that gets a row's image. It is the runner's, and no step of the agent.
+const stepPull = "pull"
+
+// row is a planned row and what preparing it came to. Once its cells build, only additions changes.
 type row struct {
 	plan.Row
-	env  runner.Environment
-	info results.Row
+	env       runner.Environment
+	info      results.Row
+	toolchain job.Toolchain
+	scheduler *scheduler
+	// known is the plan's, with the entries that match the version that the row has told.
+	known []plan.Known
 	// logs starts the names of the row's own logs.
 	logs string
-	// attempts are those at preparing it that failed, and failure the one that ended it.
+	// attempts are those at preparing it that failed, and failures those of the one that ended it.
 	attempts []results.Attempt
-	failure  *failure
+	failures []results.Failure
 
-	compilerCache bool
-	missingTools  []string
-	// fingerprint sums the compiler, and headers the names of the headers that are installed.
-	fingerprint, headers string
-	gpus                 []gfx.Target
-	// refusals holds, by the flags asked about, why the compiler refused an empty kernel.
-	refusals map[string]diagnose.Diagnosis
+	missingTools []string
+	gpus         []gfx.Target
+	// refusals holds, by the question asked, why the compiler refused an empty kernel.
+	refusals  map[string]results.Failure
+	additions additions
 }
 
-// stage is one step of preparing a row.
+// stage is one part of preparing a row.
 type stage struct {
-	step, activity string
-	// project says that the stage does what the configuration asks, so its failure is the project's.
-	project bool
-	run     func(*attempt)
-	// learn reads a passed attempt's files.
-	learn func(*attempt)
+	// name goes into that of the stage's log, and activity is shown while it runs.
+	name, step, activity string
+	run                  func(ctx context.Context, a *attempt, log *liveLog)
 }
 
 // prepare gets a row ready once, for all of its cells.
 func (r *run) prepare(ctx context.Context, planned plan.Row, cells []plan.Cell) *row {
-	row := &row{Row: planned, logs: "prepare-" + cells[0].ID}
+	row := &row{Row: planned, known: r.plan.Known, logs: "prepare-" + cells[0].ID}
 	row.info = results.Row{Name: row.Name, Version: declaredVersion(planned)}
+	row.toolchain = job.Toolchain{Root: planned.Path, Pinned: planned.Path != ""}
+	if row.Installed && len(r.plan.Packages) > 0 {
+		row.info.Notes = append(row.info.Notes, "packages are not installed on this machine: "+strings.Join(r.plan.Packages, ", "))
+	}
 	defer r.Recorder.RowActivity(row.Name, "")
-
-	r.runStage(ctx, row, r.openStage(ctx, row))
-	if len(r.CACerts) > 0 {
-		r.runStage(ctx, row, r.certificateStage(ctx, row))
+	for _, s := range r.stages(row, cells) {
+		attempts, failures := r.runStage(ctx, row, s)
+		row.attempts, row.failures = append(row.attempts, attempts...), failures
+		if len(failures) > 0 || ctx.Err() != nil {
+			break
+		}
 	}
-	if row.Apt != nil {
-		r.runStage(ctx, row, r.installStage(ctx, row, "rocm", row.Apt.Packages))
-	}
-	tools := r.installStage(ctx, row, "tools", r.plan.Tools)
-	tools.learn = func(a *attempt) { r.learnMachine(row, a) }
-	r.runStage(ctx, row, tools)
-	r.installPackages(ctx, row)
-	r.installCompilerCache(ctx, row)
-	if r.plan.Setup != "" {
-		r.runStage(ctx, row, r.setupStage(ctx, row))
-	}
-	r.runStage(ctx, row, r.probeStage(ctx, row, cells))
 	return row
 }
 
-// runStage does nothing for a row that has failed.
-func (r *run) runStage(ctx context.Context, row *row, s stage) {
-	kind := diagnose.Toolchain
-	if s.project {
-		kind = diagnose.Build
+// stages lists what a row needs, in order. Each is a layer of its own in the engine's cache, so that a
+// change to a later one does not repeat an earlier one.
+func (r *run) stages(row *row, cells []plan.Cell) []stage {
+	stages := []stage{r.pullStage(row)}
+	if len(r.CACerts) > 0 {
+		stages = append(stages, r.installStage(row, "certificates", job.Install{Certificates: true}))
 	}
-	retries := newRetrier(r.plan)
-	for row.failure == nil && ctx.Err() == nil {
-		r.Recorder.RowActivity(row.Name, s.activity)
-		a := r.newAttempt(s.step)
-		s.run(a)
-		r.diagnose(a, kind)
-		if a.passed() && s.learn != nil {
-			s.learn(a)
-		}
-		if a.failure != nil && ctx.Err() == nil {
-			row.attempts = append(row.attempts, r.record(a, logName(row.logs, len(row.attempts)+1)))
-		}
-		a.discard()
-		delay, again := retries.next(a.failure)
-		if !again {
-			row.failure = a.failure
-			return
-		}
-		r.Recorder.RowActivity(row.Name, fmt.Sprintf("%s: %s, retrying", s.activity, a.failure.Cause))
-		_ = sleep(ctx, delay) // The loop's condition sees the end of ctx.
+	if apt := row.Apt; apt != nil {
+		repository := &job.Repository{URL: apt.Repository, Suite: apt.Suite, Keys: apt.Keys}
+		stages = append(stages, r.installStage(row, "rocm", job.Install{Repository: repository, Packages: apt.Packages}))
 	}
+	stages = append(stages, r.installStage(row, "tools", job.Install{Tools: r.plan.Tools}))
+	if len(r.plan.Packages) > 0 && !row.Installed {
+		stages = append(stages, r.installStage(row, "packages", job.Install{Packages: r.plan.Packages}))
+	}
+	if r.plan.Setup != "" {
+		stages = append(stages, r.setupStage(row))
+	}
+	return append(stages, r.probeStage(row, cells))
 }
 
-func (r *run) openStage(ctx context.Context, row *row) stage {
+// runStage retries as for a cell. It returns the attempts that failed, and the failures of the last one.
+func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results.Attempt, failures []results.Failure) {
+	retries := newRetrier(r.plan)
+	for ctx.Err() == nil {
+		r.Recorder.RowActivity(row.Name, s.activity)
+		name := logName(row.logs+"."+s.name, len(failed)+1)
+		a := r.newAttempt(s.step)
+		log := r.followLog(row.Name, name, func(mark string) { r.Recorder.RowActivity(row.Name, s.activity+": "+mark) })
+		s.run(ctx, a, log)
+		log.close()
+		deciding := a.deciding("", nil)
+		if !a.passed() && ctx.Err() == nil {
+			failed = append(failed, r.record(a, name, deciding))
+		}
+		a.discard()
+		delay, again := retries.next(deciding.Cause)
+		if !again {
+			return failed, a.failures()
+		}
+		r.Recorder.RowActivity(row.Name, fmt.Sprintf("%s: %s, retrying", s.activity, deciding.Cause))
+		_ = sleep(ctx, delay) // The loop's condition sees the end of ctx.
+	}
+	return failed, nil
+}
+
+func (r *run) pullStage(row *row) stage {
 	activity := "pulling " + row.Image
 	switch {
 	case row.Installed:
@@ -108,94 +123,59 @@ func (r *run) openStage(ctx context.Context, row *row) stage {
 	case row.Dockerfile != "":
 		activity = "building " + row.Dockerfile
 	}
-	return stage{step: "pull", activity: activity, run: func(a *attempt) {
-		if row.env, a.broken = r.Runner.Open(ctx, row.Row, r.Source); a.broken == nil {
-			row.info.Image = row.env.Image()
+	return stage{name: stepPull, step: stepPull, activity: activity, run: func(ctx context.Context, a *attempt, _ *liveLog) {
+		if a.broken == nil {
+			row.env, a.broken = r.Runner.Open(ctx, row.Row, r.Source)
+		}
+		if a.broken != nil {
+			r.failOnError(a, a.broken)
+			return
+		}
+		row.info.Image = row.env.Image()
+	}}
+}
+
+func (r *run) installStage(row *row, what string, install job.Install) stage {
+	return stage{name: what, step: job.StepInstall, activity: "installing " + what, run: func(ctx context.Context, a *attempt, log *liveLog) {
+		r.install(ctx, row, a, log, what, install)
+		if found := a.Report.Installed; found != nil && a.passed() {
+			row.scheduler = r.schedulers.on(found.Machine, r.plan.Jobs)
+			row.missingTools = append(row.missingTools, found.MissingTools...)
+			row.info.Version = cmp.Or(firstGroup(versionFile, found.Release), row.info.Version)
+			if found.Root != "" {
+				row.toolchain = job.Toolchain{Root: found.Root, Pinned: true}
+			}
 		}
 	}}
 }
 
-func installJob(row *row, what string, names []string) runner.Spec {
-	env := map[string]string{
-		"GFXMATRIX_INSTALL":    what,
-		"GFXMATRIX_NAMES":      strings.Join(names, " "),
-		"GFXMATRIX_APT_MIRROR": row.AptMirror,
+// install sees none of the project's secrets, so that a new value of one installs nothing again.
+func (r *run) install(ctx context.Context, row *row, a *attempt, log *liveLog, what string, install job.Install) {
+	install.AptMirror = row.AptMirror
+	request := runner.Request{
+		Title: row.Name + ": " + what, Job: job.Job{Install: &install}, Secrets: secrets.WithPasswords(nil, row.AptMirror), Keep: true, Log: log,
 	}
-	if row.Apt != nil {
-		env["GFXMATRIX_APT_REPOSITORY"] = row.Apt.Repository
-		env["GFXMATRIX_APT_SUITE"] = row.Apt.Suite
-		env["GFXMATRIX_APT_KEYS"] = strings.Join(row.Apt.Keys, " ")
-	}
-	return runner.Spec{Title: row.Name + ": " + what, Script: "install.sh", Env: env, Keep: true}
-}
-
-func (r *run) installStage(ctx context.Context, row *row, what string, names []string) stage {
-	return stage{step: "install", activity: "installing " + what, run: func(a *attempt) {
-		a.run(ctx, row.env, installJob(row, what, names))
-	}}
-}
-
-func (r *run) certificateStage(ctx context.Context, row *row) stage {
-	return stage{step: "install", activity: "installing certificates", run: func(a *attempt) {
-		spec := installJob(row, "certificates", nil)
-		spec.Source = a.input(func(dir string) error {
-			return os.WriteFile(filepath.Join(dir, "ca-certs.pem"), r.CACerts, 0o644)
+	if install.Certificates {
+		request.Source = a.input(func(dir string) error {
+			return os.WriteFile(filepath.Join(dir, job.CertificatesFile), r.CACerts, 0o644)
 		})
-		a.run(ctx, row.env, spec)
-	}}
+	}
+	r.runJob(ctx, row, a, request)
 }
 
-func (r *run) installPackages(ctx context.Context, row *row) {
-	switch {
-	case len(r.plan.Packages) == 0:
-	case row.Installed:
-		row.info.Notes = append(row.info.Notes, "packages are not installed on this machine: "+strings.Join(r.plan.Packages, ", "))
-	default:
-		packages := r.installStage(ctx, row, "packages", r.plan.Packages)
-		packages.project = true
-		r.runStage(ctx, row, packages)
-	}
-}
-
-// installCompilerCache gets one try, since the build can go on without it.
-func (r *run) installCompilerCache(ctx context.Context, row *row) {
-	if !r.plan.CompilerCache || row.compilerCache || row.failure != nil || ctx.Err() != nil {
-		return
-	}
-	if !row.Installed {
-		r.Recorder.RowActivity(row.Name, "installing ccache")
-		a := r.newAttempt("install")
-		defer a.discard()
-		a.run(ctx, row.env, installJob(row, "tools", []string{"ccache"}))
-		row.compilerCache = a.passed() && a.read("ccache") != ""
-	}
-	if !row.compilerCache {
-		row.info.Notes = append(row.info.Notes, "built without a compiler cache: ccache is not installed")
-	}
-}
-
-func (r *run) setupStage(ctx context.Context, row *row) stage {
-	return stage{step: "setup", activity: "running setup", project: true, run: func(a *attempt) {
-		spec := runner.Spec{Title: row.Name + ": setup", Script: "command.sh", Env: r.rowVariables(row), Secrets: r.Secrets, Keep: true}
-		spec.Env["GFXMATRIX_STEP"], spec.Env["GFXMATRIX_COMMAND"] = "setup", r.plan.Setup
-		spec.Source = a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) })
-		borrowed := r.slots.borrow()
+func (r *run) setupStage(row *row) stage {
+	return stage{name: job.StepSetup, step: job.StepSetup, activity: "running setup", run: func(ctx context.Context, a *attempt, log *liveLog) {
+		borrowed := row.scheduler.borrow()
 		defer borrowed.release()
-		spec.Jobs = borrowed.jobs
-		a.run(ctx, row.env, spec)
+		r.runJob(ctx, row, a, runner.Request{
+			Title: row.Name + ": setup", Job: r.rowJob(row, job.Step{Name: job.StepSetup, Script: r.plan.Setup}),
+			Secrets: r.Secrets, Jobs: borrowed.jobs, Keep: true, Log: log,
+			Source: a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) }),
+		})
+		for i := range a.faults {
+			a.faults[i].Hint = strings.TrimSpace("The row's setup failed; of the source it sees only setup-files. " + a.faults[i].Hint)
+		}
 	}}
-}
-
-// input makes a folder for the job's source, and has fill write it.
-func (a *attempt) input(fill func(dir string) error) string {
-	dir := filepath.Join(a.dir, "input")
-	if a.broken == nil {
-		a.broken = os.Mkdir(dir, 0o755)
-	}
-	if a.broken == nil {
-		a.broken = fill(dir)
-	}
-	return dir
 }
 
 // newResult is a cell's result before it is built: it carries the failures on the way to its row.

@@ -7,19 +7,15 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
-
-// memoryPerJob is what the default for jobs allows a compiler; templated HIP code does need it.
-const memoryPerJob = 2 << 30
 
 var (
 	versionFile   = regexp.MustCompile(`^(\d+\.\d+\.\d+)`)
@@ -27,116 +23,121 @@ var (
 	clangBanner   = regexp.MustCompile(`clang version (\d+(?:\.\d+)*)`)
 )
 
-// learnMachine reads what install_tools found.
-func (r *run) learnMachine(row *row, a *attempt) {
-	row.compilerCache = r.plan.CompilerCache && a.read("ccache") != ""
-	row.missingTools = strings.Fields(a.read("missing"))
-	row.info.Version = cmp.Or(firstGroup(versionFile, a.read("version")), row.info.Version)
-	r.slots.size(cmp.Or(r.plan.Jobs, defaultJobs(a.read)))
+// lacks says what a toolchain is without, by what its compiler printed for an empty kernel. Such a
+// toolchain is broken, however much its words sound like those for a target that it does not support.
+var lacks = []struct {
+	printed *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`cannot find ROCm device library for`), "The toolchain's device libraries lack one that its compiler needs here, so they are incomplete or of an older release. Install the rocm-device-libs of the compiler's release, or exclude the cell."},
+	{regexp.MustCompile(`cannot find ROCm device library`), "The toolchain lacks ROCm's device libraries. Install rocm-device-libs, or name their folder in the row's env as HIP_DEVICE_LIB_PATH."},
+	{regexp.MustCompile(`cannot find HIP runtime|'hip/[\w/]+\.h' file not found`), "The toolchain lacks HIP's headers. Install hip-dev, or on Debian libamdhip64-dev."},
+	{regexp.MustCompile(`'(cmath|cstdlib|cstdint|new)' file not found|standard C\+\+ header`), "The toolchain lacks the C++ library's headers. Install libstdc++-N-dev, where N is the newest folder in /usr/lib/gcc/x86_64-linux-gnu."},
+	{regexp.MustCompile(`Executable "[^"]*lld[^"]*" doesn't exist`), "The toolchain lacks lld, which links device code. Install rocm-llvm, or on Debian the lld of clang's version."},
+	{regexp.MustCompile(`Executable "[^"]*bundler[^"]*" doesn't exist`), "The toolchain lacks clang-offload-bundler. Install rocm-llvm, or on Debian the clang-tools of clang's version."},
+	{regexp.MustCompile(`clang[\w+-]*"?: (not found|No such file)|Can't exec "[^"]*clang`), "The toolchain lacks the clang that its hipcc calls. Install rocm-llvm, or name clang's folder in the row's env as HIP_CLANG_PATH."},
+	{regexp.MustCompile(`error while loading shared libraries`), "The compiler lacks a shared library, so the installation is broken or made for another system. Install that library."},
 }
 
-// defaultJobs goes by the machine that builds, which with a remote engine is not this one.
-func defaultJobs(fact func(name ...string) string) int {
-	number := func(text string) int {
-		n, _ := strconv.Atoi(text) // "max" and absent files mean no limit.
-		return n
+// probeQuestion is what a cell needs answered: can the compiler build with these flags?
+func probeQuestion(cell plan.Cell) string {
+	if version, set := cell.Axes[codeObjectAxis]; set {
+		return "--offload-arch=" + cell.GFX + " -mcode-object-version=" + version
 	}
-	jobs := number(fact("cores"))
-	quota, period, _ := strings.Cut(fact("cpu-limit"), " ")
-	if number(quota) > 0 && number(period) > 0 {
-		jobs = min(jobs, (number(quota)+number(period)-1)/number(period))
-	}
-	for _, bytes := range []int{number(fact("memory-kib")) << 10, number(fact("memory-limit"))} {
-		if bytes > 0 {
-			jobs = min(jobs, bytes/memoryPerJob)
-		}
-	}
-	return max(1, jobs)
+	return "--offload-arch=" + cell.GFX
 }
 
-// probeFlags is the question that a cell needs answered: can the compiler build with these?
-func probeFlags(cell plan.Cell) string {
-	return strings.TrimSpace("--offload-arch=" + cell.GFX + " " + codeObjectFlag(cell))
-}
-
-func (r *run) probeStage(ctx context.Context, row *row, cells []plan.Cell) stage {
-	var questions []string
+func (r *run) probeStage(row *row, cells []plan.Cell) stage {
+	asked := map[string]bool{}
 	for _, cell := range cells {
-		questions = append(questions, probeFlags(cell))
+		asked[probeQuestion(cell)] = true
 	}
-	slices.Sort(questions)
-	questions = slices.Compact(questions)
-
-	return stage{
-		step: "probe", activity: "asking the compiler",
-		run: func(a *attempt) {
-			spec := runner.Spec{Title: row.Name + ": compiler", Script: "probe.sh", Env: r.rowVariables(row), Keep: true}
-			delete(spec.Env, "GFXMATRIX_TIMEOUT") // It is meant for the project's steps.
-			spec.Env["GFXMATRIX_PROBES"] = strings.Join(questions, "\n")
-			if row.Installed && r.plan.GPUTest != "" {
-				spec.Env["GFXMATRIX_LIST_GPUS"] = "on"
-			}
-			a.run(ctx, row.env, spec)
-			if a.Cached && slices.ContainsFunc(slices.Collect(maps.Values(r.refusals(a, questions))), isFailure) {
-				spec.Fresh = true
-				scratch.Remove(a.path())
-				a.run(ctx, row.env, spec)
-			}
-			if a.has("no-hipcc") {
-				a.broken = runner.Unusable(noHipcc(row.Row))
-			}
-		},
-		learn: func(a *attempt) {
-			r.learnToolchain(row, a)
-			row.refusals = r.refusals(a, questions)
-		},
+	questions := slices.Sorted(maps.Keys(asked))
+	probe := &job.Probe{GPUs: row.Installed && r.plan.GPUTest != ""}
+	for _, question := range questions {
+		probe.Flags = append(probe.Flags, strings.Fields(question))
 	}
+	return stage{name: job.StepProbe, step: job.StepProbe, activity: "asking the compiler", run: func(ctx context.Context, a *attempt, _ *liveLog) {
+		request := runner.Request{Title: row.Name + ": compiler", Job: r.rowJob(row), Keep: true}
+		request.Job.Probe, request.Job.Timeout = probe, 0 // The timeout is meant for the project's steps.
+		r.runJob(ctx, row, a, request)
+		if a.passed() && a.Cached && slices.ContainsFunc(a.Report.Probed.Refusals, mayNotLast) {
+			request.Fresh = true
+			r.runJob(ctx, row, a, request)
+		}
+		if !a.passed() {
+			a.faults[0].Failure = withWhatItLacks(a.faults[0].Failure, a.faults[0].Excerpt+"\n"+a.faults[0].Evidence)
+			return
+		}
+		row.learnToolchain(a.Report.Probed, questions)
+		if f := row.learnVersion(a.Report.Probed); f != nil {
+			a.fail(*f)
+		}
+		row.known = r.plan.KnownWith(map[string]string{row.Name: row.info.Version})
+	}}
 }
 
-func (r *run) refusals(a *attempt, questions []string) map[string]diagnose.Diagnosis {
-	refusals := map[string]diagnose.Diagnosis{}
-	for i, question := range questions {
-		if answer := "probe-" + strconv.Itoa(i); a.has(answer) {
-			refusals[question] = diagnose.Text(r.masker.Mask(a.read(answer)), diagnose.Options{})
+// readRefusal gives the cause UnsupportedTarget only where a sound compiler does not have the target.
+func readRefusal(printed string) results.Failure {
+	f := withWhatItLacks(diagnose.Message(printed, diagnose.Build), printed)
+	if f.Step = job.StepProbe; f.Cause != results.UnsupportedTarget && f.Cause != results.Toolchain {
+		f.Cause, f.Hint = results.Toolchain, "The row's compiler fails on an empty kernel for this target."
+	}
+	f.Location = nil
+	return f
+}
+
+// mayNotLast reports whether a refusal may be an accident, such as a killed compiler, and so may not
+// come from a cache.
+func mayNotLast(printed string) bool {
+	return printed != "" && readRefusal(printed).Cause != results.UnsupportedTarget
+}
+
+func withWhatItLacks(f results.Failure, printed string) results.Failure {
+	for _, lack := range lacks {
+		if lack.printed.MatchString(printed) {
+			f.Cause, f.Hint = results.Toolchain, lack.hint
+			break
 		}
 	}
-	return refusals
+	return f
 }
 
-// isFailure reports whether a refusal is more than an answer, and so may not come from a cache.
-func isFailure(refusal diagnose.Diagnosis) bool { return refusal.Cause != results.UnsupportedTarget }
-
-func noHipcc(row plan.Row) string {
-	switch {
-	case row.Path != "":
-		return fmt.Sprintf("there is no %s/bin/hipcc: set the row's path to a ROCm installation", row.Path)
-	case row.Installed:
-		return "there is no hipcc on PATH: install ROCm or Debian's hipcc package, or build a release row such as --rocm 6.2"
-	default:
-		return "the image has no hipcc on PATH or in /opt/rocm/bin: use an image with ROCm, or install it in setup"
-	}
-}
-
-func (r *run) learnToolchain(row *row, a *attempt) {
-	row.info.Banner = r.masker.Mask(a.read("banner"))
-	row.info.Clang = firstGroup(clangBanner, row.info.Banner)
-	row.fingerprint = digest(row.info.Image + a.read("fingerprint"))
-	row.headers = a.read("headers")
-	for _, name := range strings.Fields(a.read("gpus")) {
+func (row *row) learnToolchain(found *job.Probed, questions []string) {
+	row.toolchain = found.Toolchain
+	row.toolchain.Fingerprint += row.info.Image
+	row.info.Banner, row.info.Clang = found.Banner, firstGroup(clangBanner, found.Banner)
+	for _, name := range found.GPUs {
 		if target, err := gfx.Parse(name); err == nil {
 			row.gpus = append(row.gpus, target)
 		}
 	}
+	row.refusals = map[string]results.Failure{}
+	for i, printed := range found.Refusals {
+		if printed != "" {
+			row.refusals[questions[i]] = readRefusal(printed)
+		}
+	}
+}
 
-	reported := cmp.Or(firstGroup(versionFile, a.read("version")), firstGroup(versionBanner, row.info.Banner))
-	row.info.Version = cmp.Or(reported, declaredVersion(row.Row))
-	const hint = "Check the row's image, path or version. gfxmatrix never builds on another release in its place."
+// learnVersion fails a row that is not the release it should be. HIP's own version has only X.Y in
+// common with ROCm's, so it is the last resort, and proves no release.
+func (row *row) learnVersion(found *job.Probed) *results.Failure {
+	reported := cmp.Or(firstGroup(versionFile, found.Release), firstGroup(versionBanner, found.Banner))
+	var evidence string
 	switch {
 	case reported == "" && row.Release:
-		a.failure = ownFailure(a.step, results.Toolchain, fmt.Sprintf("the row should be ROCm %s, but does not say which release it is", row.Version), hint)
+		evidence = fmt.Sprintf("the row should be ROCm %s, but does not say which release it is", row.Version)
 	case reported != "" && row.Version != "" && !strings.HasPrefix(reported+".", row.Version+"."):
-		a.failure = ownFailure(a.step, results.Toolchain, fmt.Sprintf("the row should be ROCm %s, but is %s", row.Version, reported), hint)
-		row.info.Version = declaredVersion(row.Row)
+		evidence = fmt.Sprintf("the row should be ROCm %s, but is %s", row.Version, reported)
+	default:
+		row.info.Version = cmp.Or(reported, declaredVersion(row.Row), found.HIPVersion)
+		return nil
+	}
+	row.info.Version = declaredVersion(row.Row)
+	return &results.Failure{
+		Cause: results.Toolchain, Evidence: evidence, Signature: evidence,
+		Hint: "Check the row's image, path or version. gfxmatrix never builds on another release in its place.",
 	}
 }
 
@@ -146,11 +147,6 @@ func declaredVersion(row plan.Row) string {
 		return row.Version + ".0"
 	}
 	return row.Version
-}
-
-// hasGPU reports whether the cell's code runs on a GPU that the row lists.
-func (row *row) hasGPU(cell plan.Cell) bool {
-	return slices.ContainsFunc(row.gpus, func(gpu gfx.Target) bool { return gpu.MetBy(targetOf(cell)) })
 }
 
 func firstGroup(pattern *regexp.Regexp, text string) string {

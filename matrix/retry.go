@@ -31,15 +31,13 @@ func newRetrier(p *plan.Plan) *retrier {
 	}
 }
 
-// next says whether to try again after a failure, and how long to wait first.
-func (r *retrier) next(f *failure) (delay time.Duration, again bool) {
+// next says whether to try again after an attempt that ended with this cause, and how long to wait first.
+func (r *retrier) next(cause results.Cause) (delay time.Duration, again bool) {
 	switch {
-	case f == nil:
-		return 0, false
-	case f.Cause == results.Network && r.networkLeft > 0:
+	case cause == results.Network && r.networkLeft > 0:
 		r.networkLeft--
 		return r.delays.NextBackOff(), true
-	case f.Cause == results.OutOfMemory && !r.starved:
+	case cause == results.OutOfMemory && !r.starved:
 		r.starved = true
 		return 0, true
 	default:

@@ -4,13 +4,13 @@ package matrix
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"io/fs"
 	"sync"
 
 	"github.com/sourcegraph/conc"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -31,6 +31,7 @@ type Options struct {
 	CACerts []byte
 	Secrets map[string]string
 	// StopAfter, if set, is asked about each finished cell; true skips all that have not finished.
+	// Default builds then also stop at their first error.
 	StopAfter func(results.Cell) bool
 }
 
@@ -50,36 +51,47 @@ type Recorder interface {
 
 type run struct {
 	Options
-	plan   *plan.Plan
-	masker *secrets.Masker
-	slots  scheduler
-	stop   context.CancelFunc
+	plan       *plan.Plan
+	masker     *secrets.Masker
+	schedulers schedulers
+	stop       context.CancelFunc
 	// files indexes the source by base name, for placing diagnostics.
-	files func() map[string][]string
-	// layout sums the names of those files.
-	layout func() string
-	// reproduced holds the crash signatures that a cell has taken on.
-	reproduced sync.Map
-	gpu        sync.Mutex
+	files          func() map[string][]string
+	exportHIPFlags func() bool
+	crashes        crashes
+	gpu            sync.Mutex
 }
 
 // Run builds the plan's cells and hands each to the Recorder as it finishes. A cell that fails is a
 // result like any other. Once ctx ends, the unfinished cells are not reported.
 func Run(ctx context.Context, p *plan.Plan, o Options) {
-	ctx, stop := context.WithCancel(ctx)
+	building, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &run{Options: o, plan: p, masker: secrets.NewMasker(o.Secrets), stop: stop}
-	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
-	r.layout = sync.OnceValue(func() string { return digest(fmt.Sprintf("%q", r.files())) })
+	r := newRun(p, o)
+	r.stop = stop
+	r.buildRows(building)
+	r.investigate(ctx)
+}
 
+func newRun(p *plan.Plan, o Options) *run {
+	for _, row := range p.Rows {
+		o.Secrets = secrets.WithPasswords(o.Secrets, row.AptMirror)
+	}
+	r := &run{Options: o, plan: p, masker: secrets.NewMasker(o.Secrets)}
+	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
+	r.exportHIPFlags = sync.OnceValue(func() bool { return needsHIPFlagsExported(o.Source, r.files()) })
+	return r
+}
+
+func (r *run) buildRows(ctx context.Context) {
 	cells := map[string][]plan.Cell{}
-	for _, cell := range p.Cells {
+	for _, cell := range r.plan.Cells {
 		cells[cell.ROCm] = append(cells[cell.ROCm], cell)
 	}
 	var rows conc.WaitGroup
 	defer rows.Wait()
 	preparing := make(chan struct{}, rowsAtOnce)
-	for _, planned := range p.Rows {
+	for _, planned := range r.plan.Rows {
 		if len(cells[planned.Name]) == 0 {
 			continue
 		}
@@ -100,26 +112,27 @@ func (r *run) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
 	var buildable []plan.Cell
 	for _, cell := range cells {
 		result := row.newResult(cell)
-		refusal, refused := row.refusals[probeFlags(cell)]
+		refusal, refused := row.refusals[probeQuestion(cell)]
 		switch {
-		case row.failure != nil:
-			r.fail(&result, *row.failure)
+		case len(row.failures) > 0:
+			judge.Fail(&result, row.failures, row.known)
 		case refused && refusal.Cause == results.UnsupportedTarget:
 			result.Status, result.Evidence = results.Unsupported, refusal.Evidence
 		case refused:
-			refusal.Cause, refusal.Hint = results.Toolchain, "The row's compiler fails on an empty kernel for this target."
-			r.fail(&result, failure{Diagnosis: refusal})
+			judge.Fail(&result, []results.Failure{refusal}, row.known)
 		default:
 			buildable = append(buildable, cell)
 			continue
 		}
 		r.finish(result)
 	}
-	r.buildAll(ctx, r.slots.request(r.arrange(row, buildable)))
+	if len(buildable) > 0 {
+		r.buildAll(ctx, row.scheduler.request(r.arrange(row, buildable)))
+	}
 }
 
 // buildAll starts each build as it is granted compiler jobs, and returns when all have ended, along
-// with those that they let follow.
+// with those into which a fused one fell apart.
 func (r *run) buildAll(ctx context.Context, requests []*request) {
 	var builds conc.WaitGroup
 	defer builds.Wait()
@@ -128,7 +141,7 @@ func (r *run) buildAll(ctx context.Context, requests []*request) {
 			return
 		}
 		builds.Go(func() {
-			next := r.slots.request(r.build(ctx, granted))
+			next := granted.scheduler.request(r.build(ctx, granted))
 			granted.release()
 			r.buildAll(ctx, next)
 		})

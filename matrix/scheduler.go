@@ -1,12 +1,18 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
-// scheduler shares the run's compiler jobs among builds, first come first served.
+// memoryPerJob is what the default for jobs allows a compiler; templated HIP code does need it.
+const memoryPerJob = 2 << 30
+
+// scheduler shares a machine's compiler jobs among builds, first come first served.
 type scheduler struct {
 	mu             sync.Mutex
 	capacity, free int
@@ -23,14 +29,39 @@ type request struct {
 	alone bool
 }
 
-// size sets the number of jobs. Only the first call counts.
-func (s *scheduler) size(jobs int) {
+// schedulers holds one scheduler for each machine, since a remote engine and this machine each have
+// their own cores. Rows that report the same cores and memory are taken to share a machine.
+type schedulers struct {
+	mu        sync.Mutex
+	byMachine map[job.Machine]*scheduler
+}
+
+// on returns the scheduler of a machine. A number of jobs from the configuration holds over all of them.
+func (s *schedulers) on(machine job.Machine, configured int) *scheduler {
+	jobs := cmp.Or(configured, defaultJobs(machine))
+	if configured > 0 {
+		machine = job.Machine{}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.capacity == 0 {
-		s.capacity, s.free = jobs, jobs
+	if s.byMachine == nil {
+		s.byMachine = map[job.Machine]*scheduler{}
 	}
+	if s.byMachine[machine] == nil {
+		s.byMachine[machine] = newScheduler(jobs)
+	}
+	return s.byMachine[machine]
 }
+
+func defaultJobs(machine job.Machine) int {
+	jobs := machine.Cores
+	if machine.Memory > 0 {
+		jobs = min(jobs, int(machine.Memory/memoryPerJob))
+	}
+	return max(1, jobs)
+}
+
+func newScheduler(jobs int) *scheduler { return &scheduler{capacity: jobs, free: jobs} }
 
 // request queues builds together, so that the first does not take what the others could share.
 func (s *scheduler) request(builds []build) []*request {
@@ -54,7 +85,7 @@ func (s *scheduler) borrow() *request {
 	return &request{scheduler: s, jobs: jobs}
 }
 
-// grant starts the short wave first. Three builds on two jobs run as one with both and then two with
+// grant starts the builds that do not fill a whole round first. Three builds on two jobs run as one with both and then two with
 // one each, which ends sooner than leaving the last to run beside an idle core.
 func (s *scheduler) grant() {
 	for len(s.queue) > 0 && s.free > 0 {

@@ -3,6 +3,8 @@ package matrix
 import (
 	"slices"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
 func held(requests []*request) []int {
@@ -21,11 +23,9 @@ func wantHeld(t *testing.T, requests []*request, want ...int) {
 }
 
 func TestJobsAreSharedSoThatNoCoreIdles(t *testing.T) {
-	var wide, narrow scheduler
-	wide.size(8)
+	wide, narrow := newScheduler(8), newScheduler(2)
 	wantHeld(t, wide.request(make([]build, 3)), 3, 3, 2)
 
-	narrow.size(2)
 	requests := narrow.request(make([]build, 3))
 	wantHeld(t, requests, 2, 0, 0)
 	requests[0].release()
@@ -33,8 +33,7 @@ func TestJobsAreSharedSoThatNoCoreIdles(t *testing.T) {
 }
 
 func TestStarvedBuildRunsAlone(t *testing.T) {
-	var s scheduler
-	s.size(2)
+	s := newScheduler(2)
 	requests := s.request(make([]build, 2))
 	starved := requests[0]
 	<-starved.granted
@@ -47,16 +46,19 @@ func TestStarvedBuildRunsAlone(t *testing.T) {
 	wantHeld(t, requests, 2, 0, 0)
 }
 
-func TestDefaultJobsFitTheCoresAndTheMemory(t *testing.T) {
-	for want, facts := range map[int]map[string]string{
-		16: {"cores": "16", "cpu-limit": "max 100000", "memory-limit": "max", "memory-kib": "67108864"},
-		4:  {"cores": "16", "memory-kib": "8388608"},
-		3:  {"cores": "16", "cpu-limit": "250000 100000"},
-		2:  {"cores": "16", "memory-kib": "67108864", "memory-limit": "4294967296"},
-		1:  {},
-	} {
-		if got := defaultJobs(func(name ...string) string { return facts[name[0]] }); got != want {
-			t.Errorf("%v: got %d jobs, want %d", facts, got, want)
+func TestEachMachineIsSizedByItsOwnCoresAndMemory(t *testing.T) {
+	var all schedulers
+	laptop, server := job.Machine{Cores: 16, Memory: 8 << 30}, job.Machine{Cores: 64, Memory: 512 << 30}
+	for want, machine := range map[int]job.Machine{4: laptop, 64: server, 3: {Cores: 3}, 1: {}} {
+		if got := all.on(machine, 0).capacity; got != want {
+			t.Errorf("%v: got %d jobs, want %d", machine, got, want)
 		}
+	}
+	if first, second := all.on(laptop, 0), all.on(laptop, 0); first != second {
+		t.Error("two rows on one machine do not share its jobs")
+	}
+	var configured schedulers
+	if shared := configured.on(laptop, 5); shared != configured.on(server, 5) || shared.capacity != 5 {
+		t.Error("the configured jobs do not hold over all machines")
 	}
 }

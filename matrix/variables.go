@@ -1,80 +1,93 @@
 package matrix
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"maps"
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
-// rowVariables are what setup and every cell of the row see.
-func (r *run) rowVariables(row *row) map[string]string {
-	env := map[string]string{}
-	maps.Copy(env, row.Env)
-	env["ROCM_VERSION"] = row.info.Version
-	if r.plan.Timeout > 0 {
-		env["GFXMATRIX_TIMEOUT"] = strconv.FormatFloat(r.plan.Timeout.Seconds(), 'f', -1, 64)
-	}
-	return env
+// rowJob runs steps with what setup and every cell of the row see.
+func (r *run) rowJob(row *row, steps ...job.Step) job.Job {
+	return job.Job{Env: row.Env, Variables: map[string]string{"ROCM_VERSION": row.info.Version}, Steps: steps, Timeout: r.plan.Timeout}
 }
 
-// buildVariables tell a build its targets in each of the ways that ROCm projects read them, and tell
-// cell.sh what to run.
-func (r *run) buildVariables(b build) map[string]string {
-	var targets, flags []string
-	var waves []int
+// buildJob builds and tests. It tells the build its targets in each of the ways that ROCm projects read them.
+func (r *run) buildJob(b build) job.Job {
+	j := r.rowJob(b.row, job.Step{Name: job.StepBuild, Script: r.buildScript(b.row)})
+	if r.plan.Test != "" {
+		j.Steps = append(j.Steps, job.Step{Name: job.StepTest, Script: r.plan.Test})
+	}
+	j.Workdir, j.Artifacts = r.plan.Workdir, r.plan.Artifacts
+	j.Cell = &job.Cell{CodeObjectVersion: b.cells[0].Axes[codeObjectAxis], CompilerCache: r.plan.CompilerCache, ExportHIPFlags: r.exportHIPFlags()}
+	var ids []string
+	var sizes []int
 	for _, cell := range b.cells {
-		targets = append(targets, cell.GFX)
-		flags = append(flags, "--offload-arch="+cell.GFX)
-		waves = append(waves, targetOf(cell).WavefrontSize())
+		size := targetOf(cell).WavefrontSize()
+		ids, sizes = append(ids, cell.GFX), append(sizes, size)
+		j.Cell.Targets = append(j.Cell.Targets, job.Target{ID: cell.GFX, WavefrontSize: size})
 	}
-	env := map[string]string{
-		"GFX":               strings.Join(targets, ","),
-		"HCC_AMDGPU_TARGET": strings.Join(targets, ","),
-		"GPU_TARGETS":       strings.Join(targets, ";"),
-		"AMDGPU_TARGETS":    strings.Join(targets, ";"),
-		"PYTORCH_ROCM_ARCH": strings.Join(targets, ";"),
+	for _, name := range []string{"GFX", "HCC_AMDGPU_TARGET"} {
+		j.Variables[name] = strings.Join(ids, ",")
 	}
-	maps.Copy(env, r.rowVariables(b.row))
-	if slices.Min(waves) == slices.Max(waves) {
-		env["WAVEFRONT_SIZE"] = strconv.Itoa(waves[0])
+	for _, name := range []string{"GPU_TARGETS", "AMDGPU_TARGETS", "PYTORCH_ROCM_ARCH"} {
+		j.Variables[name] = strings.Join(ids, ";")
+	}
+	if size := slices.Min(sizes); size > 0 && size == slices.Max(sizes) {
+		j.Variables["WAVEFRONT_SIZE"] = strconv.Itoa(size)
 	}
 	for axis, value := range b.cells[0].Axes {
-		env[plan.AxisVariable(axis)] = value
+		j.Variables[plan.AxisVariable(axis)] = value
 	}
-	if flag := codeObjectFlag(b.cells[0]); flag != "" {
-		flags = append(flags, flag)
-		env["GFXMATRIX_HIPCC_FLAGS"] = flag
-	}
-	env["GFXMATRIX_HIPFLAGS"] = strings.Join(flags, " ")
-	env["GFXMATRIX_CELL_KEY"] = digest(fmt.Sprintf("%q", env))
-	env["GFXMATRIX_ROW_KEY"] = b.row.fingerprint
-	if b.row.compilerCache {
-		env["GFXMATRIX_CACHE"] = digest(r.layout() + b.row.headers)
-	}
-	if r.plan.Test+r.plan.GPUTest != "" {
-		env["GFXMATRIX_HAS_TESTS"] = "yes"
-	}
-	env["GFXMATRIX_WORKDIR"] = r.plan.Workdir
-	env["GFXMATRIX_BUILD"] = r.plan.Build
-	env["GFXMATRIX_TEST"] = r.plan.Test
-	env["GFXMATRIX_ARTIFACTS"] = strings.Join(r.plan.Artifacts, "\n")
-	return env
+	return j
 }
 
-func codeObjectFlag(cell plan.Cell) string {
-	if version, set := cell.Axes[codeObjectAxis]; set {
-		return "-mcode-object-version=" + version
+func (r *run) buildScript(row *row) string { return cmp.Or(row.Build, r.plan.Build) }
+
+// largestBuildFile bounds the files that are searched for HIPFLAGS.
+const largestBuildFile = 1 << 20
+
+var (
+	buildFileName = regexp.MustCompile(`(?i)^[^.]+$|makefile|^make\.|^CMakeLists\.txt$|\.(mk|mak|make|inc|cmake|sh|bash|py|am|ac|build)$`)
+	hipFlagsUse   = regexp.MustCompile(`(\$[({]?|\$ENV\{|["'])HIPFLAGS\b`)
+	// hipFlagsDefault is a build's own value for the case that the variable is not set, or a test for that case.
+	hipFlagsDefault = regexp.MustCompile(`\bHIPFLAGS\s*\?=|\b(ifn?def|origin)\s+HIPFLAGS\b|\bifn?eq\b.*\bHIPFLAGS\b|\$\{HIPFLAGS:?[-=+][^}]` +
+		`|-[znv]\s+"?\$?\{?HIPFLAGS\b|DEFINED\s+ENV\{HIPFLAGS\}|["']HIPFLAGS["']\s*(,\s*["']?[^"')\s]|(not\s+)?in\b)|\(or \$\(HIPFLAGS\)`)
+)
+
+// needsHIPFlagsExported reports whether the project's build files read HIPFLAGS, and none of them has
+// a default for it, which an exported value would silently replace.
+func needsHIPFlagsExported(source string, files map[string][]string) bool {
+	used := false
+	for base, names := range files {
+		if !buildFileName.MatchString(base) {
+			continue
+		}
+		for _, name := range names {
+			content := readSmallFile(filepath.Join(source, name))
+			if !strings.Contains(content, "HIPFLAGS") {
+				continue
+			}
+			if hipFlagsDefault.MatchString(content) {
+				return false
+			}
+			used = used || hipFlagsUse.MatchString(content)
+		}
 	}
-	return ""
+	return used
 }
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:16])
+// readSmallFile gives nothing for a link, a large file, or one that cannot be read.
+func readSmallFile(name string) string {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > largestBuildFile {
+		return ""
+	}
+	content, _ := os.ReadFile(name)
+	return string(content)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -25,6 +26,7 @@ type outcome struct {
 }
 
 func main() {
+	agent.RunIfCalled()
 	var o outcome
 	err := rootCommand(&o).Execute()
 	if errors.Is(err, context.Canceled) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"dagger.io/dagger"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scripts"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
@@ -31,14 +29,14 @@ type Runner struct {
 
 	once       sync.Once
 	connection *connection
-	scripts    *dagger.Directory
+	logs       liveLogs
 	err        error
 	cache      compilerCache
 }
 
 // Open pulls or builds the row's image.
 func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error) {
-	r.once.Do(func() { r.err = r.start(ctx) })
+	r.once.Do(func() { r.connection, r.err = connect(ctx) })
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -60,24 +58,11 @@ func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (runner.
 	if err != nil {
 		return nil, err
 	}
-	e.container = e.container.WithUser("0:0")
+	if e.container, err = r.withAgent(ctx, row.Name, e.container.WithUser("0:0")); err != nil {
+		return nil, err
+	}
 	r.restoreCache(ctx, e.container)
 	return e, nil
-}
-
-func (r *Runner) start(ctx context.Context) (err error) {
-	dir, err := os.MkdirTemp(r.Scratch, "scripts-")
-	if err != nil {
-		return err
-	}
-	if err := scripts.Write(dir); err != nil {
-		return err
-	}
-	if r.connection, err = connect(ctx); err != nil {
-		return err
-	}
-	r.scripts = r.connection.Host().Directory(dir)
-	return nil
 }
 
 func (r *Runner) base(row plan.Row, source string) *dagger.Container {
@@ -104,6 +89,7 @@ func (r *Runner) Close(ctx context.Context) error {
 		return nil
 	}
 	defer r.connection.close()
+	r.logs.close()
 	if err := r.saveCache(ctx); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("save the compiler cache: %w", err)
 	}

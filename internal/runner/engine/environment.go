@@ -5,155 +5,171 @@ import (
 	"crypto/pbkdf2"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
+	"sync"
 
 	"dagger.io/dagger"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
-// Places in a container.
+// Places in a container. None of ours is in /tmp, which a build may empty.
 const (
-	sourcePath  = "/src"
-	scriptsPath = "/gfxmatrix/scripts"
-	rowPath     = "/gfxmatrix/row"
-	outPath     = "/gfxmatrix/out"
-	cachePath   = "/gfxmatrix/ccache"
-	spoolPath   = "/gfxmatrix/spool"
-)
+	sourcePath = "/src"
+	agentPath  = "/gfxmatrix/agent"
+	orderPath  = "/gfxmatrix/order.json"
+	rowPath    = "/gfxmatrix/row"
+	outPath    = "/gfxmatrix/out"
+	cachePath  = "/gfxmatrix/cache"
+	spoolPath  = "/gfxmatrix/spool"
 
-// The exit statuses by which container.sh tells of a job that failed and left its files in the
-// spool, and of a spool that lacks the files asked for.
-const (
-	exitSpooled    = 86
-	exitNotSpooled = 87
+	neverCachedVariable = "GFXMATRIX_NEVER_CACHED"
 )
-
-var noShell = regexp.MustCompile(`(?i)\b(bash|env)\b.{0,20}(no such file|not found|executable file not found)`)
 
 type environment struct {
 	runner           *Runner
-	container        *dagger.Container
 	row, image, user string
+
+	mu        sync.Mutex
+	container *dagger.Container
 }
 
 func (e *environment) Image() string { return e.image }
 
-// Run has the engine cache a job that passes, and never one that fails: an attempt's name and $JOBS
-// stay out of the cache's key, and a failed job is a failed exec, whose files come by way of a volume.
-func (e *environment) Run(ctx context.Context, spec runner.Spec) (runner.Outcome, error) {
-	outcome := runner.Outcome{Root: sourcePath}
-	out := filepath.Join(spec.Dir, "out")
-	err := e.runner.connection.do(ctx, spec.Title, func(ctx context.Context) (err error) {
-		outcome.Cached, err = e.attempt(ctx, spec, out)
-		if exitStatus(err) == exitNotSpooled {
-			// The engine joined this job with the same one of another run, which took the files.
-			spec.Fresh = true
-			outcome.Cached, err = e.attempt(ctx, spec, out)
+func (e *environment) current() *dagger.Container {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.container
+}
+
+// Run has the engine cache a job that passes, and never one that fails: the attempt stays out of the
+// cache's key, and a failed job is a failed exec, whose archive comes by way of the spool.
+func (e *environment) Run(ctx context.Context, request runner.Request) (outcome runner.Outcome, err error) {
+	err = e.runner.connection.do(ctx, request.Title, func(ctx context.Context) (err error) {
+		if outcome, err = e.attempt(ctx, request); exitStatus(err) == job.ExitNotSpooled {
+			// The engine joined this job with the same one of another run, which took the archive.
+			request.Fresh = true
+			outcome, err = e.attempt(ctx, request)
 		}
 		return err
 	})
-	if err != nil && noShell.MatchString(err.Error()) {
-		err = runner.Unusable("the image has no bash: use one that has, or add it in a Dockerfile row")
+	return outcome, err
+}
+
+func (e *environment) attempt(ctx context.Context, request runner.Request) (runner.Outcome, error) {
+	outcome := runner.Outcome{Root: sourcePath}
+	attempt := job.Attempt{Name: e.runner.logs.newName(), Jobs: max(1, request.Jobs), KeepGoing: request.KeepGoing}
+	row := e.current()
+	container, variable, err := e.withInputs(row, request)
+	if err != nil {
+		return outcome, err
+	}
+	value, err := json.Marshal(attempt)
+	if err != nil {
+		return outcome, err
+	}
+	container = container.WithVolatileVariable(variable, string(value)).
+		WithExec([]string{agentPath, job.CommandRun}, dagger.ContainerWithExecOpts{RedirectStdin: orderPath})
+
+	live := e.runner.logs.follow(e.runner, e.withSpool(row), attempt.Name, request.Log)
+	defer live.finish(filepath.Join(runner.OutputIn(request.Dir), job.LogFile))
+	err = download(ctx, container, request.Dir)
+	switch {
+	case exitStatus(err) == job.ExitSpooled:
+		fetch := []string{agentPath, job.CommandFetch, spoolPath + "/" + attempt.Name, outPath + "/" + job.ArchiveFile}
+		err = download(ctx, e.withSpool(row).WithExec(fetch), request.Dir)
+	case err == nil && request.Keep:
+		e.mu.Lock()
+		e.container = withoutInputs(container, request).WithoutVolatileVariable(variable)
+		e.mu.Unlock()
 	}
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, removeLinks(out)
+	outcome.Report, err = runner.ReadReport(request.Dir)
+	outcome.Cached = outcome.Report.Attempt != attempt.Name
+	return outcome, err
 }
 
-func (e *environment) attempt(ctx context.Context, spec runner.Spec, out string) (cached bool, err error) {
-	name := rand.Text()
-	container, err := e.withInputs(spec)
-	if err != nil {
-		return false, err
-	}
-	// A volatile variable has one value in a whole session, so each job needs one of its own.
-	command := e.command(spec)
-	volatile := fmt.Sprintf("GFXMATRIX_%.8X", sha256.Sum256(fmt.Appendf(nil, "%q %q", e.row, command)))
-	container = container.
-		WithVolatileVariable(volatile, fmt.Sprint(name, " ", max(1, spec.Jobs))).
-		WithExec(append(command, volatile))
-	_, err = container.Directory(outPath).Export(ctx, out)
-	if exitStatus(err) == exitSpooled {
-		collect := []string{"bash", scriptsPath + "/unspool.sh", spoolPath + "/" + name, outPath}
-		_, err = e.withMounts().WithExec(collect).Directory(outPath).Export(ctx, out)
-		return false, err
-	}
-	if err != nil {
-		return false, err
-	}
-	if spec.Keep {
-		e.container = withoutInputs(container, spec).WithoutVolatileVariable(volatile)
-	}
-	builtBy, err := os.ReadFile(filepath.Join(out, "attempt"))
-	return strings.TrimSpace(string(builtBy)) != name, err
-}
-
-func (e *environment) withMounts() *dagger.Container {
+func (e *environment) withSpool(container *dagger.Container) *dagger.Container {
 	c := e.runner.connection
-	return e.container.
-		WithMountedDirectory(scriptsPath, e.runner.scripts).
-		WithMountedDirectory(outPath, c.Directory()).
-		WithMountedCache(spoolPath, c.CacheVolume("gfxmatrix-spool"))
+	return container.WithMountedDirectory(outPath, c.Directory()).WithMountedCache(spoolPath, c.CacheVolume("gfxmatrix-spool"))
 }
 
-func (e *environment) withInputs(spec runner.Spec) (*dagger.Container, error) {
+// withInputs also returns the name of the variable in which the agent expects the attempt.
+func (e *environment) withInputs(container *dagger.Container, request runner.Request) (*dagger.Container, string, error) {
 	c := e.runner.connection
+	orderFile, variable, err := e.writeOrder(request)
+	if err != nil {
+		return nil, "", err
+	}
 	source := c.Directory()
-	if spec.Source != "" {
-		source = c.Host().Directory(spec.Source)
+	if request.Source != "" {
+		source = c.Host().Directory(request.Source)
 	}
-	container := e.withMounts().WithMountedDirectory(sourcePath, source)
-	if !spec.Keep {
+	// The order is a file because the engine shows arguments, and apt-mirror may hold a password.
+	container = e.withSpool(container).WithMountedDirectory(sourcePath, source).WithMountedFile(orderPath, c.Host().File(orderFile))
+	if request.Job.Cell != nil {
 		container = container.WithMountedCache(cachePath, e.runner.cacheVolume())
 	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Secrets)) {
+	if request.Fresh {
+		container = neverCached(container)
+	}
+	for _, name := range slices.Sorted(maps.Keys(request.Secrets)) {
 		// The engine knows a secret by its name alone, so a new value needs a new name to be built
 		// anew. The name shows in traces: it is slow to compute, and too short to settle a guess.
-		mark, err := pbkdf2.Key(sha256.New, spec.Secrets[name], []byte(name), 10_000, 4)
+		mark, err := pbkdf2.Key(sha256.New, request.Secrets[name], []byte(name), 10_000, 4)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
-		container = container.WithSecretVariable(name, c.SetSecret(fmt.Sprintf("%s-%x", name, mark), spec.Secrets[name]))
+		container = container.WithSecretVariable(name, c.SetSecret(fmt.Sprintf("%s-%x", name, mark), request.Secrets[name]))
 	}
-	return container, nil
+	return container, variable, nil
 }
 
-func withoutInputs(container *dagger.Container, spec runner.Spec) *dagger.Container {
-	for _, name := range slices.Sorted(maps.Keys(spec.Secrets)) {
+func (e *environment) writeOrder(request runner.Request) (file, variable string, err error) {
+	described, err := json.Marshal(request.Job)
+	if err != nil {
+		return "", "", err
+	}
+	// A volatile variable has one value in a whole session, so each job needs one of its own.
+	variable = fmt.Sprintf("GFXMATRIX_%.8X", sha256.Sum256(fmt.Appendf(described, "%q %q", e.row, request.Title)))
+	content, err := json.Marshal(job.Order{
+		Job:       request.Job,
+		Places:    job.Places{Source: sourcePath, Output: outPath, Scratch: job.ContainerScratch, Row: rowPath, Cache: cachePath},
+		Container: &job.Container{AttemptVariable: variable, Spool: spoolPath, User: e.user},
+	})
+	if err != nil {
+		return "", "", err
+	}
+	// The engine reads a path once in a session, so each order has a folder of its own.
+	dir, err := os.MkdirTemp(request.Dir, "order-")
+	if err != nil {
+		return "", "", err
+	}
+	file = filepath.Join(dir, "order.json")
+	return file, variable, os.WriteFile(file, content, 0o644)
+}
+
+func neverCached(container *dagger.Container) *dagger.Container {
+	return container.WithEnvVariable(neverCachedVariable, rand.Text())
+}
+
+func withoutInputs(container *dagger.Container, request runner.Request) *dagger.Container {
+	for _, name := range slices.Sorted(maps.Keys(request.Secrets)) {
 		container = container.WithoutSecretVariable(name)
 	}
-	return container.WithoutMount(sourcePath).WithoutMount(outPath).WithoutMount(scriptsPath).WithoutMount(spoolPath)
-}
-
-// command passes variables as arguments of env, so that none stays in the row's container.
-func (e *environment) command(spec runner.Spec) []string {
-	variables := map[string]string{
-		"GFXMATRIX_SCRIPTS": scriptsPath,
-		"GFXMATRIX_SRC":     sourcePath,
-		"GFXMATRIX_OUT":     outPath,
-		"GFXMATRIX_ROW":     rowPath,
-		"GFXMATRIX_CCACHE":  cachePath,
-		"GFXMATRIX_USER":    e.user,
+	if request.Fresh {
+		container = container.WithoutEnvVariable(neverCachedVariable)
 	}
-	maps.Copy(variables, spec.Env)
-	if spec.Fresh {
-		variables["GFXMATRIX_NEVER_CACHED"] = rand.Text()
-	}
-	command := []string{"env"}
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		command = append(command, name+"="+variables[name])
-	}
-	return append(command, "bash", scriptsPath+"/container.sh", spoolPath, spec.Script)
+	return container.WithoutMount(sourcePath).WithoutMount(outPath).WithoutMount(orderPath).WithoutMount(spoolPath)
 }
 
 // exitStatus is 0 for an error that is not a command's.
@@ -162,14 +178,4 @@ func exitStatus(err error) int {
 		return failed.ExitCode
 	}
 	return 0
-}
-
-// removeLinks keeps a build from having a file of this machine read in the place of its own.
-func removeLinks(dir string) error {
-	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !entry.Type().IsRegular() {
-			return os.Remove(name)
-		}
-		return err
-	})
 }

@@ -1,23 +1,25 @@
-// Package host is the Runner for toolchains that are installed on this machine. It needs no engine.
+// Package host is the runner for toolchains that are installed on this machine. It needs no engine.
 package host
 
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scripts"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
@@ -28,96 +30,91 @@ type Runner struct {
 }
 
 type environment struct {
-	scripts string
-	// variables are those of every job.
-	variables map[string]string
+	agent, row, cache string
 }
 
 // Open gives the row a folder for what preparing it leaves.
-func (r Runner) Open(_ context.Context, row plan.Row, _ string) (runner.Environment, error) {
-	dir, err := os.MkdirTemp(r.Scratch, "row-")
+func (r Runner) Open(ctx context.Context, _ plan.Row, _ string) (runner.Environment, error) {
+	if runtime.GOOS != "linux" {
+		return nil, runner.Unusable("ROCm is installed only on Linux: build a release row such as --rocm 6.2")
+	}
+	if err := scratch.CheckExecutable(r.Scratch); err != nil {
+		return nil, runner.Unusable(err.Error())
+	}
+	agent, err := binary.For(ctx, runtime.GOARCH, r.Scratch)
 	if err != nil {
 		return nil, err
 	}
-	e := &environment{scripts: filepath.Join(dir, "scripts"), variables: inherited()}
-	maps.Copy(e.variables, map[string]string{
-		"GFXMATRIX_INSTALLED": "yes",
-		"GFXMATRIX_ROCM":      row.Path,
-		"GFXMATRIX_SCRIPTS":   e.scripts,
-		"GFXMATRIX_ROW":       dir,
-		"GFXMATRIX_CCACHE":    r.Cache,
-		"TMPDIR":              filepath.Join(dir, "tmp"),
-	})
-	return e, errors.Join(os.Mkdir(e.variables["TMPDIR"], 0o755), scripts.Write(e.scripts))
+	row, err := os.MkdirTemp(r.Scratch, "row-")
+	if err != nil {
+		return nil, err
+	}
+	e := &environment{agent: agent, row: row, cache: r.Cache}
+	return e, os.Mkdir(e.temporaryFolder(), 0o755)
 }
 
-// inherited is the caller's environment, less what would speak for a cell or lead back to the caller:
-// an outer make's job server, or the repository of a git hook.
-func inherited() map[string]string {
+func (e *environment) temporaryFolder() string { return filepath.Join(e.row, "tmp") }
+
+func (e *environment) Image() string { return "" }
+
+func (e *environment) Run(ctx context.Context, request runner.Request) (runner.Outcome, error) {
+	order, err := e.prepare(ctx, request)
+	outcome := runner.Outcome{Root: order.Places.Source}
+	if err != nil {
+		return outcome, err
+	}
+	command := e.command(ctx, request, job.CommandRun)
+	// A session of its own keeps the job from the terminal: its prompts and its Ctrl-C.
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var complaints bytes.Buffer
+	command.Stdout, command.Stderr = request.Log, &complaints
+	// The agent ends the job when its input closes, which happens also when gfxmatrix is killed.
+	input, err := command.StdinPipe()
+	if err != nil {
+		return outcome, err
+	}
+	command.Cancel = input.Close
+	if err := command.Start(); err != nil {
+		return outcome, err
+	}
+	if err := errors.Join(json.NewEncoder(input).Encode(order), command.Wait()); err != nil {
+		return outcome, fmt.Errorf("the agent failed: %w\n%s", err, &complaints)
+	}
+	outcome.Report, err = runner.ReadReport(request.Dir)
+	return outcome, err
+}
+
+// prepare copies the source, unless an earlier job in the same folder has.
+func (e *environment) prepare(ctx context.Context, request runner.Request) (job.Order, error) {
+	order := job.Order{
+		Job:     request.Job,
+		Attempt: job.Attempt{Jobs: request.Jobs, KeepGoing: request.KeepGoing},
+		Places: job.Places{
+			Source: filepath.Join(request.Dir, "src"), Output: runner.OutputIn(request.Dir),
+			Scratch: filepath.Join(request.Dir, "agent"), Row: e.row, Cache: e.cache,
+		},
+	}
+	if _, err := os.Stat(order.Places.Source); err == nil || request.Source == "" {
+		return order, nil
+	}
+	return order, source.Copy(ctx, request.Source, order.Places.Source)
+}
+
+// command gives the agent the caller's environment, less what would speak for a cell or lead back to
+// the caller: an outer make's job server, or the repository of a git hook.
+func (e *environment) command(ctx context.Context, request runner.Request, args ...string) *exec.Cmd {
 	dropped := []string{
 		"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
 		"GFX", "WAVEFRONT_SIZE", "JOBS", "HIPCXX", "BASH_ENV", "CDPATH",
 	}
-	variables := map[string]string{}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		if !slices.Contains(dropped, name) && !strings.HasPrefix(name, "MATRIX_") && !strings.HasPrefix(name, "GFXMATRIX_") {
-			variables[name] = value
-		}
-	}
-	return variables
-}
-
-func (e *environment) Image() string { return "" }
-
-func (e *environment) Run(ctx context.Context, spec runner.Spec) (runner.Outcome, error) {
-	src, out := filepath.Join(spec.Dir, "src"), filepath.Join(spec.Dir, "out")
-	outcome := runner.Outcome{Root: src}
-	_, err := os.Stat(src)
-	if err != nil && spec.Source != "" {
-		if err := source.Copy(ctx, spec.Source, src); err != nil {
-			return outcome, err
-		}
-	}
-	if err := errors.Join(os.MkdirAll(src, 0o755), os.MkdirAll(out, 0o755)); err != nil {
-		return outcome, err
-	}
-
-	variables := maps.Clone(e.variables)
-	variables["GFXMATRIX_SRC"], variables["GFXMATRIX_OUT"] = src, out
-	maps.Copy(variables, spec.Env)
-	maps.Copy(variables, spec.Secrets)
-	if spec.Jobs > 0 {
-		variables["JOBS"] = strconv.Itoa(spec.Jobs)
-	}
-	err = e.start(ctx, spec.Script, src, variables)
-	if _, noStatus := os.Stat(filepath.Join(out, "status")); noStatus == nil {
-		return outcome, nil
-	}
-	return outcome, err
-}
-
-func (e *environment) start(ctx context.Context, script, dir string, variables map[string]string) error {
-	command := exec.CommandContext(ctx, "bash", filepath.Join(e.scripts, "host.sh"), script)
-	command.Dir = dir
-	for name, value := range variables {
+	command := exec.CommandContext(ctx, e.agent, args...)
+	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(dropped, name) || strings.HasPrefix(name, "MATRIX_") || strings.HasPrefix(name, "GFXMATRIX_")
+	})
+	command.Env = append(command.Env, "TMPDIR="+e.temporaryFolder())
+	for name, value := range request.Secrets {
 		command.Env = append(command.Env, name+"="+value)
 	}
-	// A session of its own keeps the job from the terminal: its prompts and its Ctrl-C.
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	var complaints bytes.Buffer
-	command.Stderr = &complaints
-	lifeline, err := command.StdinPipe()
-	if err != nil {
-		return err
-	}
-	command.Cancel = lifeline.Close
-	switch err := command.Run(); {
-	case errors.Is(err, exec.ErrNotFound):
-		return runner.Unusable("there is no bash on PATH: install it, since every step runs in bash")
-	case err != nil:
-		return fmt.Errorf("%s: %w\n%s", script, err, &complaints)
-	default:
-		return nil
-	}
+	return command
 }

@@ -21,9 +21,8 @@ type Job struct {
 	Toolchain Toolchain `json:",omitzero"`
 	// Env is the user's own, and wins over all that gfxmatrix sets.
 	Env map[string]string `json:",omitempty"`
-	// Variables are those that gfxmatrix exports. ShellVariables are seen only by a step's own code.
-	Variables      map[string]string `json:",omitempty"`
-	ShellVariables map[string]string `json:",omitempty"`
+	// Variables are those that gfxmatrix exports.
+	Variables map[string]string `json:",omitempty"`
 	// Secrets names the variables whose values must not leave the job.
 	Secrets []string `json:",omitempty"`
 
@@ -49,11 +48,20 @@ type Step struct {
 
 // Cell says what the compilers of a build are for.
 type Cell struct {
-	// Targets holds one target id, or several in a fused build.
-	Targets []string
+	// Targets holds one target, or several in a fused build.
+	Targets []Target
 	// CodeObjectVersion is empty where the compiler's default holds.
 	CodeObjectVersion string `json:",omitempty"`
 	CompilerCache     bool   `json:",omitempty"`
+	// ExportHIPFlags passes HIPFLAGS on to what a step runs. Otherwise only the step's own code sees it.
+	ExportHIPFlags bool `json:",omitempty"`
+}
+
+// Target is a GPU that a build is for.
+type Target struct {
+	// ID is a target id, such as gfx90a:xnack-.
+	ID            string
+	WavefrontSize int
 }
 
 // Install adds to a container what it lacks. On an installed toolchain it only reports what is missing.
@@ -67,8 +75,6 @@ type Install struct {
 	// Tools are commands, such as ninja.
 	Tools    []string `json:",omitempty"`
 	Packages []string `json:",omitempty"`
-	// FirstAvailable holds groups of packages. Of each, the first that the row's sources offer is installed.
-	FirstAvailable [][]string `json:",omitempty"`
 }
 
 // CertificatesFile is the source of a job that installs certificates.
@@ -85,12 +91,16 @@ type Repository struct {
 type Probe struct {
 	// Flags holds the flags of one trial compile for each question.
 	Flags [][]string
+	// GPUs asks for the machine's real GPUs.
+	GPUs bool `json:",omitempty"`
 }
 
 // Toolchain is where a row's ROCm is.
 type Toolchain struct {
 	// Root becomes ROCM_PATH.
 	Root string `json:",omitempty"`
+	// Pinned says that the row names its Root, so the caller's or the image's own ROCm must stay out.
+	Pinned bool `json:",omitempty"`
 	// Hipcc is empty in a toolchain that has only clang. Clang is the clang++ that compiles HIP.
 	Hipcc string `json:",omitempty"`
 	Clang string `json:",omitempty"`
@@ -98,13 +108,4 @@ type Toolchain struct {
 	DeviceLibraries string `json:",omitempty"`
 	// Fingerprint sums the files that decide what the compiler makes.
 	Fingerprint string `json:",omitempty"`
-}
-
-// Attempt is what may differ between two runs of one job without changing what a pass means.
-type Attempt struct {
-	Name string
-	// Jobs becomes $JOBS.
-	Jobs int
-	// KeepGoing tells a default build not to stop at its first error.
-	KeepGoing bool
 }

@@ -11,6 +11,9 @@ const (
 	CrashFolder = "crash"
 )
 
+// NoBash is why an image without bash is unusable.
+const NoBash = "the image has no bash: use one that has, or add it in a Dockerfile row"
+
 // Report is what happened in a job. It holds facts; what they mean is for the run to decide.
 type Report struct {
 	// Attempt names the attempt that made the report. Another name than the one sent means a cached result.
@@ -27,11 +30,20 @@ type Report struct {
 
 	// Compiles sums up the build's compiler commands, less those by which build systems test a compiler.
 	Compiles Compiles `json:",omitzero"`
-	// DeviceCode names the files that the build wrote and that may hold device code.
-	DeviceCode []string `json:",omitempty"`
-	// Copied names such files that are only copies of what the source or the toolchain brought along.
-	Copied    []string `json:",omitempty"`
-	Artifacts []string `json:",omitempty"`
+	// Unreached says that the build failed, and CMake's Makefiles have a target that compiled nothing.
+	// Even with -k, make begins no target whose libraries failed.
+	Unreached bool `json:",omitempty"`
+	// DeviceCode lists the files that the build wrote and that may hold device code, each content once.
+	DeviceCode []DeviceFile `json:",omitempty"`
+	Artifacts  []string     `json:",omitempty"`
+}
+
+// DeviceFile is a file that may hold device code.
+type DeviceFile struct {
+	// Name is relative to the source.
+	Name string
+	// Prebuilt says that the source already held the same code, so the build may only have copied it.
+	Prebuilt bool `json:",omitempty"`
 }
 
 // Failed returns the step that failed, or nil.
@@ -99,8 +111,9 @@ type Compiles struct {
 type Installed struct {
 	// MissingTools are those that an installed toolchain lacks.
 	MissingTools []string `json:",omitempty"`
-	// Chosen holds the package that was taken from each group of FirstAvailable; empty where none is offered.
-	Chosen []string `json:",omitempty"`
+	Machine      Machine
+	// Release is the text of ROCm's version file, if the row has one yet.
+	Release string `json:",omitempty"`
 	// Root is where the release from Repository lies.
 	Root string `json:",omitempty"`
 }
@@ -121,6 +134,7 @@ type Probed struct {
 
 // Machine is what the row's builds may use. With a remote engine it is not the machine of the run.
 type Machine struct {
-	Cores  int
+	Cores int
+	// Memory is in bytes; zero where it is not known.
 	Memory int64
 }

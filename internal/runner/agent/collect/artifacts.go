@@ -1,0 +1,93 @@
+package collect
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// expandPattern has bash expand $1, so that a pattern means what it does in a step.
+const expandPattern = `shopt -s globstar nullglob dotglob; IFS=; for match in ./$1; do printf '%s\0' "$match"; done`
+
+// Artifact is a file to keep.
+type Artifact struct {
+	// Name is relative to the workdir, with no leading "..". Path is where the file is, past any links.
+	Name, Path string
+}
+
+// Artifacts finds the files that the patterns name, and those in the folders that they name. The notes
+// tell of patterns that match nothing, and of links that lead out of the source.
+func Artifacts(source, workdir string, patterns []string) (artifacts []Artifact, notes []string, err error) {
+	if source, err = filepath.EvalSymlinks(source); err != nil {
+		return nil, nil, err
+	}
+	seen := map[string]bool{}
+	for _, pattern := range patterns {
+		files, err := filesMatching(workdir, pattern)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(files) == 0 {
+			notes = append(notes, "the artifacts pattern "+pattern+" matched nothing")
+		}
+		for _, file := range files {
+			name := file
+			for strings.HasPrefix(name, "../") {
+				name = name[len("../"):]
+			}
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			resolved, _ := filepath.EvalSymlinks(filepath.Join(workdir, file)) // Stat fails for a dangling link.
+			if info, err := os.Stat(resolved); err != nil || !info.Mode().IsRegular() || !strings.HasPrefix(resolved, source+"/") {
+				notes = append(notes, "the artifact "+file+" was left out: it is a link that leads to no file of the build")
+				continue
+			}
+			artifacts = append(artifacts, Artifact{Name: name, Path: resolved})
+		}
+	}
+	return artifacts, notes, nil
+}
+
+// filesMatching lists files and links, relative to the workdir.
+func filesMatching(workdir, pattern string) ([]string, error) {
+	command := exec.Command("bash", "-c", expandPattern, "bash", pattern)
+	command.Dir = workdir
+	matches, err := command.Output()
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for match := range strings.FieldsFuncSeq(string(matches), func(r rune) bool { return r == 0 }) {
+		// A plain name comes back from bash whether or not it exists.
+		_ = filepath.WalkDir(filepath.Join(workdir, match), func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && (entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink) {
+				name, err = filepath.Rel(workdir, name)
+				files = append(files, name)
+			}
+			return err
+		})
+	}
+	return files, nil
+}
+
+// CopyTo copies the artifact, under its name, into a folder.
+func (a Artifact) CopyTo(dir string) error {
+	to := filepath.Join(dir, a.Name)
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	file, err := os.Open(a.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return writeFile(to, file, info.Mode().Perm()|0o600)
+}

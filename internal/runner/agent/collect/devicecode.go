@@ -1,0 +1,105 @@
+package collect
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"debug/elf"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+)
+
+const bundleMagic = "__CLANG_OFFLOAD_BUNDLE__"
+
+var (
+	bundleMagics = []string{bundleMagic, "CCOB"}
+	// The other formats that are device code as a whole: SPIR-V, LLVM's offload binary and kpack.
+	deviceMagics = []string{"\x03\x02\x23\x07", "\x10\xff\x10\xad", "KPAK"}
+	// deviceSections hold device code in a host file.
+	deviceSections = []string{".hip_fatbin", ".llvm.offloading", ".rocm_kpack_ref", bundleMagic}
+	// marks show device code in a file that is not taken apart here: an archive, bitcode, or a damaged file.
+	marks = []string{"amdgcn-amd", "amdgpu-amd", "AMDGPU", ".hip_fatbin", ".llvm.offloading", ".rocm_kpack", bundleMagic, "CCOB"}
+)
+
+type digest [sha256.Size]byte
+
+// copyDeviceCode copies the part of a file that may hold device code, unless to is empty, and sums it.
+func copyDeviceCode(name, to string) (sum digest, found bool, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return sum, false, err
+	}
+	defer file.Close()
+	code, err := deviceCodeIn(file)
+	if code == nil || err != nil {
+		return sum, false, err
+	}
+	hash := sha256.New()
+	if to == "" {
+		_, err = io.Copy(hash, code)
+	} else {
+		err = writeFile(to, io.TeeReader(code, hash), 0o644)
+	}
+	return digest(hash.Sum(nil)), true, err
+}
+
+// deviceCodeIn is nil for a file with none. It leaves a host file's own code behind where it can.
+func deviceCodeIn(file *os.File) (io.Reader, error) {
+	switch {
+	case startsWith(file, bundleMagics...), startsWith(file, deviceMagics...):
+		return file, nil
+	case !startsWith(file, elf.ELFMAG, "!<arch>\n", "BC\xc0\xde"):
+		return nil, nil
+	}
+	parsed, err := elf.NewFile(file)
+	if err != nil {
+		if marked, err := holdsAny(file, marks); !marked {
+			return nil, err
+		}
+		return file, nil
+	}
+	if fatbin := parsed.Section(".hip_fatbin"); fatbin != nil && fatbin.ReaderAt != nil && startsWith(fatbin, bundleMagics...) {
+		return io.NewSectionReader(file, int64(fatbin.Offset), int64(fatbin.FileSize)), nil
+	}
+	if parsed.Machine == elf.EM_AMDGPU || slices.ContainsFunc(parsed.Sections, isDeviceSection) {
+		return file, nil
+	}
+	return nil, nil
+}
+
+func isDeviceSection(section *elf.Section) bool {
+	return slices.ContainsFunc(deviceSections, func(prefix string) bool { return strings.HasPrefix(section.Name, prefix) })
+}
+
+func startsWith(file io.ReaderAt, magics ...string) bool {
+	var start [len(bundleMagic)]byte
+	n, _ := file.ReadAt(start[:], 0) // A short file has a short start.
+	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(start[:n], []byte(magic)) })
+}
+
+// holdsAny reads a file in pieces that overlap by the longest mark.
+func holdsAny(file io.ReaderAt, marks []string) (bool, error) {
+	piece := make([]byte, 256<<10)
+	for offset := int64(0); ; offset += int64(len(piece) - len(bundleMagic)) {
+		n, err := file.ReadAt(piece, offset)
+		if slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(piece[:n], []byte(mark)) }) {
+			return true, nil
+		}
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+}
+
+func writeFile(name string, content io.Reader, mode os.FileMode) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"archive/tar"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+)
+
+const (
+	logSuffix = ".log"
+	// abandonedAfter is the age at which a file in the spool is taken for that of a killed run.
+	abandonedAfter = 48 * time.Hour
+)
+
+// runInContainer works around the engine, which caches an exec that succeeds and gives no files from
+// one that fails. A failed job leaves its archive in the spool and exits with job.ExitSpooled, so that
+// a failure is never replayed.
+func runInContainer(ctx context.Context, order job.Order) error {
+	variable := order.Container.AttemptVariable
+	if err := json.Unmarshal([]byte(os.Getenv(variable)), &order.Attempt); err != nil {
+		return fmt.Errorf("read the attempt: %w", err)
+	}
+	spool := order.Container.Spool
+	clearAbandoned(spool)
+	if err := errors.Join(os.Unsetenv(variable), keepHome(order.Container.User)); err != nil {
+		return err
+	}
+	// The engine would keep these, though they are of no more use.
+	defer os.RemoveAll(order.Places.Scratch)
+	logFile := filepath.Join(spool, order.Attempt.Name+logSuffix)
+	defer os.Remove(logFile)
+
+	r := newRun(order, filepath.Join(order.Places.Scratch, "output"))
+	if err := r.do(ctx, logFile); err != nil {
+		return err
+	}
+	if !r.failed() {
+		return pack(r.output, logFile, filepath.Join(order.Places.Output, job.ArchiveFile))
+	}
+	if err := pack(r.output, logFile, filepath.Join(spool, order.Attempt.Name)); err != nil {
+		return err
+	}
+	return exitStatus(job.ExitSpooled)
+}
+
+// keepHome gives steps, which run as root so that they can install, the home of the image's user.
+func keepHome(imageUser string) error {
+	name, _, _ := strings.Cut(imageUser, ":")
+	for _, lookUp := range []func(string) (*user.User, error){user.Lookup, user.LookupId} {
+		if account, err := lookUp(name); name != "" && err == nil {
+			return os.Setenv("HOME", account.HomeDir)
+		}
+	}
+	return nil
+}
+
+func pack(dir, logFile, archive string) error {
+	file, err := os.Create(archive)
+	if err != nil {
+		return err
+	}
+	w := tar.NewWriter(file)
+	return errors.Join(w.AddFS(os.DirFS(dir)), addLog(w, logFile), w.Close(), file.Close())
+}
+
+func addLog(w *tar.Writer, logFile string) error {
+	log, err := os.Open(logFile)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	info, err := log.Stat()
+	if err != nil {
+		return err
+	}
+	if err := w.WriteHeader(&tar.Header{Name: job.LogFile, Mode: 0o644, Size: info.Size()}); err != nil {
+		return err
+	}
+	_, err = io.CopyN(w, log, info.Size())
+	return err
+}
+
+func fetchArchive(from, to string) error {
+	archive, err := os.Open(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return exitStatus(job.ExitNotSpooled)
+	} else if err != nil {
+		return err
+	}
+	defer archive.Close()
+	defer os.Remove(from)
+	fetched, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(fetched, archive)
+	return errors.Join(err, fetched.Close())
+}
+
+// clearAbandoned removes what it can of the files that earlier runs left in the spool.
+func clearAbandoned(spool string) {
+	entries, _ := os.ReadDir(spool)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(spool, entry.Name()))
+		}
+	}
+}

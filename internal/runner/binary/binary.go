@@ -1,0 +1,120 @@
+// Package binary provides the agent as a program. A release's archives hold it ready built. Otherwise
+// it is built once from its embedded source, with the Go at hand.
+package binary
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+)
+
+const (
+	module = "github.com/gfxmatrix/gfxmatrix"
+	// sourceFolder is where runner.AgentSource lies in the module.
+	sourceFolder = "internal/runner"
+	goVersion    = "1.26"
+)
+
+// Version differs between any two agents whose source differs.
+var Version = sync.OnceValue(func() string {
+	sum := sha256.New()
+	_ = eachSourceFile(func(name string, content []byte) error { // Embedded files can always be read.
+		fmt.Fprintf(sum, "%s %d\n%s", name, len(content), content)
+		return nil
+	})
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+})
+
+func eachSourceFile(visit func(name string, content []byte) error) error {
+	return fs.WalkDir(runner.AgentSource, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
+			return err
+		}
+		content, err := runner.AgentSource.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return visit(name, content)
+	})
+}
+
+// For returns the agent for Linux on a processor, such as amd64. It is kept in the user's cache folder
+// or, where there is none from which programs can run, in the given one.
+func For(ctx context.Context, processor, dir string) (string, error) {
+	if caches, err := os.UserCacheDir(); err == nil {
+		if kept := filepath.Join(caches, "gfxmatrix", "agent"); os.MkdirAll(kept, 0o755) == nil && scratch.CheckExecutable(kept) == nil {
+			dir = kept
+		}
+	}
+	program := filepath.Join(dir, Version()+"-"+processor)
+	if _, err := os.Stat(program); err == nil {
+		return program, nil
+	}
+	err := provide(ctx, program, processor)
+	if err == nil || ctx.Err() != nil {
+		return program, err
+	}
+	// gfxmatrix itself holds the agent too. It only starts more slowly.
+	if runtime.GOOS == "linux" && runtime.GOARCH == processor {
+		return os.Executable()
+	}
+	return "", runner.Unusable(fmt.Sprintf("the agent could not be built (%v): install Go %s, or use a release's archive of gfxmatrix", err, goVersion))
+}
+
+// provide makes the program appear whole. Runs that want it at the same time wait for the first.
+func provide(ctx context.Context, program, processor string) error {
+	lock, err := os.Open(filepath.Dir(program))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) // Without a lock, each run builds its own.
+	if _, err := os.Stat(program); err == nil {
+		return nil
+	}
+	work, err := os.MkdirTemp(filepath.Dir(program), "unfinished-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	built := filepath.Join(work, "agent")
+	if content, absent := prebuilt.ReadFile("prebuilt/" + processor); absent == nil {
+		err = os.WriteFile(built, content, 0o755)
+	} else {
+		err = build(ctx, work, built, processor)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(built, program)
+}
+
+func build(ctx context.Context, work, program, processor string) error {
+	err := eachSourceFile(func(name string, content []byte) error {
+		file := filepath.Join(work, sourceFolder, name)
+		return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, 0o644))
+	})
+	if err := errors.Join(err, os.WriteFile(filepath.Join(work, "go.mod"), []byte("module "+module+"\ngo "+goVersion+".0\n"), 0o644)); err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "./"+path.Join(sourceFolder, "agent/cmd"))
+	command.Dir = work
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+processor, "GOAMD64=v1", "GOFLAGS=-mod=mod", "GOWORK=off")
+	if printed, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w %s", err, strings.Join(strings.Fields(string(printed)), " "))
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package matrix
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// additions are the packages that a row got because its builds asked for them.
+type additions struct {
+	mu       sync.Mutex
+	packages []string
+	// tried holds how installing each provider went, by its name. Each is tried once in a run.
+	tried map[string]addition
+}
+
+type addition struct {
+	// after is the number of packages that the row had got once it had this one; 0 if it did not get it.
+	after    int
+	failures []results.Failure
+}
+
+// count waits for an installation that is under way, so that no build starts without it.
+func (a *additions) count() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.packages)
+}
+
+// installMissing gets the row the ROCm libraries and build tools whose absence an attempt failed of. It
+// reports whether the row now has one that it lacked when the attempt began, with so many additions.
+func (r *run) installMissing(ctx context.Context, row *row, a *attempt, additionsBefore int) (added bool) {
+	if row.Installed || !r.plan.InstallMissing {
+		return false
+	}
+	row.additions.mu.Lock()
+	defer row.additions.mu.Unlock()
+	for i := range a.faults {
+		fault := &a.faults[i]
+		provider, found := libraries.Find(libraries.Query(fault.Missing))
+		packages := row.packagesOf(provider)
+		if !found || provider.Kind == libraries.Other || len(packages) == 0 {
+			continue
+		}
+		tried := r.add(ctx, row, provider.Name, packages)
+		added = added || tried.after > additionsBefore
+		switch {
+		case len(tried.failures) == 0:
+		case tried.failures[0].Cause.Status() == results.Error:
+			// With the network down, nothing is known about the project.
+			*fault = diagnose.Fault{Failure: tried.failures[0]}
+		default:
+			fault.Hint = "The build needs " + provider.Name + ", but " + strings.Join(packages, ", ") + " could not be installed (" +
+				tried.failures[0].Evidence + "). Use an image that has it, or install it in setup."
+		}
+	}
+	return added
+}
+
+// packagesOf picks Debian's packages for a ROCm that Debian or Ubuntu built, which lies in /usr.
+func (row *row) packagesOf(provider libraries.Provider) []string {
+	if len(provider.AMD) > 0 && row.toolchain.Root != "/usr" {
+		return provider.AMD
+	}
+	return provider.Debian
+}
+
+// add installs a provider's packages, unless that has been tried. The row's additions must be locked.
+func (r *run) add(ctx context.Context, row *row, name string, packages []string) addition {
+	if tried, found := row.additions.tried[name]; found {
+		return tried
+	}
+	var tried addition
+	installed := false
+	_, tried.failures = r.runStage(ctx, row, stage{
+		name: packages[0], step: job.StepInstall, activity: "installing " + strings.Join(packages, ", "),
+		run: func(ctx context.Context, a *attempt, log *liveLog) {
+			r.install(ctx, row, a, log, packages[0], job.Install{Packages: packages})
+			// Nothing is printed where the row had the packages all along.
+			info, err := os.Stat(a.path(job.LogFile))
+			installed = a.passed() && err == nil && info.Size() > 0
+		},
+	})
+	r.Recorder.RowActivity(row.Name, "")
+	if installed {
+		row.additions.packages = append(row.additions.packages, packages...)
+		tried.after = len(row.additions.packages)
+		info := row.info
+		info.Notes = append(slices.Clone(info.Notes), "installed what the build asked for, and built again; to spare that, add: packages: ["+
+			strings.Join(slices.Concat(r.plan.Packages, row.additions.packages), ", ")+"]")
+		r.Recorder.RowReady(info)
+	}
+	if row.additions.tried == nil {
+		row.additions.tried = map[string]addition{}
+	}
+	row.additions.tried[name] = tried
+	return tried
+}
+
+// blameMissingTools keeps the project from being blamed for a tool that this machine lacks, and that
+// a container would have been given.
+func blameMissingTools(row *row, a *attempt) {
+	for i, fault := range a.faults {
+		if tool := fault.Missing.Program; slices.Contains(row.missingTools, tool) {
+			a.faults[i].Cause, a.faults[i].Hint = results.Toolchain, "Install "+tool+" on this machine."
+		}
+	}
+}
