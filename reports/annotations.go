@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,14 +29,18 @@ type annotation struct {
 
 // Annotations writes a workflow command of GitHub Actions for each finding, on its source line where
 // it has one. What keeps the run from being green is an error, an old failure or a stale known entry
-// a warning, and a known failure a notice. The tenth of a level counts those that GitHub has no room for.
+// a warning, and a known failure or a list of kernels that got worse a notice.
+// The tenth of a level counts those that GitHub has no room for.
 func Annotations(w io.Writer, run *results.Run) error {
 	var errs, warnings, notices []annotation
 	if unexplained(run) {
 		errs = append(errs, annotation{title: "gfxmatrix", message: verdict(run).Text})
 	}
 	for _, f := range findingsOf(run) {
-		a := annotation{title: f.Summary, message: f.facts().String(), at: inRepository(run.Project, f.example.Location)}
+		// An annotation is read alone, so it repeats the notes that other reports list once.
+		list := f.facts()
+		list.addSome("note", f.example.Notes)
+		a := annotation{title: f.Summary, message: list.String(), at: inRepository(run.Project, f.example.Location)}
 		switch {
 		case f.example.Status == results.Known:
 			notices = append(notices, a)
@@ -49,6 +54,9 @@ func Annotations(w io.Writer, run *results.Run) error {
 		if entry.Stale {
 			warnings = append(warnings, annotation{title: "Stale known entry", message: prose(staleNote(entry))})
 		}
+	}
+	if worse, count := worseKernels(run); count > 0 {
+		notices = slices.Insert(notices, 0, annotation{title: words.Count(count, "kernel") + " got worse", message: worse.String()})
 	}
 
 	out := bufio.NewWriter(w)

@@ -19,11 +19,17 @@ const (
 	maxBugBanner  = 12
 )
 
-const bugPreamble = `<!--
-Paste this into an issue of ROCm/llvm-project, or of llvm/llvm-project for an upstream clang, and attach the folder.
-The folder holds your source code, preprocessed: read it, or shrink it with C-Vise, before you share it.
+// The preambles are comments, which GitHub does not show once the report is pasted.
+const (
+	bugAddress = "<!--\nPaste this into an issue of ROCm/llvm-project, or of llvm/llvm-project for an upstream clang"
+	// selfContained is for a report that holds the reduced IR.
+	selfContained = bugAddress + `. It needs no attachment.
+The reduced IR may keep names from your source: read it before you share it.
 -->
 `
+	needsFolder = bugAddress + ", and attach the folder.\n" +
+		"The folder holds your source code, preprocessed: read it, or make it small with `gfxmatrix shrink FOLDER`, before you share it.\n-->\n"
+)
 
 // BugReport writes the crash of one of the run's reproducers as Markdown for the compiler's issue
 // tracker: the versions, how to repeat it, and where it crashes and where it does not.
@@ -32,7 +38,7 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	if at < 0 {
 		return fmt.Errorf("the reproducer in %q is of the cell %q, which the results do not hold", r.Folder, r.Cell)
 	}
-	cell := &run.Cells[at]
+	cell := asCrashed(run, run.Cells[at], r.Signature)
 	var row results.Row
 	if i := slices.IndexFunc(run.Rows, func(row results.Row) bool { return row.Name == cell.ROCm }); i >= 0 {
 		row = run.Rows[i]
@@ -46,16 +52,49 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	list.add("target", literal, cell.GFX)
 	list.add("built with", sentence, settings(cell))
 	list.add("signature", quotation, r.Signature)
-	list.add("source", literal, location(cell.Location))
+	list.add("source", literal, location(cmp.Or(r.Location, cell.Location)))
+	list.add("workaround", sentence, workarounds(r))
 
 	title := because("[AMDGPU] Compiler crash for "+cell.GFX, cmp.Or(cell.Evidence, r.Signature))
-	text := bugPreamble + "# " + mdCode(words.Cut(words.Line(title), maxTitle)) + "\n\n" + mdFacts(list) +
-		"## To reproduce\n\n" + howToReproduce(r) +
+	preamble, steps := needsFolder, howToReproduce(r)
+	if r.ReducedText != "" && r.ReducedCommand != "" {
+		preamble, steps = selfContained, howToReproduceReduced(r)
+	}
+	text := preamble + "# " + mdCode(words.Cut(words.Line(title), maxTitle)) + "\n\n" + mdFacts(list) +
+		"## To reproduce\n\n" + steps +
 		"## Where it crashes\n\n" + whereItCrashes(run, r.Signature) +
 		bugSection("## Compiler output", excerpt(cell, maxExcerptLines)) +
 		bugSection("## hipcc --version", excerpt(&results.Cell{Excerpt: row.Banner}, maxBugBanner))
 	_, err := io.WriteString(w, strings.TrimRight(text, "\n")+"\n")
 	return err
+}
+
+// asCrashed is the cell with the crash as its only failure. If the cell was built again and no longer
+// has the crash, the failure is taken from another.
+func asCrashed(run *results.Run, cell results.Cell, signature string) *results.Cell {
+	crash, found := crashIn(&cell, signature)
+	for i := 0; !found && i < len(run.Cells); i++ {
+		crash, found = crashIn(&run.Cells[i], signature)
+	}
+	if found {
+		cell.SetFailures([]results.Failure{crash})
+	}
+	return &cell
+}
+
+func crashIn(cell *results.Cell, signature string) (results.Failure, bool) {
+	for _, f := range cell.AllFailures() {
+		if f.Cause == results.CompilerCrash && f.Signature == signature {
+			return f, true
+		}
+	}
+	return results.Failure{}, false
+}
+
+func howToReproduceReduced(r results.Reproducer) string {
+	ir := strings.Split(strings.Trim(words.Text(r.ReducedText), "\n"), "\n")
+	return "Save this as " + mdCode(cmp.Or(r.Reduced, "reduced.ll")) + ":\n\n" + mdBlock("llvm", ir) +
+		"\nWith the toolchain above, this crashes with the same signature:\n\n" + mdBlock("sh", []string{words.Line(r.ReducedCommand)}) + "\n"
 }
 
 func bugSection(heading string, lines []string) string {
@@ -77,8 +116,12 @@ func howToReproduce(r results.Reproducer) string {
 	if !r.Confirmed {
 		tried = mdText(because("It is not confirmed", prose(r.Note)))
 	}
-	return "With " + words.List(files, maxBugTargets) + " in one folder, and the toolchain above:\n\n" +
+	text := "With " + words.List(files, maxBugTargets) + " in one folder, and the toolchain above:\n\n" +
 		mdBlock("sh", []string{"bash repro.sh"}) + "\n" + tried + "\n\n"
+	if r.ReducedCommand != "" {
+		text += "This crashes on the reduced IR with the same signature:\n\n" + mdBlock("sh", []string{words.Line(r.ReducedCommand)}) + "\n"
+	}
+	return text
 }
 
 // whereItCrashes is a table of the cells that tell: one that failed otherwise may not have got as far.
@@ -88,12 +131,14 @@ func whereItCrashes(run *results.Run, signature string) string {
 	for _, line := range g.Lines {
 		var crashes, builds []string
 		for i, index := range line.Cells {
-			switch {
-			case index == grid.NoCell:
-			case run.Cells[index].Status.Passed():
-				builds = append(builds, g.Targets[i])
-			case run.Cells[index].Cause == results.CompilerCrash && run.Cells[index].Signature == signature:
+			if index == grid.NoCell {
+				continue
+			}
+			cell := &run.Cells[index]
+			if _, crashed := crashIn(cell, signature); crashed {
 				crashes = append(crashes, g.Targets[i])
+			} else if cell.Status.Passed() && !cell.Outdated {
+				builds = append(builds, g.Targets[i])
 			}
 		}
 		if crashes != nil || builds != nil {

@@ -15,13 +15,25 @@ import (
 const maxListed = 20
 
 // cellFacts is all that there is to say of one cell, but for its attempts, kernels and excerpt.
-func cellFacts(cell *results.Cell) facts {
+// crashes is what the findings say of its compiler crashes.
+func cellFacts(cell *results.Cell, crashes facts) facts {
 	var list facts
 	list.addEvidence(cell)
 	list.add("cause", sentence, string(cell.Cause))
 	list.add("fault", sentence, blame(cell.Cause))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
 	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
+	var worse []string
+	for _, change := range cell.WorseKernels {
+		worse = append(worse, kernelChange(change))
+	}
+	list.addSome("worse", worse)
+	if cell.Incomplete && cell.Excused() {
+		list.add("incomplete", sentence, incompleteNote)
+	}
+	if cell.Outdated {
+		list.add("out of date", sentence, outdatedNote)
+	}
 	list.add("known", sentence, cell.Reason)
 	list.add("hint", sentence, cell.Hint)
 	list.add("built for", sentence, words.List(cell.Targets, maxListed))
@@ -42,11 +54,12 @@ func cellFacts(cell *results.Cell) facts {
 		list.add("artifact", sentence, "and "+strconv.Itoa(more)+" more")
 	}
 	list.add("log", outputPath, cell.Log)
-	list.add("rerun", literal, rerun(cell))
+	list = append(list, crashes...)
+	list.addCommands(cell)
 	return list
 }
 
-// settings is the cell's further axes: "backend HIP, code-object 5".
+// settings is the cell's custom axes: "backend HIP, code-object 5".
 func settings(cell *results.Cell) string {
 	var pairs []string
 	for _, axis := range slices.Sorted(maps.Keys(cell.Axes)) {
@@ -63,9 +76,9 @@ func origin(row results.Row) string {
 	return row.Source
 }
 
-// oldFailure reports whether the cell is red only in a way that the baseline was too.
+// oldFailure reports whether the cell has a red status, but the baseline excuses it.
 func oldFailure(run *results.Run, cell *results.Cell) bool {
-	return run.Compared && cell.Status.Red() && cell.Change == results.StillFailing
+	return run.Compared && cell.Status.Red() && cell.Excused()
 }
 
 // troubled reports whether a line of the grid has a cell that neither passed at once nor is unsupported.

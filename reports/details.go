@@ -48,23 +48,24 @@ type detailAttempt struct {
 func writeDetails(out *bufio.Writer, run *results.Run) error {
 	fmt.Fprint(out, `<script type="application/jsonl" id="details">`)
 	defer fmt.Fprint(out, "</script>\n")
+	crashes := crashesByCell(run)
 	encoder := json.NewEncoder(out)
 	for i := range run.Cells {
-		if err := encoder.Encode(detailsOf(&run.Cells[i])); err != nil {
+		if err := encoder.Encode(detailsOf(&run.Cells[i], crashes[run.Cells[i].ID])); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func detailsOf(cell *results.Cell) details {
+func detailsOf(cell *results.Cell, crashes facts) details {
 	d := details{
 		ID:          words.Line(cell.ID),
 		Subtitle:    subtitle(cell),
 		Excerpt:     strings.Join(excerpt(cell, maxDetailLines), "\n"),
 		KernelCount: max(cell.KernelCount, len(cell.Kernels)),
 	}
-	for _, f := range cellFacts(cell) {
+	for _, f := range cellFacts(cell, crashes) {
 		d.Facts = append(d.Facts, detailFact{f.Label, f.Text, f.Kind, f.Link()})
 	}
 	for _, a := range cell.Attempts {

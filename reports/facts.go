@@ -64,8 +64,46 @@ func (f *facts) addEvidence(cell *results.Cell) {
 	if first, _, _ := strings.Cut(cell.Signature, " "); cell.Cause == results.CompilerCrash && !strings.Contains(cell.Evidence, first) {
 		f.add("signature", sentence, cell.Signature)
 	}
-	for _, signature := range cell.OtherSignatures[:min(len(cell.OtherSignatures), maxListed)] {
-		f.add("also", sentence, signature)
+	var others []string
+	for i, failure := range cell.AllFailures() {
+		if i > 0 {
+			others = append(others, excuseOf(failure)+cmp.Or(failure.Evidence, failure.Signature))
+		}
+	}
+	f.addSome("also", others)
+}
+
+func excuseOf(failure results.Failure) string {
+	switch {
+	case !failure.Excused():
+		return ""
+	case failure.Known:
+		return "(known) "
+	default:
+		return "(still failing) "
+	}
+}
+
+// addSome adds a sentence for each of the first texts, and one that counts the rest.
+func (f *facts) addSome(label string, texts []string) {
+	for _, text := range texts[:min(len(texts), maxListed)] {
+		f.add(label, sentence, text)
+	}
+	if more := len(texts) - maxListed; more > 0 {
+		f.add(label, sentence, fmt.Sprintf("and %d more, which results.json lists", more))
+	}
+}
+
+// addCommands adds the command that builds a cell again and, if it is red, the one that opens a shell in it.
+func (f *facts) addCommands(cell *results.Cell) {
+	if cell.ID == "" {
+		return
+	}
+	const run = "gfxmatrix run "
+	rerun := cmp.Or(cell.Rerun, run+"--cell "+shellescape.Quote(cell.ID))
+	f.add("rerun", literal, rerun)
+	if arguments, found := strings.CutPrefix(rerun, run); found && cell.Status.Red() {
+		f.add("shell", literal, "gfxmatrix shell "+arguments)
 	}
 }
 
@@ -102,24 +140,22 @@ func blame(cause results.Cause) string {
 	}
 }
 
+// location is "src/divide.h:4:12 in divide", as far as that is known.
 func location(l *results.Location) string {
-	switch {
-	case l == nil:
-		return ""
-	case l.Line <= 0:
-		return l.File
-	case l.Column <= 0:
-		return l.File + ":" + strconv.Itoa(l.Line)
-	default:
-		return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
-	}
-}
-
-func rerun(cell *results.Cell) string {
-	if cell.ID == "" {
+	if l == nil {
 		return ""
 	}
-	return cmp.Or(cell.Rerun, "gfxmatrix run --cell "+shellescape.Quote(cell.ID))
+	text := l.File
+	if text != "" && l.Line > 0 {
+		text += ":" + strconv.Itoa(l.Line)
+		if l.Column > 0 {
+			text += ":" + strconv.Itoa(l.Column)
+		}
+	}
+	if l.Function != "" {
+		text = strings.TrimSpace(text + " in " + words.CutName(words.Line(l.Function), maxKernelName))
+	}
+	return text
 }
 
 // excerpt returns at most limit lines of the cell's log: those around the evidence, or else the last.

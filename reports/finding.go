@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,13 +13,18 @@ import (
 // finding is a results.Finding with its cells looked up.
 type finding struct {
 	results.Finding
-	// example is the cell whose evidence and log stand for all: a new failure, if there is one.
-	example    *results.Cell
-	fresh      int
-	reasons    []string
-	reproducer *results.Reproducer
-	// stillFailing says that the baseline excuses all the cells.
+	// example is the cell whose evidence and log stand for all, as it would be with this failure alone.
+	// It is one in which the failure is new, if there is any.
+	example *results.Cell
+	// fresh counts the cells in which the failure is new since the baseline.
+	fresh   int
+	reasons []string
+	// stillFailing says that the baseline excuses the failure in all the cells.
 	stillFailing bool
+	// crash is what there is to say of a compiler crash besides its evidence.
+	crash facts
+	// alike holds the evidence of the findings that are folded into this one.
+	alike []string
 }
 
 func findingsOf(run *results.Run) []finding {
@@ -31,26 +35,24 @@ func findingsOf(run *results.Run) []finding {
 		run = &concluded
 	}
 	cells := cellsByID(run)
-	reproducers := map[string]*results.Reproducer{}
-	for i, r := range run.Reproducers {
-		reproducers[r.Signature] = &run.Reproducers[i]
-	}
-
 	findings := make([]finding, len(run.Findings))
 	for i, source := range run.Findings {
 		f := finding{Finding: source}
 		f.Summary = prose(f.Summary)
 		for _, id := range f.Cells {
 			if cell := cells[id]; cell != nil {
-				f.include(cell)
+				f.include(cell, run.Compared)
 			}
 		}
 		if f.example == nil {
 			f.example = &results.Cell{Status: f.Cause.Status(), Cause: f.Cause}
 		}
-		f.stillFailing = oldFailure(run, f.example)
+		f.stillFailing = run.Compared && f.example.Status.Red() && f.fresh == 0 && f.example.ID != ""
 		if f.Cause == results.CompilerCrash {
-			f.reproducer = reproducers[f.Signature]
+			if f.Location != nil {
+				f.example.Location = f.Location
+			}
+			f.crash = crashFacts(run, f, cells)
 		}
 		findings[i] = f
 	}
@@ -65,16 +67,49 @@ func cellsByID(run *results.Run) map[string]*results.Cell {
 	return cells
 }
 
-func (f *finding) include(cell *results.Cell) {
-	if cell.Change == results.NewFailure {
+func (f *finding) include(cell *results.Cell, compared bool) {
+	failures := cell.AllFailures()
+	at := slices.IndexFunc(failures, func(failure results.Failure) bool {
+		return failure.Cause == f.Cause && failure.Signature == f.Signature && failure.Known == f.Known
+	})
+	if len(failures) == 0 {
+		return
+	}
+	failure := failures[max(at, 0)]
+	fresh := compared && failure.Cause.Status().Red() && !failure.Excused()
+	if fresh {
 		f.fresh++
 	}
-	if f.example == nil || cell.Change == results.NewFailure && f.fresh == 1 {
-		f.example = cell
+	if f.example == nil || fresh && f.fresh == 1 {
+		f.example = new(*cell)
+		// In a file without lists of failures, the other signatures have no finding of their own.
+		if cell.Failures != nil {
+			f.example.SetFailures([]results.Failure{failure})
+		}
 	}
-	if cell.Reason != "" && !slices.Contains(f.reasons, cell.Reason) {
-		f.reasons = append(f.reasons, cell.Reason)
+	if failure.Reason != "" && !slices.Contains(f.reasons, failure.Reason) {
+		f.reasons = append(f.reasons, failure.Reason)
 	}
+}
+
+// folded joins the findings that differ only in their evidence, as the errors of forty files do that
+// fail in the same cells. Each compiler crash stays apart.
+func folded(findings []finding) []finding {
+	type key struct {
+		summary, cells, hint, reasons string
+		fresh                         int
+	}
+	var kept []finding
+	place := map[key]int{}
+	for _, f := range findings {
+		k := key{f.Summary, strings.Join(f.Cells, "\n"), f.example.Hint, strings.Join(f.reasons, "\n"), f.fresh}
+		if i, found := place[k]; found && f.Cause != results.CompilerCrash {
+			kept[i].alike = append(kept[i].alike, f.example.Evidence)
+			continue
+		}
+		place[k], kept = len(kept), append(kept, f)
+	}
+	return kept
 }
 
 // heading is the summary, marked as the finding's cells are in the grid.
@@ -88,6 +123,7 @@ func (f finding) facts() facts {
 	var list facts
 	cell := f.example
 	list.addEvidence(cell)
+	list.addSome("also", f.alike)
 	list.add("fault", sentence, blame(f.Cause))
 	switch {
 	case f.stillFailing:
@@ -101,15 +137,7 @@ func (f finding) facts() facts {
 	list.add("hint", sentence, cell.Hint)
 	list.add("cells", sentence, words.List(f.Cells, maxIDs))
 	list.add("log", outputPath, cell.Log)
-	if f.Reproducer != "" {
-		list.add("reproducer", outputPath, strings.TrimSuffix(f.Reproducer, "/")+"/")
-	}
-	if r := f.reproducer; r != nil && f.Reproducer == "" {
-		list.add("crash files", outputPath, r.Folder)
-		list.add("reproducer", sentence, because("none", r.Note))
-	} else if r != nil && !r.Confirmed {
-		list.add("unconfirmed", sentence, cmp.Or(r.Note, "repro.sh was not tried"))
-	}
-	list.add("rerun", literal, rerun(cell))
+	list = append(list, f.crash...)
+	list.addCommands(cell)
 	return list
 }

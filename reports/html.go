@@ -88,7 +88,7 @@ func pageOf(run *results.Run) page {
 		Policy:  "default-src 'none'; style-src " + allowed(pageStyle) + "; script-src " + allowed(pageScript),
 		Style:   template.CSS(pageStyle),
 		Script:  template.JS(pageScript),
-		Verdict: verdict(run), Totals: totals(run), Notes: notes(run),
+		Verdict: verdict(run), Totals: slices.Concat(totals(run), provenance(run)), Notes: notes(run),
 		Titles: g.Titles, Targets: g.Targets,
 	}
 	if run.Compared {
@@ -104,7 +104,7 @@ func pageOf(run *results.Run) page {
 		p.Lines = append(p.Lines, pageLine{line.Labels, cells, troubled(run, line)})
 		p.Filter = p.Filter || p.Lines[0].Troubled != p.Lines[len(p.Lines)-1].Troubled
 	}
-	for _, f := range findingsOf(run) {
+	for _, f := range folded(findingsOf(run)) {
 		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), quote(excerpt(f.example, maxExcerptLines))})
 	}
 	for _, row := range run.Rows {

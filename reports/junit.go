@@ -18,7 +18,19 @@ type junitReport struct {
 
 type junitSuite struct {
 	junitTally
-	Cases []junitCase `xml:"testcase"`
+	Started string `xml:"timestamp,attr,omitempty"`
+	// Properties is nil where there are none, since the schema allows no empty list.
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitTally struct {
@@ -63,7 +75,7 @@ func JUnit(w io.Writer, run *results.Run) error {
 	suites := map[string]*junitSuite{}
 	add := func(c junitCase) {
 		if suites[c.Class] == nil {
-			suites[c.Class] = &junitSuite{junitTally: junitTally{Name: c.Class}}
+			suites[c.Class] = newSuite(run, c.Class)
 			report.Suites = append(report.Suites, suites[c.Class])
 		}
 		suite := suites[c.Class]
@@ -71,8 +83,9 @@ func JUnit(w io.Writer, run *results.Run) error {
 		suite.count(c)
 		report.count(c)
 	}
+	crashes := crashesByCell(run)
 	for i := range run.Cells {
-		add(caseOf(run, &run.Cells[i]))
+		add(caseOf(run, &run.Cells[i], crashes[run.Cells[i].ID]))
 	}
 	if unexplained(run) {
 		add(junitCase{Name: "verdict", Class: "gfxmatrix", Error: &junitProblem{Message: verdict(run).Text}})
@@ -91,6 +104,33 @@ func JUnit(w io.Writer, run *results.Run) error {
 	return err
 }
 
+func suiteName(row string) string { return prose("ROCm " + row) }
+
+// newSuite says in properties what was built, and gives the notes of the suite's row.
+func newSuite(run *results.Run, name string) *junitSuite {
+	suite := &junitSuite{junitTally: junitTally{Name: name}}
+	if !run.Started.IsZero() {
+		suite.Started = run.Started.UTC().Format("2006-01-02T15:04:05")
+	}
+	var list facts
+	if run.Source != nil {
+		list.add("commit", literal, run.Source.Commit)
+		list.add("digest", literal, run.Source.Digest)
+	}
+	for _, row := range run.Rows {
+		if len(row.Notes) > 0 && suiteName(row.Name) == name {
+			list.addSome("note", row.Notes)
+		}
+	}
+	if len(list) > 0 {
+		suite.Properties = &junitProperties{}
+	}
+	for _, f := range list {
+		suite.Properties.List = append(suite.Properties.List, junitProperty{f.Label, f.Text})
+	}
+	return suite
+}
+
 func (t *junitTally) count(c junitCase) {
 	t.Tests++
 	t.Time += c.Time
@@ -104,9 +144,9 @@ func (t *junitTally) count(c junitCase) {
 	}
 }
 
-func caseOf(run *results.Run, cell *results.Cell) junitCase {
-	c := junitCase{Name: prose(cell.ID), Class: prose("ROCm " + cell.ROCm), Time: junitSeconds(cell.Seconds)}
-	details := cellFacts(cell).String()
+func caseOf(run *results.Run, cell *results.Cell, crashes facts) junitCase {
+	c := junitCase{Name: prose(cell.ID), Class: suiteName(cell.ROCm), Time: junitSeconds(cell.Seconds)}
+	details := cellFacts(cell, crashes).String()
 	if lines := excerpt(cell, maxExcerptLines); lines != nil {
 		details += "\n\n" + strings.Join(lines, "\n")
 	}

@@ -27,7 +27,7 @@ func Markdown(w io.Writer, run *results.Run) error {
 		d.addList("**"+headline+"**", "change", list)
 	}
 	d.addGrid(run)
-	for i, f := range findingsOf(run) {
+	for i, f := range folded(findingsOf(run)) {
 		d.addFinding(f, i < leadingItems)
 	}
 	if list := notes(run); len(list) > 0 {
@@ -35,7 +35,7 @@ func Markdown(w io.Writer, run *results.Run) error {
 	}
 
 	var counts []string
-	for _, mark := range totals(run) {
+	for _, mark := range slices.Concat(totals(run), provenance(run)) {
 		counts = append(counts, mdText(mark.Text))
 	}
 	head := "## " + mdMark(verdict(run)) + "\n\n" + strings.Join(counts, " · ") + "\n\n"

@@ -11,7 +11,7 @@ var (
 	// token is a word, or something that a hint has put in backquotes.
 	token = regexp.MustCompile("`[^`']+`\\S*|\\S+")
 	// plainWord has nothing that Markdown or GitHub acts on.
-	plainWord  = regexp.MustCompile(`^\(?[\pL\pN][\pL\pN.,'/+-]*[?…]?\)?[.,;:]?$`)
+	plainWord  = regexp.MustCompile(`^\(?[\pL\pN][\pL\pN.,'/+-]*[?…]?\)?[.,;:]?$|^\d\d:\d\d$`)
 	linked     = regexp.MustCompile(`(?i)www\.|gh-\d`)
 	quoted     = regexp.MustCompile("^`[^`]+`$")
 	backquotes = regexp.MustCompile("`+")

@@ -62,11 +62,20 @@ func unexplained(run *results.Run) bool {
 	return len(run.MissingShards) > 0 || run.Verdict() == results.NoVerdict && !erred
 }
 
-// gaps says why the run lacks cells of its plan.
+// gaps says why the run lacks a current result for cells of its plan.
 func gaps(run *results.Run) []string {
 	var reasons []string
 	if run.Interrupted {
 		reasons = append(reasons, "the run was interrupted")
+	}
+	outdated := 0
+	for i := range run.Cells {
+		if run.Cells[i].Outdated {
+			outdated++
+		}
+	}
+	if outdated > 0 {
+		reasons = append(reasons, words.Count(outdated, "cell")+" must be built again")
 	}
 	var shards []string
 	for _, index := range run.MissingShards {
@@ -93,34 +102,26 @@ func totals(run *results.Run) []grid.Mark {
 	return marks
 }
 
-// changes says how a compared run differs from its baseline.
-func changes(run *results.Run) (headline string, list facts) {
-	ids := map[results.Change][]string{}
-	var spills remarks
-	for i := range run.Cells {
-		cell := &run.Cells[i]
-		ids[cell.Change] = append(ids[cell.Change], cell.ID)
-		for _, kernel := range cell.NewSpills {
-			spills.add("new spill", "`"+kernel+"` began to spill registers", cell.ID)
+// provenance says what was built, and when.
+func provenance(run *results.Run) []grid.Mark {
+	var marks []grid.Mark
+	if source := run.Source; source != nil {
+		if source.Commit != "" {
+			marks = append(marks, grid.Mark{Text: fmt.Sprintf("commit %.10s", words.Line(source.Commit)), Tone: grid.Faint})
 		}
+		marks = append(marks, grid.Mark{Text: words.Line((&results.Source{Digest: source.Digest}).String()), Tone: grid.Faint})
 	}
-	var counts []string
-	if n := len(ids[results.NewFailure]); n > 0 {
-		counts = append(counts, words.Count(n, "new failure"))
+	if !run.Started.IsZero() {
+		marks = append(marks, grid.Mark{Text: run.Started.UTC().Format("started 2006-01-02 15:04 MST"), Tone: grid.Faint})
 	}
-	if n := len(ids[results.Fixed]); n > 0 {
-		counts = append(counts, fmt.Sprintf("%d fixed", n))
-	}
-	if n := len(ids[results.StillFailing]); n > 0 {
-		counts = append(counts, fmt.Sprintf("%d still failing", n))
-	}
-	if n := len(spills.order); n > 0 {
-		counts = append(counts, words.Count(n, "new spill"))
-	}
-	list.add("new failure", sentence, words.List(ids[results.NewFailure], 3*maxIDs))
-	list.add("fixed", sentence, words.List(ids[results.Fixed], 3*maxIDs))
-	return "Against the baseline: " + cmp.Or(strings.Join(counts, ", "), "no change"), append(list, spills.facts()...)
+	return marks
 }
+
+const (
+	incompleteNote = "the build stopped at an excused failure, so others may lie behind it; " +
+		"let it keep going, as `make -k` and `ninja -k 0` do"
+	outdatedNote = "the source or the configuration has changed since; `gfxmatrix run --rerun-failed` builds it again"
+)
 
 // notes tells what neither the grid nor the findings do. A note on a mark has that mark as its label.
 func notes(run *results.Run) facts {
@@ -129,6 +130,10 @@ func notes(run *results.Run) facts {
 		if entry.Stale {
 			list.add("stale", sentence, staleNote(entry))
 		}
+	}
+
+	for _, note := range run.Notes {
+		list.add("note", sentence, note)
 	}
 
 	var marks, others remarks
@@ -154,6 +159,12 @@ func notes(run *results.Run) facts {
 		}
 		if cell.Status.Passed() && cell.GPUTest == results.GPUTestNotRun {
 			marks.add("pass"+grid.NoGPUTestSign, "gpu-test not run", cell.ID)
+		}
+		if cell.Incomplete && cell.Excused() {
+			marks.add(string(cell.Status)+grid.IncompleteSign, incompleteNote, cell.ID)
+		}
+		if cell.Outdated {
+			marks.add(grid.OutdatedWord, outdatedNote, cell.ID)
 		}
 		for _, note := range cell.Notes {
 			others.add("note", note, cell.ID)

@@ -52,7 +52,7 @@ func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 	}))
 	t.endSection()
 
-	for _, f := range findingsOf(run) {
+	for _, f := range folded(findingsOf(run)) {
 		t.heading(f.heading())
 		t.facts(f.facts())
 		if f.Cause == results.Unknown {
@@ -66,6 +66,9 @@ func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 		t.endSection()
 	}
 
+	if marks := provenance(run); len(marks) > 0 {
+		t.lines(t.palette.Series(marks, t.width))
+	}
 	t.lines(t.palette.Series(totals(run), t.width))
 	t.heading(verdict(run))
 	return t.out.Flush()

@@ -51,24 +51,29 @@ func (f Failure) precedence() int {
 }
 
 // AllFailures returns Failures, which the caller must not change. For a cell that failed and has no
-// such list, as in the files of release 1, it makes one from the cell's own fields. All but the first
-// in that list have only a signature.
+// such list, as in the files of release 1, it makes one, in which all but the first have only a
+// signature. Either way the cell's own evidence, location, hint and excerpt are those of the first.
 func (c *Cell) AllFailures() []Failure {
-	switch {
-	case !c.Status.failed() && c.Status != Error:
+	if !c.Status.failed() && c.Status != Error {
 		return nil
-	case c.listsFailures():
-		return c.Failures
 	}
-	known, old := c.Status == Known, c.Change == StillFailing
-	failures := []Failure{{
-		Cause: c.Cause, Signature: c.Signature, Evidence: c.Evidence, Location: c.Location, Hint: c.Hint, Excerpt: c.Excerpt,
-		Known: known, Reason: c.Reason, InBaseline: old,
-	}}
-	for _, signature := range c.OtherSignatures {
-		failures = append(failures, Failure{Signature: signature, Known: known, InBaseline: old})
+	failures := c.Failures
+	if !c.listsFailures() {
+		known, old := c.Status == Known, c.Change == StillFailing
+		failures = []Failure{{Cause: c.Cause, Signature: c.Signature, Known: known, Reason: c.Reason, InBaseline: old}}
+		for _, signature := range c.OtherSignatures {
+			failures = append(failures, Failure{Signature: signature, Known: known, InBaseline: old})
+		}
 	}
-	return failures
+	first := failures[0]
+	first.Evidence, first.Hint, first.Excerpt = c.Evidence, c.Hint, c.Excerpt
+	if first.Location == nil || c.Location == nil || *first.Location != *c.Location {
+		first.Location = c.Location
+	}
+	if first == failures[0] {
+		return failures
+	}
+	return append([]Failure{first}, failures[1:]...)
 }
 
 // listsFailures is also false where a program that does not know of Failures has changed the cell.

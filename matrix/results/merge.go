@@ -53,6 +53,7 @@ func Merge(parts []Part) (*Run, error) {
 		merged.Cells = append(merged.Cells, part.Run.Cells...)
 		merged.Rows = append(merged.Rows, part.Run.Rows...)
 		merged.Reproducers = append(merged.Reproducers, part.Run.Reproducers...)
+		merged.Notes = union(merged.Notes, part.Run.Notes)
 		merged.Known = append(merged.Known, part.Run.Known...)
 	}
 	slices.SortStableFunc(merged.Cells, func(a, b Cell) int { return cmp.Compare(a.Index, b.Index) })

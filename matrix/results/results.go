@@ -41,6 +41,8 @@ type Run struct {
 	Findings    []Finding    `json:"findings"`
 	Reproducers []Reproducer `json:"reproducers,omitempty"`
 	Known       []KnownEntry `json:"known,omitempty"`
+	// Notes tell of the configuration, such as a key that no row uses.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Source identifies the project's files as they were built.

@@ -46,6 +46,13 @@ const (
 	NoGPUTestSign  = "*"
 )
 
+// IncompleteSign follows a cell whose failures are excused, but whose build stopped before it could
+// show whether there are others.
+const IncompleteSign = "+"
+
+// OutdatedWord follows a result that was kept from a run of another source or configuration.
+const OutdatedWord = "old"
+
 // StatusMark is the mark of a status alone. One that a later release added is shown by its name.
 func StatusMark(status results.Status) Mark {
 	for _, l := range looks {
@@ -64,6 +71,12 @@ func MarkOf(cell *results.Cell) Mark {
 	}
 	if cell.Status.Passed() && cell.GPUTest == results.GPUTestNotRun {
 		mark.Text += NoGPUTestSign
+	}
+	if cell.Incomplete && cell.Excused() {
+		mark.Text += IncompleteSign
+	}
+	if cell.Outdated {
+		mark.Text += " " + OutdatedWord
 	}
 	switch cell.Change {
 	case results.NewFailure:

@@ -115,11 +115,15 @@ const Markup = "::error::planted <b class=planted>x</b> | [planted](https://plan
 // Hostile has a cell of every status, and the text wherever a run holds any.
 func Hostile(text string) *results.Run {
 	run := &results.Run{
-		Schema: results.Schema, Version: text, Compared: true, Axes: []string{text},
-		Rows:  []results.Row{{Name: text, Version: text, Clang: text, Banner: text, Image: text, Source: text + ".", Notes: []string{text}}},
-		Known: []results.KnownEntry{{Entry: text, Reason: text, Cells: []string{text + "pass"}}},
+		Schema: results.Schema, Version: text, Compared: true, Axes: []string{text}, Notes: []string{text},
+		Source: &results.Source{Commit: text, Digest: text},
+		Rows:   []results.Row{{Name: text, Version: text, Clang: text, Banner: text, Image: text, Source: text + ".", Notes: []string{text}}},
+		Known:  []results.KnownEntry{{Entry: text, Reason: text, Cells: []string{text + "pass"}}},
 		Reproducers: []results.Reproducer{
-			{Signature: text, Cell: text + "crash", Folder: text, Files: []string{"repro.sh", text}, Note: text},
+			{Signature: text, Cell: text + "crash", Folder: text, Files: []string{"repro.sh", text}, Note: text,
+				Location: &results.Location{File: text, Line: 1, Function: text}, Unfinished: text,
+				Workarounds: []results.Workaround{{Flags: []string{text}, Without: []string{text}}},
+				Reduced:     text, ReducedText: text, ReducedCommand: text},
 		},
 	}
 	for i, status := range []results.Status{
@@ -129,9 +133,10 @@ func Hostile(text string) *results.Run {
 		cell := results.Cell{
 			ID: text + string(status), ROCm: text, GFX: text, Axes: map[string]string{text: fmt.Sprint(text, i)},
 			Status: status, Cause: causes[status], Evidence: text, Signature: text, Hint: text, Reason: text,
-			Location: &results.Location{File: text, Line: 1}, Excerpt: text, Log: text, Rerun: text,
+			Location: &results.Location{File: text, Line: 1}, Excerpt: text, Log: text, Rerun: "gfxmatrix run " + text,
 			Targets: []string{text}, Unverified: text, GPUTest: results.GPUTestNotRun, Artifacts: []string{text},
 			Kernels: []results.Kernel{{Name: text, VGPRSpills: 1}}, Notes: []string{text}, NewSpills: []string{text},
+			WorseKernels: []results.KernelChange{{Name: text + "worse", After: results.KernelCost{Scratch: 1}}}, OtherSignatures: []string{text},
 			Attempts: []results.Attempt{{Step: text, Cause: results.Cause(text), Evidence: text, Log: text}},
 		}
 		if status == results.Fail {
