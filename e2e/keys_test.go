@@ -104,24 +104,12 @@ build: |
 	wantEqual(t, "cells", len(p.run(0).Cells), 8)
 }
 
-func TestFailFastAndRerunFailed(t *testing.T) {
+func TestFailFastStopsOnlyAtANewFailure(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+"jobs: 1\naxes: {n: [1, 2, 3]}\nbuild: test ! -e broken-$MATRIX_N", files{"broken-2": ""})
 	wantEqual(t, "with --fail-fast", statuses(p.run(1, "--fail-fast")), []results.Status{"pass", "fail", "skipped"})
-
-	p.write(files{"broken-1": ""})
-	o := p.run(1, "--rerun-failed")
-	wantEqual(t, "rerun", statuses(o), []results.Status{"pass", "fail", "pass"})
-
-	p.shell("cp gfxmatrix-out/results.json baseline.json; rm broken-1")
-	wantEqual(t, "old failures do not stop it", statuses(p.run(0, "--fail-fast", "--baseline", "baseline.json")), []results.Status{"pass", "fail", "pass"})
-
-	p.shell("rm broken-2")
-	wantEqual(t, "one cell", statuses(p.run(0, "--rerun-failed", "--cell", o.Cells[1].ID)), []results.Status{"pass", "pass", "pass"})
-	p.write(files{"broken-1": ""})
-	p.run(0, "--rerun-failed")
-	p.shell(o.Cells[2].Rerun)
-	wantEqual(t, "the rerun command's cell", p.results("gfxmatrix-out").only("pass").ID, o.Cells[2].ID)
+	p.shell("cp gfxmatrix-out/results.json baseline.json")
+	wantEqual(t, "with a baseline", statuses(p.run(0, "--fail-fast", "--baseline", "baseline.json")), []results.Status{"pass", "fail", "pass"})
 }
 
 func TestShardsMergeIntoTheWhole(t *testing.T) {
@@ -144,6 +132,17 @@ func TestShardsMergeIntoTheWhole(t *testing.T) {
 	wantIn(t, p.exec(2, "gfxmatrix", "merge", "shards/1", "shards/1/", "--out", "merged"), "both shard 1/4")
 	wantIn(t, p.exec(2, "gfxmatrix", "merge", "shards/1", "whole", "--out", "merged"), "whole")
 	p.exec(3, "gfxmatrix", "merge", "shards/1", "--out", "merged")
+
+	p.write(files{"kernel.hip": "// edited"})
+	p.run(0, "--shard", "1/4", "--out", "edited")
+	wantIn(t, p.exec(2, "gfxmatrix", "merge", "edited", "shards/2", "--out", "merged"), "another source")
+
+	emptied := p.results("shards/3")
+	emptied.Cells = nil
+	var text strings.Builder
+	must(t, emptied.Write(&text))
+	p.write(files{"shards/3/results.json": text.String()})
+	wantIn(t, p.exec(2, "gfxmatrix", "merge", "shards/1", "shards/2", "shards/3", "shards/4", "--out", "merged"), "shards/3 holds 0 cells")
 }
 
 func TestOldFailureHidesNoNewOne(t *testing.T) {

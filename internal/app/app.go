@@ -1,5 +1,5 @@
-// Package app is what both doors call: it plans, chooses the runners, runs, and writes the output
-// folder.
+// Package app is what the command and the Dagger module both call: it plans, chooses the runners,
+// runs, and writes the output folder.
 package app
 
 import (
@@ -96,6 +96,10 @@ func withoutPassword(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return address
+	}
+	// A user name without a password is a token.
+	if _, hasPassword := parsed.User.Password(); !hasPassword {
+		parsed.User = nil
 	}
 	return parsed.Redacted()
 }

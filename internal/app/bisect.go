@@ -4,25 +4,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/Masterminds/semver/v3"
-
-	"github.com/gfxmatrix/gfxmatrix/images"
 	"github.com/gfxmatrix/gfxmatrix/internal/app/bisect"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
+	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// Bisect builds the request's one target on releases from one to another, and keeps all that it
-// tried in the output folder.
-func Bisect(ctx context.Context, r Request, from, to string) (bisect.Result, error) {
-	releases, err := releasesBetween(from, to)
+// BisectReleases builds the request's one target on releases and configured rows from one to another,
+// and keeps all that it tried in the output folder.
+func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Result, error) {
+	configured, err := r.Plan()
 	if err != nil {
 		return bisect.Result{}, err
 	}
-	r.ROCm = releases
+	if r.ROCm, err = bisect.Between(from, to, configured.Rows); err != nil {
+		return bisect.Result{}, err
+	}
 	whole, err := r.Plan()
 	if err != nil {
 		return bisect.Result{}, err
@@ -32,17 +37,17 @@ func Bisect(ctx context.Context, r Request, from, to string) (bisect.Result, err
 			return bisect.Result{}, fmt.Errorf("--gfx takes one target here, not both %s and %s", whole.Cells[0].GFX, cell.GFX)
 		}
 	}
-	s, err := openSession(ctx, r, whole)
+	s, record, err := startBisect(ctx, r, whole)
 	if err != nil {
 		return bisect.Result{}, err
 	}
 	defer s.close(ctx)
-	record, err := startRecord(s.folder, r.newRun(&plan.Plan{Axes: whole.Axes}), nil, time.Now())
-	if err != nil {
-		return bisect.Result{}, err
+	if err := s.snapshot(ctx, r.folder(), whole); err != nil {
+		return bisect.Result{}, s.mask(err)
 	}
-	found, err := bisect.Search(releases, func(release string) ([]results.Cell, error) {
-		p := onRelease(whole, release)
+	record.run.Source = s.describeSource()
+	found, err := bisect.Search(r.ROCm, func(release string) ([]results.Cell, error) {
+		p := onRow(whole, release)
 		if len(p.Cells) == 0 {
 			return []results.Cell{{Status: results.Skipped, Evidence: "the configuration excludes it"}}, nil
 		}
@@ -50,45 +55,111 @@ func Bisect(ctx context.Context, r Request, from, to string) (bisect.Result, err
 		s.build(ctx, p, record)
 		return record.run.Cells[len(record.run.Cells)-len(p.Cells):], ctx.Err()
 	})
-	return found, errors.Join(err, record.finish(ctx), unknownTarget(record.run))
+	return found, s.mask(errors.Join(err, record.finish(ctx), unknownTarget(record.run)))
 }
 
-// onRelease is the part of a plan for one release, whose row the configuration may spell otherwise.
-func onRelease(whole *plan.Plan, release string) *plan.Plan {
-	p := *whole
-	p.Rows, p.Cells = nil, nil
-	for _, row := range whole.Rows {
-		if name, err := semver.NewVersion(row.Name); err != nil || !name.Equal(semver.MustParse(release)) {
-			continue
-		}
-		p.Rows = append(p.Rows, row)
-		for _, cell := range whole.Cells {
-			if cell.ROCm == row.Name {
-				p.Cells = append(p.Cells, cell)
-			}
-		}
+// startBisect opens a session with results that have no cell yet. It turns the investigation of
+// crashes off, since that would take minutes in each build.
+func startBisect(ctx context.Context, r Request, p *plan.Plan) (*session, *record, error) {
+	p.Investigate = 0
+	s, err := openSession(ctx, r, p)
+	if err != nil {
+		return nil, nil, err
 	}
+	record := newRecord(s.folder, r.newRun(&plan.Plan{Axes: p.Axes}), time.Now())
+	if err := record.start(); err != nil {
+		s.close(ctx)
+		return nil, nil, err
+	}
+	return s, record, nil
+}
+
+// onRow is the part of a plan for one row, whose name the configuration may spell otherwise.
+func onRow(whole *plan.Plan, name string) *plan.Plan {
+	p, release := *whole, pattern.Release(name)
+	p.Rows = slices.DeleteFunc(slices.Clone(whole.Rows), func(row plan.Row) bool {
+		other := pattern.Release(row.Name)
+		return !strings.EqualFold(row.Name, name) && (release == nil || other == nil || !other.Equal(release))
+	})
+	p.Cells = slices.DeleteFunc(slices.Clone(whole.Cells), func(cell plan.Cell) bool {
+		return len(p.Rows) == 0 || cell.ROCm != p.Rows[0].Name
+	})
 	return &p
 }
 
-// releasesBetween has its ends as they were typed, and calls X.Y.0 just X.Y, as AMD does.
-func releasesBetween(from, to string) ([]string, error) {
-	first, err := semver.NewVersion(from)
+// commitAxis tells the builds of one cell apart in the results of a search over commits.
+const commitAxis = "commit"
+
+// BisectCommits builds the request's one cell at commits from good to bad, and keeps all that it tried
+// in the output folder. Every commit is built as the working tree's configuration says.
+func BisectCommits(ctx context.Context, r Request, good, bad string) (bisect.CommitResult, error) {
+	p, err := r.Plan()
 	if err != nil {
-		return nil, fmt.Errorf("--from %q is not a release such as 6.0.2", from)
+		return bisect.CommitResult{}, err
 	}
-	last, err := semver.NewVersion(to)
+	if len(p.Cells) != 1 {
+		return bisect.CommitResult{}, fmt.Errorf("--cell takes one cell here, not %d", len(p.Cells))
+	}
+	root, prefix := source.Repository(r.folder())
+	if root == "" {
+		return bisect.CommitResult{}, fmt.Errorf("--good needs a git repository, and %s is in none", r.folder())
+	}
+	repository := bisect.Repository(root)
+	first, last, err := r.resolveEnds(ctx, repository, good, bad)
 	if err != nil {
-		return nil, fmt.Errorf("--to %q is not a release such as 6.4", to)
+		return bisect.CommitResult{}, err
 	}
-	if !first.LessThan(last) {
-		return nil, fmt.Errorf("--from %s must be an earlier release than --to %s", from, to)
+	s, record, err := startBisect(ctx, r, p)
+	if err != nil {
+		return bisect.CommitResult{}, err
 	}
-	releases := []string{from}
-	for _, release := range images.Releases() {
-		if v := semver.MustParse(release); v.GreaterThan(first) && v.LessThan(last) {
-			releases = append(releases, strings.TrimSuffix(release, ".0"))
+	defer s.close(ctx)
+	found, err := bisect.SearchCommits(first, last, repository.History(ctx), func(commit bisect.Commit) (results.Cell, error) {
+		checkout := filepath.Join(s.options.Scratch, "checkout")
+		defer scratch.Remove(checkout)
+		err := repository.Checkout(ctx, commit.Hash, checkout)
+		if err == nil {
+			err = s.snapshot(ctx, filepath.Join(checkout, prefix), p)
 		}
+		if err != nil {
+			// As when the project's folder or a submodule's commit is not there: others may do.
+			return results.Cell{Status: results.Skipped, Evidence: s.masker.Mask(err.Error())}, ctx.Err()
+		}
+		return s.buildAt(ctx, commit, *p, record), ctx.Err()
+	})
+	return found, s.mask(errors.Join(err, record.finish(ctx)))
+}
+
+// resolveEnds finds the commits to search between. If good has moved on since bad branched off, as
+// a main branch does, the search starts where they parted.
+func (r Request) resolveEnds(ctx context.Context, repository bisect.Repository, good, bad string) (first, last bisect.Commit, err error) {
+	named, err := repository.Resolve(ctx, good)
+	if err != nil {
+		return first, last, fmt.Errorf("--good: %w", err)
 	}
-	return append(releases, to), nil
+	if last, err = repository.Resolve(ctx, bad); err != nil {
+		return first, last, fmt.Errorf("--bad: %w", err)
+	}
+	switch first, err = repository.Base(ctx, named, last); {
+	case err != nil:
+	case first == last:
+		err = fmt.Errorf("--good %s must be an earlier commit than --bad %s", good, bad)
+	case first != named:
+		fmt.Fprintf(r.Progress, "The good commit does not lead to the bad one, so the search starts where they parted, at %s.\n", first.Short())
+	}
+	return first, last, err
+}
+
+// buildAt builds a plan's one cell from the latest snapshot, under an id that names the commit. The
+// commit is an axis only in the results: the build must not see a variable that it otherwise lacks.
+func (s *session) buildAt(ctx context.Context, commit bisect.Commit, p plan.Plan, record *record) results.Cell {
+	more, cell := s.request.newRun(&p), p.Cells[0]
+	cell.ID += "@" + commit.Short()
+	p.Cells = []plan.Cell{cell}
+	result := &more.Cells[0]
+	result.ID, result.Axes = cell.ID, map[string]string{commitAxis: commit.Short()}
+	maps.Copy(result.Axes, cell.Axes)
+	record.extend(more)
+	s.build(ctx, &p, record)
+	return *record.cell(cell.ID)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -23,9 +24,11 @@ const (
 
 // record keeps a run's results, in memory and on disk, while they come in.
 type record struct {
-	folder   *output.Folder
+	folder  *output.Folder
+	started time.Time
+	// baseline is nil if there is none.
 	baseline *results.Run
-	started  time.Time
+	rerun    *rerun
 
 	mu       sync.Mutex
 	run      *results.Run
@@ -34,16 +37,18 @@ type record struct {
 	lateSave *time.Timer
 }
 
-// startRecord replaces what the folder held, keeping the files that run refers to.
-func startRecord(folder *output.Folder, run, baseline *results.Run, started time.Time) (*record, error) {
-	r := &record{folder: folder, baseline: baseline, started: started, run: run, place: map[string]int{}}
-	for i, cell := range run.Cells {
-		r.place[cell.ID] = i
+func newRecord(folder *output.Folder, run *results.Run, started time.Time) *record {
+	run.Started = started.UTC().Truncate(time.Second)
+	return &record{folder: folder, started: started, rerun: &rerun{}, run: run}
+}
+
+// start replaces what the folder held, keeping the files that the results refer to.
+func (r *record) start() error {
+	r.place = places(r.run.Cells)
+	if err := errors.Join(r.rerun.clear(r.folder, r.run), r.save()); err != nil {
+		return machineError{err}
 	}
-	if err := errors.Join(folder.Clear(filesOf(run)), r.save()); err != nil {
-		return nil, machineError{err}
-	}
-	return r, nil
+	return nil
 }
 
 func (r *record) cell(id string) *results.Cell { return &r.run.Cells[r.place[id]] }
@@ -52,7 +57,11 @@ func (r *record) cell(id string) *results.Cell { return &r.run.Cells[r.place[id]
 func (r *record) extend(more *results.Run) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.run.Rows = append(r.run.Rows, more.Rows...)
+	for _, row := range more.Rows {
+		if !slices.ContainsFunc(r.run.Rows, func(other results.Row) bool { return other.Name == row.Name }) {
+			r.run.Rows = append(r.run.Rows, row)
+		}
+	}
 	for _, cell := range more.Cells {
 		r.place[cell.ID] = len(r.run.Cells)
 		r.run.Cells = append(r.run.Cells, cell)
@@ -67,15 +76,20 @@ func (r *record) turnsRed(cell results.Cell) bool {
 	return alone.Verdict() == results.Red
 }
 
+// conclude compares results with the baseline, if there is one, and works out their findings.
+func (r *record) conclude(run *results.Run) *results.Run {
+	if r.baseline != nil {
+		run.Compare(r.baseline)
+	} else {
+		run.Conclude()
+	}
+	return run
+}
+
 func (r *record) save() error {
 	began := time.Now()
 	r.run.Seconds = began.Sub(r.started).Round(time.Millisecond).Seconds()
-	if r.baseline != nil {
-		r.run.Compare(r.baseline)
-	} else {
-		r.run.Conclude()
-	}
-	err := r.folder.SaveResults(r.run)
+	err := r.folder.SaveResults(r.conclude(r.rerun.forFolder(r.run)))
 	if took := time.Since(began); took > slowSave {
 		r.nextSave = began.Add(took * saveShare)
 	}
@@ -105,7 +119,14 @@ func (r *record) finish(ctx context.Context) error {
 	defer r.mu.Unlock()
 	r.lateSave = nil
 	r.run.Interrupted = ctx.Err() != nil
-	if err := errors.Join(r.save(), saveReports(r.folder, r.run), ctx.Err()); err != nil {
+	r.rerun.restoreReproducers(r.folder, r.run)
+	saveErr := r.save()
+	all := r.rerun.forFolder(r.run)
+	if all != r.run {
+		r.conclude(all)
+		r.conclude(r.run)
+	}
+	if err := errors.Join(saveErr, saveReports(r.folder, all), ctx.Err()); err != nil {
 		return machineError{err}
 	}
 	return nil
@@ -125,6 +146,9 @@ func setRow(run *results.Run, row results.Row) {
 type recorder struct {
 	record *record
 	*live.View
+	plan *plan.Plan
+	// sourceNotes say what the checkout lacks, which may be why a cell fails.
+	sourceNotes []string
 }
 
 func (r recorder) Save(name string, content io.Reader, mode fs.FileMode) (string, error) {
@@ -145,12 +169,22 @@ type followedLog struct {
 
 func (l followedLog) Close() error { return errors.Join(l.file.Close(), l.lines.Close()) }
 
+// HasBaseline says that a failure may yet be excused after matrix has judged it.
+func (r recorder) HasBaseline() bool { return r.record.baseline != nil }
+
 func (r recorder) Unused(name string) string { return r.record.folder.Unused(name) }
 
 func (r recorder) RowReady(row results.Row) {
 	r.record.mu.Lock()
 	defer r.record.mu.Unlock()
-	setRow(r.record.run, row)
+	run := r.record.run
+	setRow(run, row)
+	// A row that declares no version may turn out to have one that a known entry names.
+	for i, entry := range r.plan.KnownWith(map[string]string{row.Name: row.Version}) {
+		if i < len(run.Known) && len(entry.Cells) > len(r.plan.Known[i].Cells) {
+			run.Known[i].Cells = union(run.Known[i].Cells, entry.Cells)
+		}
+	}
 	r.View.RowReady(row)
 }
 
@@ -169,7 +203,11 @@ func (r recorder) CellDone(cell results.Cell) {
 	r.record.mu.Lock()
 	defer r.record.mu.Unlock()
 	planned := r.record.cell(cell.ID)
-	cell.Rerun = planned.Rerun
+	cell.Rerun, cell.Inputs, cell.Axes = planned.Rerun, planned.Inputs, planned.Axes
+	if cell.Status.Red() {
+		cell.Notes = slices.Concat(cell.Notes, r.sourceNotes)
+	}
+	r.record.rerun.fallBack(r.record.folder, &cell)
 	*planned = cell
 	r.record.saveSoon()
 	r.View.CellDone(cell)

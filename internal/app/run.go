@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +10,11 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/judge/known"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -43,7 +41,7 @@ type Original struct {
 }
 
 // Run builds the matrix and writes the output folder. Once anything was built it returns the
-// results, also beside an error.
+// results, also beside an error. They lack the earlier results that the folder merely keeps.
 func Run(ctx context.Context, r Request) (*results.Run, error) {
 	started := time.Now()
 	p, err := r.Plan()
@@ -67,17 +65,28 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	}
 	defer s.close(ctx)
 
-	run := r.newRun(p)
-	if r.RerunFailed && s.folder.Previous != nil {
-		r.keepSettled(run, s.folder.Previous, p)
+	if err := s.snapshot(ctx, r.folder(), p); err != nil {
+		return nil, s.mask(err)
 	}
-	record, err := startRecord(s.folder, run, baseline, started)
-	if err != nil {
+	run := r.newRun(p)
+	run.Source, run.Notes = s.describeSource(), p.Notes
+	in := newInputs(p, *run.Source)
+	for i, cell := range p.Cells {
+		run.Cells[i].Inputs = in.of(cell)
+	}
+	rerun := r.newRerun(run, s.folder.Previous, p, in)
+	record := newRecord(s.folder, run, started)
+	record.baseline, record.rerun = baseline, rerun
+	if err := record.start(); err != nil {
 		return nil, err
+	}
+	s.say(p.BuildReasons...)
+	if len(rerun.kept) > 0 {
+		s.say(fmt.Sprintf("The output folder keeps the results of %s; `gfxmatrix report` shows them all.", words.Count(len(rerun.kept), "other cell")))
 	}
 	s.build(ctx, p, record)
 	err = record.finish(ctx)
-	return run, errors.Join(err, unknownTarget(run))
+	return run, s.mask(errors.Join(err, unknownTarget(run)))
 }
 
 func (r Request) original() Original {
@@ -94,6 +103,9 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 	run := &results.Run{
 		Schema: results.Schema, Version: Version(), Plan: p.Digest, Shard: p.Shard, Axes: p.Axes, Project: original.Prefix,
 	}
+	if p.Shard != nil {
+		run.ShardCells = len(p.Cells)
+	}
 	for _, row := range p.Rows {
 		run.Rows = append(run.Rows, results.Row{Name: row.Name, Source: DescribeRow(row)})
 	}
@@ -109,7 +121,8 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 	return run
 }
 
-// rerunCommand repeats the flags without which the cell would not be in the plan.
+// rerunCommand repeats the flags without which the cell would not be in the plan. A tier is not
+// among them, since it only picks from the cells that are there without it.
 func (p Project) rerunCommand(cell plan.Cell) string {
 	command := []string{"gfxmatrix", "run"}
 	if p.folder() != "." {
@@ -127,66 +140,6 @@ func (p Project) rerunCommand(cell plan.Cell) string {
 	return shellescape.QuoteCommand(append(command, "--cell", cell.ID))
 }
 
-const keptNote = "kept from an earlier run, whose source and configuration may have been different"
-
-// keepSettled takes over from the previous results the cells that need no new build. Where flags
-// narrow the plan, the cells outside it stay as they were, whatever their status.
-func (r Request) keepSettled(run, previous *results.Run, p *plan.Plan) {
-	place := map[string]int{}
-	for i, cell := range run.Cells {
-		place[cell.ID] = i
-	}
-	narrowed := r.Shard == "" && len(r.ROCm)+len(r.GFX)+len(r.Cells) > 0
-	keptRows, keptCells := map[string]bool{}, map[string]bool{}
-	for _, cell := range previous.Cells {
-		cell.Change, cell.NewSpills = "", nil
-		if !slices.Contains(cell.Notes, keptNote) {
-			cell.Notes = append(cell.Notes, keptNote)
-		}
-		switch i, planned := place[cell.ID]; {
-		case planned && settled(cell, p):
-			cell.Index = run.Cells[i].Index
-			run.Cells[i] = cell
-		case !planned && narrowed:
-			run.Cells = append(run.Cells, cell)
-		default:
-			continue
-		}
-		keptRows[cell.ROCm], keptCells[cell.ID] = true, true
-	}
-	if narrowed {
-		sortAs(previous.Cells, run.Cells)
-	}
-	for _, row := range previous.Rows {
-		if keptRows[row.Name] {
-			setRow(run, row)
-		}
-	}
-	for _, reproducer := range previous.Reproducers {
-		if keptCells[reproducer.Cell] {
-			run.Reproducers = append(run.Reproducers, reproducer)
-		}
-	}
-}
-
-// sortAs puts cells in the order of earlier ones, and new ones last.
-func sortAs(earlier, cells []results.Cell) {
-	fromEnd := map[string]int{}
-	for i, cell := range earlier {
-		fromEnd[cell.ID] = len(earlier) - i
-	}
-	slices.SortStableFunc(cells, func(a, b results.Cell) int { return cmp.Compare(fromEnd[b.ID], fromEnd[a.ID]) })
-}
-
-// settled is false for a failure that the configuration has stopped tolerating.
-func settled(cell results.Cell, p *plan.Plan) bool {
-	if cell.Status == results.Known {
-		_, tolerated := known.Find(p.Known, cell.ID, diagnose.Failure{Cause: cell.Cause, Evidence: cell.Evidence, Signature: cell.Signature})
-		return tolerated
-	}
-	return cell.Status.Passed() || cell.Status == results.Unsupported
-}
-
 // unknownTarget takes a name for a typo when neither gfxmatrix nor any row's compiler has it. One
 // shard cannot tell.
 func unknownTarget(run *results.Run) error {
@@ -199,8 +152,8 @@ func unknownTarget(run *results.Run) error {
 	}
 	for _, cell := range run.Cells {
 		if target, err := gfx.Parse(cell.GFX); err == nil && !possible[cell.GFX] && !target.Known() {
-			return fmt.Errorf("no row's compiler has the target %q, and gfxmatrix does not know it; did you mean %q?",
-				cell.GFX, gfx.Nearest(target.Processor))
+			return fmt.Errorf("no row's compiler has the target %q, and gfxmatrix does not know it%s",
+				cell.GFX, gfx.Suggestion(target.Processor))
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/host"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
@@ -31,6 +33,8 @@ type session struct {
 	options matrix.Options
 	runners runners
 	folder  *output.Folder
+	source  source.Info
+	masker  *secrets.Masker
 }
 
 // runners sends each row to the runner of its kind.
@@ -47,7 +51,7 @@ func (r runners) Open(ctx context.Context, row plan.Row, source string) (runner.
 }
 
 func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err error) {
-	s := &session{request: r, runners: runners{containers: &engine.Runner{}}}
+	s := &session{request: r, runners: runners{containers: &engine.Runner{}}, masker: secrets.NewMasker(nil)}
 	defer func() {
 		if err != nil {
 			s.close(ctx)
@@ -56,6 +60,11 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 	if s.options.Secrets, err = r.secrets(p.Secrets); err != nil {
 		return nil, err
 	}
+	var mirrors []string
+	for _, row := range p.Rows {
+		mirrors = append(mirrors, row.AptMirror)
+	}
+	s.masker = secrets.NewMasker(secrets.WithPasswords(s.options.Secrets, mirrors...))
 	if s.options.CACerts, err = readCertificates(r.folder(), p.CACerts); err != nil {
 		return nil, err
 	}
@@ -68,16 +77,31 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 	if err := s.chooseRunners(); err != nil {
 		return nil, err
 	}
-	s.options.Source = filepath.Join(s.options.Scratch, "source")
-	ours := []string{s.options.Scratch, s.runners.installed.Cache}
-	if s.runners.containers.Cache != "" {
-		ours = append(ours, s.runners.containers.Cache)
-	}
-	err = source.Snapshot(ctx, r.folder(), s.options.Source, source.Options{Ignore: p.Ignore, KeepGit: p.KeepGit, Except: ours})
-	if err != nil {
-		return nil, machineError{err}
-	}
 	return s, nil
+}
+
+// snapshot copies the source of the project in dir, for the builds that follow.
+func (s *session) snapshot(ctx context.Context, dir string, p *plan.Plan) error {
+	s.source.Release()
+	except := []string{s.options.Scratch, s.runners.installed.Cache}
+	if s.runners.containers.Cache != "" {
+		except = append(except, s.runners.containers.Cache)
+	}
+	// A baseline that was put in the project is no part of what is built.
+	if info, err := os.Stat(s.request.Baseline); err == nil && !info.IsDir() {
+		except = append(except, s.request.Baseline)
+	}
+	var err error
+	s.source, err = source.Take(ctx, dir, source.Options{Ignore: p.Ignore, KeepGit: p.KeepGit, Except: except})
+	s.options.Source = s.source.Dir
+	if _, refused := errors.AsType[source.Refusal](err); err != nil && !refused {
+		return machineError{err}
+	}
+	return err
+}
+
+func (s *session) describeSource() *results.Source {
+	return &results.Source{Commit: s.source.Commit, Digest: s.source.Digest}
 }
 
 func (s *session) chooseRunners() error {
@@ -111,7 +135,7 @@ func (s *session) build(ctx context.Context, p *plan.Plan, record *record) {
 	view := live.Start(s.request.Progress, record.run, s.request.Display)
 	defer view.Stop()
 	options := s.options
-	options.Recorder = recorder{record, view}
+	options.Recorder = recorder{record, view, p, s.source.Notes}
 	if s.request.FailFast {
 		options.StopAfter = record.turnsRed
 	}
@@ -120,8 +144,9 @@ func (s *session) build(ctx context.Context, p *plan.Plan, record *record) {
 
 func (s *session) close(ctx context.Context) {
 	if err := s.runners.containers.Close(ctx); err != nil {
-		fmt.Fprintln(s.request.Progress, words.NoCommand(words.Line("gfxmatrix: "+err.Error())))
+		s.say("gfxmatrix: " + err.Error())
 	}
+	s.source.Release()
 	if s.options.Scratch != "" {
 		scratch.Remove(s.options.Scratch)
 	}
@@ -129,6 +154,29 @@ func (s *session) close(ctx context.Context) {
 		s.folder.Close()
 	}
 }
+
+// say prints each text as a line of progress.
+func (s *session) say(texts ...string) {
+	for _, text := range texts {
+		fmt.Fprintln(s.request.Progress, words.NoCommand(words.Line(s.masker.Mask(text))))
+	}
+}
+
+// mask takes the secrets out of an error's text. The error may be nil.
+func (s *session) mask(err error) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{err, s.masker.Mask(err.Error())}
+}
+
+type maskedError struct {
+	cause error
+	text  string
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }
 
 func (r Request) secrets(names []string) (map[string]string, error) {
 	values := map[string]string{}

@@ -3,6 +3,7 @@
 package output
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -36,6 +37,7 @@ type Folder struct {
 	mu       sync.Mutex
 	manifest *manifest
 	serial   int
+	setAside map[string]*asideFile
 }
 
 // Open takes a folder, making it if need be. It changes nothing that an earlier run left.
@@ -84,21 +86,34 @@ func (f *Folder) Close() {
 	}
 }
 
-// Clear removes the files of earlier runs, except for those to keep.
-func (f *Folder) Clear(keep []string) error {
+// Clear removes the files of earlier runs, except for those to keep. Restore can bring back the
+// recoverable ones until the folder is closed.
+func (f *Folder) Clear(keep []string, recoverable ...string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.setAside = map[string]*asideFile{}
+	wanted := map[string]bool{}
+	for _, name := range recoverable {
+		wanted[name] = true
+	}
 	kept := map[string]checksum{}
 	for _, name := range keep {
 		if sum, ours := f.manifest.sums[name]; ours {
 			kept[name] = sum
 		}
 	}
-	for name := range f.manifest.sums {
+	for name, sum := range f.manifest.sums {
 		if _, stays := kept[name]; stays || !f.ours(name) {
 			continue
 		}
-		if err := f.root.Remove(name); err != nil {
+		var err error
+		if wanted[name] {
+			f.setAside[name] = &asideFile{path: fmt.Sprintf("%s/earlier-%d", unfinished, len(f.setAside)), sum: sum}
+			err = f.root.Rename(name, f.setAside[name].path)
+		} else {
+			err = f.root.Remove(name)
+		}
+		if err != nil {
 			return err
 		}
 		// Only an empty folder gives way.
@@ -107,6 +122,27 @@ func (f *Folder) Clear(keep []string) error {
 		}
 	}
 	return f.manifest.reset(kept)
+}
+
+// asideFile is a file that Clear has left recoverable.
+type asideFile struct {
+	path     string
+	sum      checksum
+	restored bool
+}
+
+// Restore brings back a recoverable file, and returns its path: name, or one like it if that has been
+// taken since. For any other file, and one that cannot be moved, it returns name. Calls must not overlap.
+func (f *Folder) Restore(name string) string {
+	file := f.setAside[name]
+	if file == nil {
+		return name
+	}
+	if !file.restored {
+		placed, _ := f.place(file.path, f.Unused(name), file.sum) // Whatever keeps it out will also fail the save of the results.
+		file.path, file.restored = cmp.Or(placed, name), true
+	}
+	return file.path
 }
 
 // Save keeps a file, and returns its path: name, or one like it if the user has something there.

@@ -1,20 +1,17 @@
-// Package bisect finds the release at which a failure begins or ends. It builds nothing itself.
 package bisect
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // Trial is what building on one release came to.
 type Trial struct {
-	ROCm      string         `json:"rocm"`
-	Status    results.Status `json:"status"`
-	Cause     results.Cause  `json:"cause"`
-	Signature string         `json:"signature"`
-	Evidence  string         `json:"evidence"`
+	ROCm string `json:"rocm"`
+	Outcome
+	shown presence
 }
 
 // Result is a search's answer. Before and After are nil if there is no change to be found.
@@ -29,7 +26,7 @@ type Result struct {
 	Tried []Trial `json:"tried"`
 }
 
-// Build builds on a release. It returns a cell for each value of the further axes, and at least one.
+// Build builds on a release. It returns a cell for each value of the custom axes, and at least one.
 type Build func(release string) ([]results.Cell, error)
 
 type search struct {
@@ -37,6 +34,7 @@ type search struct {
 	build    Build
 	releases []string
 	trials   map[string]Trial
+	fault    fault
 }
 
 // Search looks among releases, oldest first. It follows the failure of the oldest that can be
@@ -61,7 +59,7 @@ func (s *search) run() error {
 		switch trial, err := s.try(middle); {
 		case err != nil:
 			return err
-		case !trial.judged():
+		case !trial.shown.decided():
 		case s.fails(middle) == s.fails(low):
 			low = middle
 		default:
@@ -78,25 +76,27 @@ func (s *search) run() error {
 // firstJudged tries releases in turn, and returns end if none before it can be judged.
 func (s *search) firstJudged(start, end, step int) (int, error) {
 	for i := start; i != end; i += step {
-		if trial, err := s.try(i); err != nil || trial.judged() {
+		if trial, err := s.try(i); err != nil || trial.shown.decided() {
 			return i, err
 		}
 	}
 	return end, nil
 }
 
-// next halves the X.Y releases before it turns to patch releases. Those are branches: one may hold a
-// fix that the following X.Y lacks, and would lead the search astray.
+var patchRelease = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+
+// next halves the X.Y releases and named rows before it turns to patch releases. Those are branches:
+// one may hold a fix that the following X.Y lacks, and would lead the search astray.
 func (s *search) next(low, high int) (int, bool) {
 	var main, patches []int
 	for i := low + 1; i < high; i++ {
 		if _, tried := s.trials[s.releases[i]]; tried {
 			continue
 		}
-		if strings.Count(s.releases[i], ".") == 1 {
-			main = append(main, i)
-		} else {
+		if patchRelease.MatchString(s.releases[i]) {
 			patches = append(patches, i)
+		} else {
+			main = append(main, i)
 		}
 	}
 	for _, candidates := range [][]int{main, patches} {
@@ -112,37 +112,19 @@ func (s *search) try(i int) (Trial, error) {
 	if err != nil {
 		return Trial{}, err
 	}
-	cell := slices.MaxFunc(cells, func(a, b results.Cell) int { return s.weight(a) - s.weight(b) })
-	trial := Trial{ROCm: s.releases[i], Status: cell.Status, Cause: cell.Cause, Signature: cell.Signature, Evidence: cell.Evidence}
-	if s.Signature == "" && failed(trial.Status) {
-		s.Signature = trial.Signature
+	if at := slices.IndexFunc(cells, func(c results.Cell) bool { return failed(c.Status) }); at >= 0 && s.Signature == "" {
+		s.Signature = cells[at].Signature
+		s.fault = faultIn(cells[at], s.Signature)
+	}
+	trial := Trial{ROCm: s.releases[i]}
+	for n, cell := range cells {
+		if outcome, shown := s.fault.judge(cell); n == 0 || shown > trial.shown {
+			trial.Outcome, trial.shown = outcome, shown
+		}
 	}
 	s.trials[trial.ROCm], s.Tried = trial, append(s.Tried, trial)
 	return trial, nil
 }
 
-// weight chooses the cell that speaks for a release. One in error may be hiding the failure.
-func (s *search) weight(cell results.Cell) int {
-	switch {
-	case failed(cell.Status) && (s.Signature == "" || cell.Signature == s.Signature):
-		return 4
-	case cell.Status == results.Error:
-		return 3
-	case failed(cell.Status):
-		return 2
-	case cell.Status.Passed():
-		return 1
-	default:
-		return 0
-	}
-}
-
 // fails reports whether a tried release shows the failure that is followed.
-func (s *search) fails(i int) bool {
-	trial := s.trials[s.releases[i]]
-	return failed(trial.Status) && trial.Signature == s.Signature
-}
-
-func (t Trial) judged() bool { return t.Status.Passed() || failed(t.Status) }
-
-func failed(status results.Status) bool { return status.Red() || status == results.Known }
+func (s *search) fails(i int) bool { return s.trials[s.releases[i]].shown == present }
