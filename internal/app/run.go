@@ -31,6 +31,8 @@ type Request struct {
 	Display  live.Options
 	// Copied is set where Dir and Config are a copy of the caller's project.
 	Copied *Original
+	// noOutput is for a command that writes no results, and so leaves Out alone.
+	noOutput bool
 }
 
 // Original is the project as its owner knows it.

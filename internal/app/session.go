@@ -68,8 +68,10 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 	if s.options.CACerts, err = readCertificates(r.folder(), p.CACerts); err != nil {
 		return nil, err
 	}
-	if s.folder, err = output.Open(r.Out); err != nil {
-		return nil, err
+	if !r.noOutput {
+		if s.folder, err = output.Open(r.Out); err != nil {
+			return nil, err
+		}
 	}
 	if s.options.Scratch, err = scratch.New(); err != nil {
 		return nil, machineError{err}
