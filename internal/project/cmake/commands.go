@@ -2,11 +2,14 @@ package cmake
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/project/tree"
 )
+
+var rocmPackage = regexp.MustCompile(`^(rocm|rccl|(hip|roc)(blas|fft|rand|sparse|solver|prim|thrust|cub))$`)
 
 // builtin runs a command that the project does not define.
 func (r *run) builtin(name string, args []string) {
@@ -110,7 +113,7 @@ func (r *run) assign(name string, values []string) {
 // declare adds a cache entry, unless -D has given it.
 func (r *run) declare(name, kind, help, value string) {
 	if v := r.variable(name); v != nil && v.Type == "" {
-		v.Type, v.Help, v.Default, v.At = kind, help, value, r.at
+		v.Type, v.Help, v.Default, v.At = kind, help, value, r.place()
 	}
 	if !r.cache.find(name).defined {
 		r.noteAssignment(name, value)
@@ -208,6 +211,9 @@ func (r *run) findPackage(name string, args []string) {
 	case strings.HasPrefix(lower, "cuda"):
 		r.needsCUDA(required)
 		found = "FALSE"
+	case rocmPackage.MatchString(lower):
+		r.note(Package, "", false)
+		found = "TRUE"
 	case required:
 		found = "TRUE"
 	}

@@ -4,6 +4,7 @@
 package cmake
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -66,9 +67,10 @@ type run struct {
 	// asHIP holds the sources whose language was set to HIP, and guarded the files with include_guard.
 	asHIP, guarded map[string]bool
 	// doubt counts the enclosing branches that may not be taken.
-	doubt        int
-	changes      []change
-	at           tree.Place
+	doubt   int
+	changes []change
+	// at is the current command, and caller the outermost call of a function or macro in the file being run.
+	at, caller   tree.Place
 	steps, depth int
 }
 
@@ -155,7 +157,10 @@ func (r *run) file(name string) bool {
 	}
 	outerFile, outerArgs := r.get("CMAKE_CURRENT_LIST_FILE"), r.macroArgs
 	r.enter(path.Join(sourceRoot, name), nil)
+	caller := r.caller
+	r.caller = tree.Place{}
 	r.block(body)
+	r.caller = caller
 	r.enter(outerFile, outerArgs)
 	return true
 }
@@ -322,8 +327,9 @@ func (r *run) call(procedure *command, args []string) flow {
 	for i, name := range parameters {
 		bound[name] = at(args, i)
 	}
-	outerScope, outerArgs := r.scope, r.macroArgs
-	defer func() { r.scope, r.macroArgs = outerScope, outerArgs }()
+	outerScope, outerArgs, caller := r.scope, r.macroArgs, r.caller
+	defer func() { r.scope, r.macroArgs, r.caller = outerScope, outerArgs, caller }()
+	r.caller = cmp.Or(caller, r.at)
 	if procedure.name == "macro" {
 		r.macroArgs = bound
 		return r.block(procedure.body)

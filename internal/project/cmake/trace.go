@@ -34,7 +34,7 @@ type Kind int
 const (
 	// Language is CMake's HIP language being enabled.
 	Language Kind = iota
-	// Package is find_package(hip).
+	// Package is find_package for HIP or one of ROCm's libraries.
 	Package
 	// Source is a HIP source being given to a target; Text names it.
 	Source
@@ -97,11 +97,19 @@ func (r *run) note(kind Kind, text string, unsure bool) {
 	r.trace.Events = append(r.trace.Events, Event{kind, guess(text), r.at, r.doubt == 0 && !unsure})
 }
 
+// place is the line that a user would look for: within a function, that of the call in the file being run.
+func (r *run) place() tree.Place {
+	if r.caller.File != "" && r.at.File != r.caller.File {
+		return r.caller
+	}
+	return r.at
+}
+
 // variable is nil for a name that a user would not set.
 func (r *run) variable(name string) *Variable {
 	v := r.trace.byName[name]
 	if v == nil && settable.MatchString(name) && !strings.HasPrefix(name, "CMAKE_") && !strings.HasSuffix(name, "_FOUND") {
-		v = &Variable{Name: name, At: r.at}
+		v = &Variable{Name: name, At: r.place()}
 		r.trace.byName[name], r.trace.Variables = v, append(r.trace.Variables, v)
 	}
 	return v
@@ -160,6 +168,9 @@ func (r *run) observe(name string, args []string) {
 	case name == "add_custom_command" || name == "add_custom_target":
 		if i := slices.IndexFunc(args, isHipcc); i >= 0 {
 			r.note(OwnCompiler, args[i], isUnknown(args[i]))
+			r.trace.Compiles = true
+		} else if slices.ContainsFunc(args, func(arg string) bool { return targetFlag.MatchString(arg) || arg == "--genco" || arg == "-xhip" }) {
+			r.note(OwnCompiler, after(args, "COMMAND"), true)
 			r.trace.Compiles = true
 		}
 	case name == "target_link_libraries":

@@ -44,6 +44,8 @@ type cmakeTrial struct {
 	// added are the arguments that gfxmatrix adds, and reasons say why.
 	added   []Argument
 	reasons []string
+	// named says that a switch was set for its name alone.
+	named bool
 }
 
 // with is the trial with one more definition. It keeps the argument for the real build apart from
@@ -77,12 +79,16 @@ func (t cmakeTrial) hasCompiler() bool {
 
 func (t cmakeTrial) evidence() evidence {
 	found := none
+	if t.named {
+		found = mentioned
+	}
 	for _, e := range t.Events {
 		switch {
 		case e.Kind == cmake.Target:
 		case e.Kind == cmake.Package:
 			found = max(found, mentioned)
-		case e.Sure:
+		// A source by itself proves less, since a project may have its own stand-in for HIP's headers.
+		case e.Sure && (e.Kind != cmake.Source || t.Find(cmake.Package) != nil):
 			return certain
 		default:
 			found = likely
@@ -129,16 +135,17 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 	}
 	start := r.startCMake(dir, request)
 	trials := []cmakeTrial{start}
-	if !request.MayLackDeviceCode && !readsAFile(request.CMakeArgs) {
+	adjust := !request.MayLackDeviceCode && !readsAFile(request.CMakeArgs)
+	if adjust {
 		trials = start.turnHIPOn()
 	}
 	var recipes []Recipe
 	for _, t := range trials {
 		switched := len(t.added) > 0
 		if !switched && !t.givenOnCommandLine(request) && r.onlyFindsPackage(dir) {
-			t = t.withHipcc("the project finds HIP's package and does not enable the HIP language")
+			t = t.withHipcc("the project calls find_package(hip)")
 		}
-		if !readsAFile(request.CMakeArgs) {
+		if adjust {
 			t = t.withoutCUDA().withCompiler().withROCm().withTarget(switched, request)
 		}
 		args := slices.Concat(t.added, request.CMakeArgs)
@@ -180,9 +187,9 @@ func (t cmakeTrial) withCompiler() cmakeTrial {
 		return t.withHipcc(fmt.Sprintf("a target with C++ sources links hip::device (%s)", device.At))
 	case t.Find(cmake.Language) == nil && source != nil:
 		return t.withHipcc(fmt.Sprintf("%s is HIP code and the project does not enable the HIP language", source.Text))
-	case t.Find(cmake.Language) == nil && t.Find(cmake.Package) != nil && len(t.added) > 0:
-		return t.withHipcc("the project finds HIP's package and does not enable the HIP language")
-	case len(t.Errors) > 0:
+	case t.Find(cmake.Language) == nil && (t.Find(cmake.Package) != nil && (len(t.added) > 0 || !t.Incomplete) || t.named && !t.Incomplete):
+		return t.withHipcc("the project uses ROCm and does not enable the HIP language")
+	case len(t.Errors) > 0 && t.evidence() > none:
 		if other := t.withHipcc(fmt.Sprintf("the project refuses another (%s)", t.Errors[0])); len(other.Errors) < len(t.Errors) && !slices.Contains(other.Errors, t.Errors[0]) {
 			return other
 		}

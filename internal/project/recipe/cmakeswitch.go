@@ -34,7 +34,7 @@ func (t cmakeTrial) turnHIPOn() []cmakeTrial {
 		found = t.bestSwitches()
 	}
 	for i, trial := range found {
-		if !trial.Compiles && !trial.Incomplete || trial.evidence() < likely {
+		if !trial.Compiles && !trial.Incomplete || trial.evidence() < likely && !trial.named {
 			found[i] = trial.withPrograms()
 		}
 	}
@@ -53,6 +53,9 @@ func (t cmakeTrial) bestSwitches() []cmakeTrial {
 				found = append(found, first)
 			}
 		}
+	}
+	if len(found) == 0 {
+		found = t.byNameAlone()
 	}
 	if len(found) == 0 {
 		return []cmakeTrial{t}
@@ -77,6 +80,34 @@ func (t cmakeTrial) bestSwitches() []cmakeTrial {
 		}
 	}
 	return distinct
+}
+
+// byNameAlone is for a project in which no switch is seen to lead to HIP, as when macros choose what
+// its sources are. It takes those whose name or value leaves no doubt.
+func (t cmakeTrial) byNameAlone() []cmakeTrial {
+	var found []cmakeTrial
+	for _, s := range t.namedSettings() {
+		plain := s.value == "ON" && isPlainSwitch(s.variable.Name) || slices.Contains(hipValues[:4], s.value) && slices.Contains(s.variable.Values, s.value)
+		if t.isGivenASwitch() || t.evidence() > mentioned || len(found) >= maxListed {
+			break
+		}
+		if plain {
+			other := t.withValue(s.variable, s.value, turnsHIPOn)
+			other.named = true
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// isGivenASwitch reports whether the user has set an option, or chosen a value, that names HIP.
+func (t cmakeTrial) isGivenASwitch() bool {
+	for name, value := range t.definitions {
+		if !strings.HasPrefix(name, "ENV{") && (isPlainSwitch(name) || slices.Contains(hipValues, value)) {
+			return true
+		}
+	}
+	return false
 }
 
 // trySwitches returns, for each variable, the trial with the first value that improves on base.

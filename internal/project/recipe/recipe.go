@@ -163,7 +163,7 @@ func (r *Reader) below(dir string, request Request) []Recipe {
 					read++
 					recipes = r.inFolder(folder, request)
 				}
-				if len(recipes) > 0 && recipes[0].hip >= likely {
+				if len(recipes) > 0 && recipes[0].hip > none {
 					found = append(found, recipes...)
 				} else {
 					next = append(next, folder)

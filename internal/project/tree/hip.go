@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// maxIncludeDepth is how far IsHIP follows a source's own headers.
-const maxIncludeDepth = 2
+const (
+	// maxIncludeDepth is how far IsHIP follows a source's own headers.
+	maxIncludeDepth = 2
+	maxConditionals = 100
+)
 
 var (
 	sourceExtensions = []string{".hip", ".cu", ".cpp", ".cc", ".cxx", ".C", ".c"}
@@ -16,6 +19,7 @@ var (
 
 	hipHeader = regexp.MustCompile(`^(hip/hip_|(hipcub|rocprim|hipblas|rocblas|hipfft|rocfft|hiprand|rocrand|hipsparse|rocsparse|rocwmma)[/.])`)
 	directive = regexp.MustCompile(`^#\s*(\w+)\s*[<"]?([^\s>"]*)`)
+	forNVIDIA = regexp.MustCompile(`^#\s*(ifdef|if\s+defined)[\s(]*__(NVCC|CUDACC)__[\s)]*$`)
 	// notCode matches comments and string literals, in which programs keep kernels for run time.
 	notCode  = regexp.MustCompile(`(?s)R"\w*\(.*?\)\w*"|"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/`)
 	wordPart = regexp.MustCompile(`[A-Za-z0-9]+`)
@@ -37,32 +41,55 @@ func (t *Tree) includesHIP(name string, depth int) bool {
 	if found, known := t.hip[name]; known || depth > maxIncludeDepth {
 		return found
 	}
-	found := slices.ContainsFunc(unconditionalIncludes(t.Read(name)), func(header string) bool {
-		return hipHeader.MatchString(header) || t.includesHIP(path.Join(path.Dir(name), header), depth+1)
+	headers := unconditionalIncludes(t.Read(name))
+	found := slices.ContainsFunc(headers, hipHeader.MatchString) || slices.ContainsFunc(headers, func(header string) bool {
+		return t.includesHIP(t.header(path.Dir(name), header), depth+1)
 	})
 	t.hip[name] = found
 	return found
 }
 
+// header looks for an included file where projects usually keep them, since the include path is not known.
+func (t *Tree) header(dir, name string) string {
+	if path.Ext(name) == "" {
+		return ""
+	}
+	for _, folder := range []string{".", "include", "../include", ".."} {
+		if found := path.Join(dir, folder, name); t.HasFile(found) {
+			return found
+		}
+	}
+	return ""
+}
+
+// unconditionalIncludes returns the headers that a file includes for any compiler but NVIDIA's.
 func unconditionalIncludes(code string) []string {
 	var headers []string
-	depth, guard := 0, ""
+	// open holds, for each enclosing #if, whether its current branch is sure to be taken, and whether its #else is.
+	type branch struct{ sure, otherwise bool }
+	var open []branch
+	guard := ""
 	for line := range strings.Lines(code) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") || len(open) > maxConditionals {
 			continue
 		}
 		m := directive.FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
-		switch word, operand := m[1], m[2]; {
+		switch word, operand, last := m[1], m[2], len(open)-1; {
 		case strings.HasPrefix(word, "if"):
-			depth++
-		case word == "endif", word == "define" && operand == guard && depth == 1:
-			// An include guard is no condition.
-			depth = max(depth-1, 0)
-		case word == "include" && depth == 0:
+			open = append(open, branch{otherwise: forNVIDIA.MatchString(line)})
+		case word == "include" && !slices.ContainsFunc(open, func(b branch) bool { return !b.sure }):
 			headers = append(headers, operand)
+		case last < 0:
+		case word == "define" && operand == guard:
+			// An include guard is no condition.
+			open[last].sure = true
+		case word == "else" || word == "elif":
+			open[last] = branch{sure: word == "else" && open[last].otherwise}
+		case word == "endif":
+			open = open[:last]
 		}
 		if guard = ""; m[1] == "ifndef" {
 			guard = m[2]
