@@ -38,7 +38,7 @@ func CopyMatching(ctx context.Context, from string, patterns []string, to string
 			}
 			made = parent
 		}
-		if err := copyEntry(from, name, found, duplicate); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := unlessExists(copyEntry(from, name, found, duplicate)); err != nil {
 			return err
 		}
 		return ctx.Err()
@@ -96,4 +96,11 @@ func writeFile(name string, permissions fs.FileMode, modified time.Time, fill fu
 		return err
 	}
 	return errors.Join(fill(file), file.Close(), os.Chtimes(name, modified, modified))
+}
+
+func unlessExists(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }

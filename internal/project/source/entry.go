@@ -27,6 +27,8 @@ type entry struct {
 	stamp   stamp
 	content []byte
 	target  string
+	// part is empty unless the source is divided.
+	part string
 	// ofGit marks what keep-git adds, which the digest passes over.
 	ofGit bool
 	// summary is known once the file is copied.

@@ -20,6 +20,8 @@ type Options struct {
 type Info struct {
 	// Dir holds the copy until Release. Nothing may write there.
 	Dir string
+	// Parts are folders that, laid over each other, hold the same as Dir. Only a large source has them.
+	Parts []string
 	// Commit is the checkout's HEAD. It is empty where git tracks none of the source.
 	Commit string
 	// Digest sums the names, contents and executable bits of the files, and the targets of links.
@@ -73,11 +75,15 @@ func take(ctx context.Context, dir string, o Options, copied *store) (Info, erro
 			return Info{}, fmt.Errorf("keep-git: %w", err)
 		}
 	}
-	folder, err := copied.update(ctx, t.sorted())
+	parts := divide(t.sorted())
+	folder, err := copied.update(ctx, t.entries, parts)
 	if err != nil {
 		return Info{}, fmt.Errorf("copy the source: %w", err)
 	}
-	info := Info{Dir: folder, Digest: digest(t.entries), Notes: t.notes()}
+	info := Info{Dir: filepath.Join(folder, wholeFolder), Digest: digest(t.entries), Notes: t.notes()}
+	for _, part := range parts {
+		info.Parts = append(info.Parts, filepath.Join(folder, part))
+	}
 	if t.tracked {
 		info.Commit = headCommit(ctx, dir)
 	}

@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -22,8 +21,9 @@ import (
 )
 
 const (
-	indexFile  = "index-1"
-	copyPrefix = "copy-"
+	indexFile   = "index-1"
+	copyPrefix  = "copy-"
+	wholeFolder = "whole"
 	// settling is the coarsest step of a file system's clock. A file that changed more recently than
 	// this could change again and keep its stamp.
 	settling = 2 * time.Second
@@ -47,19 +47,35 @@ type record struct {
 	Newest int64
 }
 
-// update makes the store's copy hold just the entries, fills in their summaries, and returns its path.
-func (s *store) update(ctx context.Context, entries []*entry) (string, error) {
+// update makes the store's copy hold just the entries, and fills in their summaries. It returns the
+// folder that holds wholeFolder and the parts.
+func (s *store) update(ctx context.Context, entries []*entry, parts []string) (string, error) {
 	index := s.readIndex()
 	dir := filepath.Join(s.dir, index.Folder)
-	if err := arrange(dir, entries); err != nil {
+	lacking := layout{wholeFolder: {kind: folder}}
+	for _, part := range parts {
+		lacking.put(part, &entry{kind: folder})
+	}
+	for _, e := range entries {
+		lacking.put(wholeFolder+"/"+e.name, e)
+		if e.part != "" {
+			lacking.put(e.part+"/"+e.name, e)
+		}
+	}
+	if err := lacking.arrange(dir); err != nil {
 		return "", err
 	}
 	records, errs := make([]record, len(entries)), make([]error, len(entries))
 	inParallel(len(entries), func(i int) {
 		e := entries[i]
-		if errs[i] = ctx.Err(); errs[i] == nil && e.kind == regularFile {
-			records[i], errs[i] = updateFile(e, filepath.Join(dir, e.name), index.Files[e.name])
+		if errs[i] = ctx.Err(); errs[i] != nil || e.kind != regularFile {
+			return
 		}
+		records[i] = index.Files[e.name]
+		if lacking[e.part+"/"+e.name] != nil || !records[i].isCurrent(e, filepath.Join(dir, wholeFolder, e.name)) {
+			records[i], errs[i] = e.copyAnew(dir, records[i])
+		}
+		e.summary = records[i].Summary
 	})
 	changed, mistakable := false, false
 	for i, e := range entries {
@@ -127,81 +143,38 @@ func (s *store) writeIndex(index copyIndex) error {
 	return os.WriteFile(filepath.Join(s.dir, indexFile), content.Bytes(), 0o600)
 }
 
-// arrange removes from dir what the entries do not have, and makes their folders and links.
-func arrange(dir string, entries []*entry) error {
-	wanted := make(map[string]*entry, len(entries))
-	for _, e := range entries {
-		wanted[e.name] = e
-		for above := path.Dir(e.name); wanted[above] == nil; above = path.Dir(above) {
-			wanted[above] = &entry{name: above, kind: folder}
-		}
+// isCurrent reports whether both the original and its copy are as the record has them.
+func (r record) isCurrent(e *entry, duplicate string) bool {
+	if _, present, err := lstat(duplicate); err != nil || present != r.Copy {
+		return false
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
+	if e.origin == "" {
+		return sha256.Sum256(e.content) == r.Summary.Sum
 	}
-	err := filepath.WalkDir(dir, func(onDisk string, found fs.DirEntry, err error) error {
-		if err != nil || onDisk == dir {
-			return err
-		}
-		name := onDisk[len(dir)+1:]
-		if e := wanted[name]; e != nil && e.isLike(onDisk, found) {
-			delete(wanted, name)
-			return nil
-		}
-		if err := os.RemoveAll(onDisk); err != nil {
-			return err
-		}
-		return passOver(found)
-	})
-	// Folders come first, so that none is made through a link whose name differs only in case.
-	for name, e := range wanted {
-		if err == nil && e.kind == folder {
-			err = os.MkdirAll(filepath.Join(dir, name), 0o755)
-		}
-	}
-	for name, e := range wanted {
-		if err == nil && e.kind == link {
-			err = os.Symlink(e.target, filepath.Join(dir, name))
-		}
-	}
-	return err
+	return e.stamp == r.Origin
 }
 
-// isLike compares all but a file's content.
-func (e *entry) isLike(onDisk string, found fs.DirEntry) bool {
-	switch e.kind {
-	case folder:
-		return found.IsDir()
-	case link:
-		target, err := os.Readlink(onDisk)
-		return err == nil && target == e.target
-	default:
-		return found.Type().IsRegular()
+// copyAnew copies a file into the whole copy under dir, and into its part.
+func (e *entry) copyAnew(dir string, before record) (now record, err error) {
+	if time.Since(time.Unix(0, e.stamp.Changed)) > settling {
+		now.Origin = e.stamp
 	}
-}
-
-// updateFile copies a file unless both it and its copy are as the record has them.
-func updateFile(e *entry, to string, before record) (record, error) {
-	_, present, err := lstat(to)
-	intact := err == nil && present == before.Copy
-	if intact && (e.origin != "" && e.stamp == before.Origin || e.origin == "" && sha256.Sum256(e.content) == before.Summary.Sum) {
-		e.summary = before.Summary
-		return before, nil
+	duplicate, inPart := filepath.Join(dir, wholeFolder, e.name), filepath.Join(dir, e.part, e.name)
+	// Either may be absent. Any other fault comes again when the file is made.
+	_ = os.Remove(duplicate)
+	if e.part != "" {
+		_ = os.Remove(inPart)
 	}
-	if err == nil {
-		if err := os.Remove(to); err != nil {
-			return record{}, err
+	if now.Summary, err = e.write(duplicate); err != nil {
+		return now, err
+	}
+	if e.part != "" && os.Link(duplicate, inPart) != nil {
+		if _, err := e.write(inPart); err != nil {
+			return now, err
 		}
 	}
-	now := record{Origin: e.stamp}
-	if time.Since(time.Unix(0, e.stamp.Changed)) < settling {
-		now.Origin = stamp{}
-	}
-	if e.summary, err = e.write(to); err != nil {
-		return record{}, err
-	}
-	_, now.Copy, err = lstat(to)
-	now.Summary, now.Newest = e.summary, max(before.Newest, now.Copy.Modified)
+	_, now.Copy, err = lstat(duplicate)
+	now.Newest = max(before.Newest, now.Copy.Modified)
 	return now, err
 }
 

@@ -1,0 +1,47 @@
+package source
+
+import (
+	"hash/crc32"
+	"path"
+	"strconv"
+)
+
+// A large source is also laid out in parts, as hard links. The engine copies a whole folder again
+// when one file in it has changed, and opens all of a folder's new files at once.
+const (
+	filesPerPart = 2048
+	bytesPerPart = 64 << 20
+	maxParts     = 64
+	// A folder with more entries than wideFolder is spread over the parts. Any other stays in one.
+	wideFolder = 256
+)
+
+// divide gives each entry its part, and names the parts. A small source has none. An entry's part
+// follows from its name, so an edit or a new file leaves the other parts as they were.
+func divide(entries []*entry) []string {
+	var bytes int64
+	width := map[string]int{}
+	for _, e := range entries {
+		bytes += e.stamp.Size
+		width[path.Dir(e.name)]++
+	}
+	count := 1
+	for count < maxParts && (len(entries) > count*filesPerPart || bytes > int64(count)*bytesPerPart) {
+		count *= 2
+	}
+	if count == 1 {
+		return nil
+	}
+	parts := make([]string, count)
+	for i := range parts {
+		parts[i] = "part-" + strconv.Itoa(i)
+	}
+	for _, e := range entries {
+		key := path.Dir(e.name)
+		if width[key] > wideFolder {
+			key = e.name
+		}
+		e.part = parts[crc32.ChecksumIEEE([]byte(key))%uint32(count)]
+	}
+	return parts
+}
