@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
@@ -16,6 +18,9 @@ var (
 	patternCharacter = regexp.MustCompile(`[*?\[\]\\!]`)
 	certificateName  = regexp.MustCompile(`[\w./-]+\.(pem|crt|cer)\b`)
 	configNames      = []string{"gfxmatrix.yaml", "gfxmatrix.yml"}
+	notIgnored       = dagger.WorkspaceDirectoryOpts{Gitignore: true, Exclude: []string{".git", "**/" + output.DefaultFolder}}
+	// neededOfGit tells which files are tracked, and the commit.
+	neededOfGit = []string{"index", "info/exclude", "modules/**/index", "HEAD", "packed-refs", "refs/heads"}
 )
 
 // fetchWorkspace copies as little of the caller's folder as gives the same source as the CLI finds.
@@ -34,22 +39,14 @@ func fetchWorkspace(ctx context.Context, workspace *dagger.Workspace, r *app.Req
 		return err
 	}
 	fetchNamed := func(names []string) error {
-		if len(names) == 0 {
-			return nil
-		}
-		var filter dagger.WorkspaceDirectoryOpts
-		for _, name := range names {
-			filter.Include = append(filter.Include, patternCharacter.ReplaceAllString(name, `\$0`))
-		}
-		return fetch(".", r.Dir, filter)
+		return fetchOnly(ctx, workspace, ".", r.Dir, names, dagger.WorkspaceDirectoryOpts{})
 	}
 
-	notIgnored := dagger.WorkspaceDirectoryOpts{Gitignore: true, Exclude: []string{".git", "**/" + output.DefaultFolder}}
 	if err := fetch(".", r.Dir, notIgnored); err != nil {
 		return err
 	}
 	// Outside a repository, and in a worktree, there is no such folder, and .gitignore alone decides.
-	_ = fetch("/.git", gitFolder, dagger.WorkspaceDirectoryOpts{Include: []string{"index", "info/exclude", "modules/**/index"}})
+	_ = fetch("/.git", gitFolder, dagger.WorkspaceDirectoryOpts{Include: neededOfGit})
 	// Dagger's filter drops tracked files that match a pattern.
 	missing, err := source.Missing(r.Dir)
 	if err != nil {
@@ -58,11 +55,54 @@ func fetchWorkspace(ctx context.Context, workspace *dagger.Workspace, r *app.Req
 	if err := fetchNamed(append(missing, configNames...)); err != nil {
 		return err
 	}
+	if err := fetchLinkTargets(ctx, workspace, prefix); err != nil {
+		return err
+	}
 	if err := fetchNamed(certificatesNamed(r.Project)); err != nil {
 		return err
 	}
 	if p, _ := r.Plan(); p != nil && p.KeepGit { // The run reports a mistake in the plan.
 		return fetch("/", projectFolder, dagger.WorkspaceDirectoryOpts{Include: []string{".git"}})
+	}
+	return nil
+}
+
+// fetchOnly copies the named files and folders.
+func fetchOnly(ctx context.Context, workspace *dagger.Workspace, from, to string, names []string, filter dagger.WorkspaceDirectoryOpts) error {
+	if len(names) == 0 {
+		return nil
+	}
+	for _, name := range names {
+		filter.Include = append(filter.Include, patternCharacter.ReplaceAllString(name, `\$0`))
+	}
+	_, err := workspace.Directory(from, filter).Export(ctx, to)
+	return err
+}
+
+// fetchLinkTargets copies the other parts of the repository that the project's links lead to, and
+// those that links in these lead to.
+func fetchLinkTargets(ctx context.Context, workspace *dagger.Workspace, prefix string) error {
+	fetched := []string{prefix}
+	isFetched := func(name string) bool {
+		return slices.ContainsFunc(fetched, func(folder string) bool { return folder == "." || strings.HasPrefix(name+"/", folder+"/") })
+	}
+	for !isFetched(".") {
+		targets, err := source.LinkTargets(projectFolder)
+		if targets = slices.DeleteFunc(targets, isFetched); err != nil || len(targets) == 0 {
+			return err
+		}
+		if err := fetchOnly(ctx, workspace, "/", projectFolder, targets, notIgnored); err != nil {
+			return err
+		}
+		fetched = append(fetched, targets...)
+		missing, err := source.Missing(projectFolder)
+		if err != nil {
+			return err
+		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return !isFetched(name) })
+		if err := fetchOnly(ctx, workspace, "/", projectFolder, missing, dagger.WorkspaceDirectoryOpts{}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -130,8 +130,8 @@ func (t *tree) showSubfolderAsRoot(ctx context.Context, root, prefix, scratch st
 		t.gitSeesRoot = true
 		return ctx.Err()
 	}
-	for _, replaced := range t.places[1:] {
-		_, _ = inIndex("update-index", "--skip-worktree", "--", replaced.name) // It fails for a link that is not tracked.
+	for _, name := range t.changedLinks {
+		_, _ = inIndex("update-index", "--skip-worktree", "--", name) // It fails for a link that is not tracked.
 	}
 	content, err := os.ReadFile(index)
 	if err != nil {

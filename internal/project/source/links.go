@@ -21,6 +21,7 @@ func (t *tree) settleLinks(ctx context.Context) error {
 		// An absolute link into the project must not stay so, or a build could write through it.
 		if name, copied := t.nameOf(target); copied {
 			e.target, _ = filepath.Rel(path.Dir(e.name), name) // Both start from the top of the copy.
+			t.changedLinks = append(t.changedLinks, e.name)
 			continue
 		}
 		if err := t.follow(ctx, e, target); err != nil {
@@ -78,7 +79,7 @@ func (t *tree) follow(ctx context.Context, e *entry, target string) error {
 		return nil
 	}
 	e.kind = special
-	t.places = append(t.places, p)
+	t.places, t.changedLinks = append(t.places, p), append(t.changedLinks, e.name)
 	return t.addFiles(ctx, p, files)
 }
 

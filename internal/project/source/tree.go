@@ -28,6 +28,8 @@ type tree struct {
 	tracked bool
 	// places are the project, and what links out of it lead to.
 	places []place
+	// changedLinks are those that the copy has with another target, or as files.
+	changedLinks []string
 	// repositories are the submodules, and other repositories inside the source.
 	repositories []place
 	gaps

@@ -75,19 +75,14 @@ func stillNamed(file *os.File) bool {
 // Release leaves the folder to others.
 func (l *Lock) Release() { l.file.Close() }
 
-// Clear removes all that the folder holds, and keeps the lock.
-func (l *Lock) Clear() {
+// RemoveFolder removes the lock's file last, so that the next run finishes a removal that is cut short.
+func (l *Lock) RemoveFolder() {
 	entries, _ := os.ReadDir(l.dir) // What cannot be listed cannot be removed.
 	for _, entry := range entries {
 		if entry.Name() != lockName {
 			Remove(filepath.Join(l.dir, entry.Name()))
 		}
 	}
-}
-
-// RemoveFolder removes the lock's file last, so that the next run finishes a removal that is cut short.
-func (l *Lock) RemoveFolder() {
-	l.Clear()
 	_ = os.Remove(filepath.Join(l.dir, lockName))
 	l.Release()
 	_ = os.Remove(l.dir)
