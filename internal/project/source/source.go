@@ -90,16 +90,6 @@ func take(ctx context.Context, dir string, o Options, copied *store) (Info, erro
 	return info, nil
 }
 
-// Snapshot copies the source of the project in dir to a new folder.
-func Snapshot(ctx context.Context, dir, to string, o Options) error {
-	info, err := Take(ctx, dir, o)
-	if err != nil {
-		return err
-	}
-	defer info.Release()
-	return Copy(ctx, info.Dir, to)
-}
-
 func resolve(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
