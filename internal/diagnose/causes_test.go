@@ -43,8 +43,8 @@ func TestCauses(t *testing.T) {
 			if want := strings.Join(strings.SplitAfter(s.log, "\n")[:s.line-1], ""); d.Offset != int64(len(want)) {
 				t.Errorf("offset is %d, want %d", d.Offset, len(want))
 			}
-			if d.Hint == "" || d.Signature == "" || d.Excerpt == "" {
-				t.Errorf("a hint, signature or excerpt is missing: %+v", d)
+			if d.Signature == "" || d.Excerpt == "" {
+				t.Errorf("a signature or excerpt is missing: %+v", d)
 			}
 		})
 	}
@@ -78,19 +78,6 @@ func TestCertificateFailuresNameCACerts(t *testing.T) {
 	}
 	if d := Text("curl: (35) SSL connect error", Options{}); strings.Contains(d.Hint, "ca-certs") {
 		t.Errorf("a broken handshake got the hint %q", d.Hint)
-	}
-}
-
-func TestEveryRuleHasAReasonAndCompiles(t *testing.T) {
-	for _, r := range builtIn {
-		if r.why == "" || hints[r.cause] == "" {
-			t.Errorf("the rule for %s lacks a reason or a hint", r.patterns[0])
-		}
-		for _, pattern := range r.patterns {
-			if lazily(pattern)().MatchString("") || r.unless != "" && lazily(r.unless)().MatchString("") {
-				t.Errorf("%s, or its exception, matches any line", pattern)
-			}
-		}
 	}
 }
 

@@ -1,20 +1,16 @@
-// Package diagnose reads the log of a failed step and names the root cause.
+// Package diagnose lists the failures of a step, from the agent's records and the step's log.
 //
-// A log is read once, in bounded memory. The splitter cuts it into lines, the prefilter picks the
-// few that a rule could match, the case file keeps the matches that the rest of the log does not
-// take back, and the verdict chooses among those.
+// A log is read once, in bounded memory. Each line goes to the reader of the tool that wrote it
+// (read_*.go) or else to the table in rules.go. What they find is sorted into the commands that
+// failed (commands.go), and those are ranked (verdict.go).
 package diagnose
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -37,48 +33,54 @@ type Rule struct {
 	Reason  string // becomes the hint
 }
 
-// Options is what is known about a failure besides its log.
-type Options struct {
-	Step     Step
-	ExitCode int // 0 when not known
-	TimedOut bool
-	Rules    []Rule
+// Fault is one failure of a step.
+type Fault struct {
+	// Failure has its paths as the tools printed them, and no Step.
+	results.Failure
+	// Line counts from 1, and Offset is where that line starts in the step's output. Both are 0 for
+	// evidence that is not there.
+	Line   int
+	Offset int64
+	// Command is the recorded command that failed; nil for a failure that only the log shows.
+	Command *job.Command
+	// Missing is what the build asked for and did not find, if that is the failure.
+	Missing Missing
 }
 
-// Failure is one thing that went wrong.
-type Failure struct {
-	Cause     results.Cause
-	Evidence  string // the line that shows it, as printable UTF-8
-	Signature string // the same for one fault wherever it strikes; never empty
+// Missing is something that a package could provide. At most one field is set.
+type Missing struct {
+	// Header is as it was included, such as hipblas/hipblas.h.
+	Header string
+	// CMakePackage is the name given to find_package, and PkgConfig the one given to pkg-config.
+	CMakePackage, PkgConfig string
+	// Library is the name after -l.
+	Library string
+	// Program is a command that was not found.
+	Program string
 }
 
-// Diagnosis is the root cause of a failed step.
-type Diagnosis struct {
-	Failure
-	Retry bool // true for network and out-of-memory
-	Line  int  // of the evidence, from 1; 0 when the log has no text
-	// Offset is where that line starts, in bytes. In a log with a byte order mark it counts the
-	// UTF-8 text after the mark.
-	Offset   int64
-	Hint     string
-	Location *results.Location // of a source diagnostic, or the file that the compiler crashed on
-	Excerpt  string            // the lines around the evidence; for unknown and timeout, the log's end
-	Others   []Failure         // independent crashes, compile errors, link errors and failed tests in the same log
+// Explain lists the failures in a log that comes with no record, first the one that decides. The
+// list is never empty. exitCode is 0 when not known. The only errors are those of reading the log.
+func Explain(log io.Reader, exitCode int, rules []Rule) ([]Fault, error) {
+	return explain(log, exitCode, Build, rules)
 }
 
-// Log diagnoses the log in r. The only errors are those of reading it.
-func Log(r io.Reader, o Options) (Diagnosis, error) {
-	s := newScanner(o)
-	text := transform.NewReader(bufio.NewReaderSize(r, 1<<16), unicode.BOMOverride(transform.Nop))
-	if _, err := io.Copy(s.splitter, text); err != nil {
-		return Diagnosis{}, fmt.Errorf("read the log: %w", err)
+// Message diagnoses a tool's output, or an error of the engine, that comes with no record.
+func Message(text string, step Step) results.Failure {
+	faults, _ := explain(strings.NewReader(text), 0, step, nil) // Reading a string cannot fail.
+	return faults[0].Failure
+}
+
+func explain(log io.Reader, exitCode int, step Step, rules []Rule) ([]Fault, error) {
+	m := takeMatchers(rules)
+	defer m.release()
+	s := newScanner(m)
+	if err := s.scan(log); err != nil {
+		return nil, err
 	}
-	s.finish()
-	return s.file.verdict(s.end(), o), nil
-}
-
-// Text diagnoses a log, or an error message, that is already in memory.
-func Text(s string, o Options) Diagnosis {
-	d, _ := Log(strings.NewReader(s), o) // reading a string cannot fail
-	return d
+	found := s.finish(exitCode)
+	if exitCode == killedStatus {
+		found = withShortage(found, s.cutOff(results.OutOfMemory, killedSignature))
+	}
+	return m.describe(rank(inStep(found, step, exitCode))), nil
 }

@@ -41,7 +41,12 @@ func publicLogs(t *testing.T) []sample {
 	if dir == "" {
 		t.Skip("set GFXMATRIX_TEST_LOGS to a folder of logs with a labels.tsv")
 	}
-	return labelled(t, dir)
+	samples := labelled(t, dir)
+	tables, _ := filepath.Glob(filepath.Join(dir, "*", "labels.tsv"))
+	for _, table := range tables {
+		samples = append(samples, labelled(t, filepath.Dir(table))...)
+	}
+	return samples
 }
 
 func TestLabelledLogs(t *testing.T) {

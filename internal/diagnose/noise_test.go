@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 
 func ownLogs(t *testing.T) []sample {
 	t.Helper()
-	samples := slices.Concat(written(t), recorded(t))
+	samples := slices.Concat(written(t), recordedLogs(t))
 	slices.SortFunc(samples, func(a, b sample) int { return strings.Compare(a.name, b.name) })
 	return samples
 }
@@ -53,8 +53,9 @@ var (
 		"WARNING: Retrying (Retry(total=4, connect=None)) after connection broken by 'SSLError(1)': /simple/six/\nSuccessfully installed six-1.16.0",
 		strings.Repeat("-I/opt/rocm/include ", 900),
 	}
-	addresses = regexp.MustCompile(`0x[0-9a-f]{8,}`)
-	targets   = regexp.MustCompile(`gfx(?:90a|1030|1031|1100|1250)\b`)
+	underDiagnosticLine = regexp.MustCompile(` \| |\d: note: `)
+	addresses           = regexp.MustCompile(`0x[0-9a-f]{8,}`)
+	targets             = regexp.MustCompile(`gfx(?:90a|1030|1031|1100|1250)\b`)
 )
 
 // withNoise is the same failure as another machine and CI system would show it.
@@ -65,7 +66,7 @@ func withNoise(t *rapid.T, log string) string {
 	lines := strings.Split(log, "\n")
 	for _, warning := range rapid.SliceOfN(rapid.SampledFrom(warnings), 0, 6).Draw(t, "warnings") {
 		// A diagnostic and its source line are written at once.
-		if at := rapid.IntRange(0, len(lines)).Draw(t, "place"); at == len(lines) || !isUnderDiagnostic([]byte(lines[at])) {
+		if at := rapid.IntRange(0, len(lines)).Draw(t, "place"); at == len(lines) || !underDiagnosticLine.MatchString(lines[at]) {
 			lines = slices.Insert(lines, at, warning)
 		}
 	}
@@ -116,31 +117,6 @@ func TestAnyBytesGivePrintableText(t *testing.T) {
 	})
 }
 
-func TestPrefilterKeepsEveryPatternThatMatches(t *testing.T) {
-	table := builtInTable()
-	filter := newPrefilter(table.machine)
-	for id, e := range table.entries {
-		lines := rapid.StringMatching(e.pattern().String())
-		for seed := range 8 {
-			// Unicode folds these two letters to s and k, which no tool does.
-			raw := stamps[seed] + lines.Example(seed)
-			if !strings.ContainsAny(raw, "\r\n") && e.pattern().MatchString(strings.TrimLeft(clean([]byte(raw)), " \t")) &&
-				!strings.ContainsAny(raw, "\u017f\u212a") && !slices.Contains(filter.candidates([]byte("\n"+raw+"\n"), nil), id) {
-				t.Errorf("%q matches %s, but was filtered out", raw, e.pattern())
-			}
-		}
-	}
-}
-
-func TestPrefilterDropsHarmlessLines(t *testing.T) {
-	filter := newPrefilter(builtInTable().machine)
-	for _, line := range []string{"", "42", "-I/opt/rocm/include -DERROR=1", "the ssl test had no error: 0 failed", "正在编译 \xe9\xff"} {
-		for _, id := range filter.candidates([]byte("\n"+line+"\n"), nil) {
-			t.Errorf("%q is a candidate for %s, which makes such logs slow", line, builtInTable().entries[id].pattern())
-		}
-	}
-}
-
 func TestTheLogMayArriveInAnyForm(t *testing.T) {
 	const message = "src/é.hip:3:1: error: expected expression"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("make\r\n" + message + "\r\n")
@@ -161,9 +137,9 @@ func TestTheLogMayArriveInAnyForm(t *testing.T) {
 }
 
 func TestAFloodHidesNoOtherFailure(t *testing.T) {
-	flood := strings.Repeat("[ 50%] Building HIP object k.hip.o\nk.hip:1:1: error: expected expression\n", 5*floodAfter)
+	flood := strings.Repeat("[ 50%] Building HIP object k.hip.o\nk.hip:1:1: error: expected expression\n", 5*200)
 	d := Text(flood+"LLVM ERROR: Broken function found\n"+flood, Options{})
-	if d.Cause != results.CompilerCrash || d.Line != 10*floodAfter+1 {
+	if d.Cause != results.CompilerCrash || d.Line != 10*200+1 {
 		t.Errorf("got %s on line %d, want the crash", d.Cause, d.Line)
 	}
 }

@@ -1,163 +1,166 @@
 package diagnose
 
-import (
-	"regexp"
-	"slices"
-	"sync"
+import "github.com/gfxmatrix/gfxmatrix/matrix/results"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
-)
-
-// rule is one kind of failure. Its patterns see a cleaned line without its indentation. Put .* only
-// after text that is rare in logs: each one that a line reaches multiplies the prefilter's states.
+// rule gives a cause to words that many tools share, or that no reader knows.
 type rule struct {
-	cause    results.Cause
-	role     role
-	why      string // what such a line shows, and why it has this cause
-	hint     string // in place of the cause's usual one
-	patterns []string
-	outlived bool   // programs also say this and go on, so progress takes it back
-	unless   string // a line that also matches this is left to later rules
+	id      string
+	cause   results.Cause // empty for a harmless line that a later rule would match
+	role    role
+	speaker speaker
+	refusal bool // a server's final answer, which no retry changes
+	why     string
+	pattern string
+	// A test checks that the first of these lines has this rule, and that the second has not.
+	matches, spares string
 }
 
-// role is how much a matching line proves.
-type role int
+// speaker is whose lines a rule is for. A compiler's lines hold names from the source, which mean nothing.
+type speaker int
 
 const (
-	proof   role = iota // the failure itself
-	kill                // a process got SIGKILL; proof even in a test's output
-	symptom             // counts only when nothing better is found
-	notice              // the tool goes on; counts only when what follows bears it out
-	refusal             // a server's final answer, which no retry changes
-	tally               // a count of errors, of which the first is above
-	heading             // the message is on the lines below
-	death               // a process died of a signal; the cause depends on which program it was
-	dump                // starts a compiler's stack dump
-	report              // a compiler driver says that its child died
-	banner              // a request for a bug report, which also follows a kill
+	otherTools speaker = iota
+	compilers
+	anyTool
 )
 
-// builtIn is every rule. The first that matches a line decides it, so a rule for a look-alike
-// comes before the rule for what it looks like.
-var builtIn = slices.Concat(
-	[]rule{ownWords}, resourceRules, targetRules, crashRules, testRules, sourceRules,
-	refusalRules, networkRules, configureRules, lastResortRules,
+const (
+	httpStatus = `(?i:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?)?|HTTPError|status(?:[ _]?code)?|response code|GET returned|response\.\.\.|(?-i:\bERROR))[:=]? ?\(?`
+	endOfCode  = `(?:$|[^.\w]|\.$|\.\D)`
 )
 
-func (r *rule) is(causes ...results.Cause) bool { return slices.Contains(causes, r.cause) }
+// rules is tried in order, so a look-alike comes before what it looks like.
+var rules = []rule{
+	{id: "not-the-disk", why: "these limits are reported in the words of a full disk",
+		pattern: `(?i)file watchers|inotify|Failed to allocate file`,
+		matches: "Failed to allocate file: No space left on device", spares: "write: No space left on device"},
+	{id: "disk-errno", cause: results.DiskFull, speaker: anyTool, why: "a write failed for lack of space, whatever the tool then makes of it",
+		pattern: `(?i)[:\](] ?['"]?(?:no space left on device|disk quota exceeded)|^no space left on device`,
+		matches: "ar: libk.a: No space left on device", spares: "io.c:8:12: error: use of undeclared identifier 'ENOSPC'"},
+	{id: "disk-words", cause: results.DiskFull, why: "a tool checked the space, or could not write all that it had",
+		pattern: `(?i)no space left on|(?:not enough|n't have enough|insufficient|out of) (?:free |disk ?|free disk )space|not enough space on|disk is full|more space (?:needed )?on the \S+ filesystem|Wrote only \d+ of \d+ bytes|low on resource: ephemeral`,
+		matches: "E: You don't have enough free space in /var/cache/apt/archives/.", spares: "checking the disk space"},
+	{id: "compiler-killed", cause: results.OutOfMemory, speaker: compilers, why: "SIGKILL comes from outside, nearly always from the kernel; a crash banner may follow",
+		pattern: `(?:execute command|error): (?:Killed|Getötet|已杀死)|(?:已杀死|\(killed\)) signal terminated|(?:with|to|by) signal 9\b|failed with exit code 137`,
+		matches: "c++: fatal error: Killed signal terminated program cc1plus", spares: "collect2: fatal error: ld terminated with signal 11"},
+	{id: "compiler-stopped", speaker: compilers, why: "the build told the compiler to stop",
+		pattern: `(?:execute command|error): (?:Terminated|Interrupt|Hangup|Broken pipe)|(?:with|to|by) signal (?:1|2|13|15)\b`,
+		matches: "g++: fatal error: Terminated signal terminated program cc1plus", spares: "clang: error: unable to execute command: Aborted"},
+	{id: "compiler-memory", cause: results.OutOfMemory, speaker: compilers, why: "an allocation failed; compilers abort on that as if they had crashed",
+		pattern: `(?i): (?:out of memory|cannot allocate memory|memory exhausted|(?:buffer |memory )?allocation fail(?:ed|ure)|Resource temporarily unavailable)|out of heap space`,
+		matches: "LLVM ERROR: out of memory", spares: "a.hip:3:1: error: use of undeclared identifier 'hipErrorOutOfMemory'"},
+	{id: "kernel-killed", cause: results.OutOfMemory, why: "the kernel, a scheduler or a process pool reports a kill",
+		pattern: `Out of memory: Kill|Killed process \d+ \(|\d oom[-_]kill event|(?:Reason:|was) +OOMKilled|SIGKILL\(-9\)|signal: killed|Received "killed" signal|Server terminated abruptly`,
+		matches: "slurmstepd: error: Detected 1 oom_kill event in StepId=1.batch", spares: "compiling oom_kill.hip"},
+	{id: "memory", cause: results.OutOfMemory, role: passing, why: "an allocation failed",
+		pattern: `(?i:\bout of memory\b|(?:cannot|could not|unable to|failed to) allocate (?:memory(?:$|[^ ]| \()|[\d.]+ ?(?:[GM]iB|bytes))|memory exhausted|not enough memory|memory allocation of \d+ bytes failed)|std::bad_alloc|MemoryError(?:$|:)|fork: (?:retry: )?Resource temporarily`,
+		matches: "OSError: [Errno 12] Cannot allocate memory", spares: "ImportError: libgomp.so.1: cannot allocate memory in static TLS block"},
 
-// showsThroughWrapping reports whether the rule, matched inside a CMake error, names its cause.
-func (r *rule) showsThroughWrapping() bool {
-	return r.role == refusal || r.is(results.Network, results.DiskFull, results.OutOfMemory, results.UnsupportedTarget)
+	{id: "target-refused", cause: results.UnsupportedTarget, speaker: anyTool, why: "the compiler refuses the target or one of its features",
+		pattern: `(?i)invalid target ID|(?:unsupported|unknown|invalid) (?:(?:HIP|CUDA|AMDGPU) )?(?:gpu|offload) arch|(?:error|failed): \W?unsupported arch|unknown target (?:CPU|triple) '(?:gfx|amdgcn|sm_)|` +
+			`(?:invalid|unsupported|unknown|unrecognized|bad) (?:target|processor|value|argument(?: in option)?|chipset(?: name)?):? \W*(?:march=)?gfx|invalid feature combination|` +
+			`(?:xnack|sramecc)\b.* (?:not supported|does not support)|'(?:sm|compute)_\w+' is not defined for option|No available targets are compatible|lld: error: incompatible mach`,
+		matches: "clang: error: invalid target ID 'gfx942'", spares: "a.hip:1:1: error: '__builtin_amdgcn_sdot4' needs target feature dot1-insts"},
+	{id: "code-object-version", cause: results.UnsupportedTarget, speaker: compilers, why: "the toolchain lacks this code object version, or the target needs another",
+		pattern: `(?i)(?:invalid|unsupported|unknown) .*code[- ]object[- ]version|only available on code object v|code object v\d+ (?:is not|does not|is no longer) support|unknown abi version`,
+		matches: "error: invalid value '6' in '-mcode-object-version=6'", spares: "clang: error: unknown argument: '-fgpu-rcd'"},
+	{id: "device-library-of-target", cause: results.UnsupportedTarget, speaker: anyTool, why: "the device libraries are there, but none is for this target or version",
+		pattern: `cannot find (?:ROCm )?device library ?for |cannot find libdevice for|no such file or directory: '\S*oclc_(?:isa|abi)_version|library '\S*-gfx\w+\.bc' (?:does not exist|found)`,
+		matches: "clang: error: cannot find ROCm device library for gfx1151; provide its path", spares: "clang: error: cannot find ROCm device library; provide its path"},
+	{id: "broken-toolchain", cause: results.ConfigureError, speaker: anyTool, why: "a part of the toolchain is missing, or is from another release",
+		pattern: `cannot find (?:ROCm device library|HIP runtime|CUDA installation)|\(Producer: '|Reader: 'LLVM|unable to execute command: (?:Executable|No such file|Permission denied|posix_spawn)|` +
+			`error: (?:invalid linker name|cannot execute |cannot determine \w+ (?:GPU )?architecture)|error trying to exec|inconsistency in registered CommandLine|registered more than once`,
+		matches: `clang: error: unable to execute command: Executable "ld.lld" doesn't exist!`, spares: "clang: error: unable to execute command: Segmentation fault"},
+	{id: "compiler-cannot-start", cause: results.ConfigureError, speaker: compilers, why: "the loader misses a library of the linker itself",
+		pattern: `error while loading shared libraries`,
+		matches: "lld: error while loading shared libraries: libxml2.so.2: cannot open", spares: "lld: error: cannot open a.o"},
+	{id: "backend-refuses-source", cause: results.CompileError, speaker: compilers, why: "the backend reports some faults of the source in the words of a crash or a link error",
+		pattern: `Illegal instruction detected: (?:Invalid dpp_ctrl|.*not supported on)|(?:local memory|stack (?:frame )?size|scratch\w*|registers) (?:limit exceeded|\(\d+\) exceeds limit)|uses too much (?:shared|local) data|` +
+			`(?:ERROR|backend): (?:Error parsing inline asm|[Ii]nvalid register|unsupported (?:call to|indirect call|dynamic alloca))|error: (?:<inline asm>|cannot compile |invalid operand|instruction not supported)|lld: error: \S+:\d+:\d+: in function .*: unsupported `,
+		matches: "lld: error: local memory (81920) exceeds limit (65536) in function 'k'", spares: "fatal error: error in backend: unsupported libcall legalization"},
+	{id: "missing-library-file", cause: results.LinkError, speaker: compilers, why: "the driver checks a link's inputs before it runs the linker",
+		pattern: `no such file or directory: '\S+\.(?:so|a)[.\d]*'`,
+		matches: "clang++: error: no such file or directory: '/opt/rocm/lib/libamdhip64.so'", spares: "clang++: error: no such file or directory: 'a.hip'"},
+	{id: "target-not-served", cause: results.UnsupportedTarget, role: passing, why: "LLVM, a library or the project says that it has nothing for this GPU",
+		pattern: `(?i)(?:unsupported|unknown|invalid|unrecognized|not supported|not a supported|no supported|(?:doesn't|does not) support)[\w -]*[:=]? \W*gfx\d|\bgfx\d\w*\W* (?:(?:is|are) (?:currently |invalid or )?)?(?:not (?:yet |a )?(?:supported|recognized)|unsupported|unknown\.)|` +
+			`(?:unsupported|no supported|no valid|invalid) (?:GPU|AMD ?GPU|ROCm|HIP|gfx)[ _](?:arch|target)|none of the \w+ \w+ architectures|Unknown CUDA arch|NoBinaryForGpu|no kernel image is available|INVALID_ISA|invalid device function|` +
+			`(?:Cannot read|Could not load) \S*TensileLibrary|Unable to find code object for|No compatible code objects|^KeyError: 'gfx\d`,
+		matches: "RuntimeError: Unsupported ROCm arch: gfx803", spares: "Building for gfx90a; fp8 is not supported"},
+
+	{id: "gpu-fault", cause: results.RuntimeCrash, why: "the GPU's runtime ended the program",
+		pattern: `Memory access fault by GPU|HW Exception by GPU|HSA_STATUS_ERROR_(?:MEMORY_\w+|EXCEPTION|ILLEGAL_INSTRUCTION):|aborting with (?:error|status)|an illegal (?:memory access|instruction) was encountered|unspecified launch failure|device-side assert triggered|omptarget fatal error|page fault \(src_id`,
+		matches: "Memory access fault by GPU node-2 on address 0x7f3a. Reason: Page not present.", spares: "case hipErrorIllegalAddress:"},
+	{id: "program-crash", cause: results.RuntimeCrash, why: "a runtime, a sanitizer or a signal handler reports a crash",
+		pattern: `Fatal Python error: ` + fatalSignal + `|Windows fatal exception: |: Assertion .+ failed\.$|ERROR: \w+Sanitizer|\*\*\* (?:stack smashing|buffer overflow) detected|double free or corruption|(?:free|malloc|munmap_chunk)\(\): (?:invalid|corrupted|double|unaligned)|` +
+			`(?i:received|caught) signal:? (?:number )?(?:(?:[46-8]|11)\b|SIG(?:SEGV|ABRT|BUS|ILL|FPE))|(?:Signal|Result): (?:Subprocess aborted|` + fatalSignal + `)|SIGSEGV[:,] |worker '\w+' crashed|GGML_ASSERT\b|^panic: runtime error|exception: access violation|^F\d{4} .*Check failed`,
+		matches: "Fatal Python error: Segmentation fault", spares: "Installing a handler for SIGSEGV"},
+
+	{id: "rate-limit", cause: results.Network, role: passing, why: "a rate limit passes, though some servers word it as a refusal",
+		pattern: `(?i)toomanyrequests|too many requests|(?:pull|API) rate limit|rate limit exceeded`,
+		matches: "toomanyrequests: You have reached your pull rate limit.", spares: "rate limit: 100"},
+	{id: "http-refusal", cause: results.ConfigureError, role: passing, refusal: true, why: "the server answered that the file is missing, or not for us",
+		pattern: httpStatus + `(?:40[0-79]|410|451)` + endOfCode + `|(?i)\b40[0-7]:? +\(?(?:Not Found|Forbidden|Unauthorized|Bad Request|Client Error|Proxy Auth)`,
+		matches: "error: HTTP Error 404: The specified blob does not exist.", spares: "max error 404.5"},
+	{id: "no-such-image-or-commit", cause: results.ConfigureError, role: passing, refusal: true, why: "a registry or a git server answered in its own words",
+		pattern: `(?i)manifest unknown|manifest for \S+ not found|no matching manifest|no match for platform|pull access denied|access to the resource is denied|unauthorized: |authentication (?:required|failed)|failed to resolve .*: not found|invalid reference format|` +
+			`repository (?:'[^']*' )?not found|could not read Username|Permission denied \(publickey|Host key verification failed|couldn't find remote ref|Remote branch \S+ not found|not our ref|reference is not a tree|unknown revision|unadvertised object|over its data quota|LFS budget`,
+		matches: "fatal: couldn't find remote ref v9", spares: "fatal: the remote end hung up unexpectedly"},
+	{id: "broken-client", cause: results.ConfigureError, role: passing, refusal: true, why: "the client is set up wrongly, and will be on every try",
+		pattern: `(?i)ssl module (?:in Python )?is not available|unknown url type: https|Protocol "?\w+"? not supported|Unsupported protocol|Unable to find remote helper|HTTP response to HTTPS client|Cannot connect to the Docker daemon|dial unix |NO_PUBKEY|EXPKEYSIG|error setting certificate|Problem with the SSL CA cert`,
+		matches: "dial unix /run/engine.sock: connect: connection refused", spares: "dial tcp 192.0.2.7:443: connect: connection refused"},
+	{id: "certificate", cause: results.Network, role: passing, why: "a certificate was not trusted, as behind a proxy or while a server renews it",
+		pattern: certificateError,
+		matches: "x509: certificate signed by unknown authority", spares: "SSL certificate verify ok."},
+	{id: "dns", cause: results.Network, role: passing, why: "a name did not resolve",
+		pattern: `(?i)(?:could not|couldn't|unable to) resolve (?:host|proxy|'[\w-]+\.)|temporary failure (?:in name resolution|resolving)|name or service not known|nodename nor servname|no address associated with hostname|NameResolutionError|getaddrinfo (?:failed|E[A-Z]+)|UnknownHostException|Unknown host:? [\w-]+\.|: no such host|server misbehaving|dns error|wget: bad address`,
+		matches: "Could not resolve host: git.example.org", spares: "Could not resolve dependencies"},
+	{id: "tls", cause: results.Network, role: passing, why: "a TLS connection broke",
+		pattern: `(?i)(?:TLS|SSL) handshake (?:timeout|fail|error)|handshake operation timed out|Could not handshake|Unable to establish SSL|SSL connect error|GnuTLS recv error|gnutls_handshake\(\) failed|TLS connect(?:ion was non-properly| error)|SSL_ERROR_SYSCALL|SSL_(?:read|connect): |\[SSL(?:: \w+)?\] |SSL(?:EOF)?Error[(:]|violation of protocol|remote error: tls: |SSL(?:Handshake)?Exception: |unexpected eof while reading`,
+		matches: "net/http: TLS handshake timeout", spares: "checking for SSL_connect in -lssl... no"},
+	{id: "connection", cause: results.Network, role: passing, why: "a connection could not be made, stalled or was cut",
+		pattern: `(?i:connection (?:was )?(?:refused|reset|timed out|aborted|broken|closed (?:by|before|prematurely)|failed \[IP)|network is unreachable|no route to host|(?:could not|couldn't|failed to|unable to|cannot) connect to (?:server|host|proxy|\W?https?://|[\w-]+\.[\w-]+|\S+ port)|` +
+			`(?:read|connect|request|operation|download|key) timed out|Timeout was reached|Operation too slow|Empty reply from server|transfer closed with|Transferred a partial file|Failure when receiving data|error reading from server)|Max retries exceeded with url|Failed to establish a new connection|` +
+			`Remote end closed connection|IncompleteRead\(|retrieval incomplete|urlopen error timed out|(?:Read|Connect)Timeout(?:Error)?[:(]|code E(?:CONNRESET|CONNREFUSED|TIMEDOUT)|socket hang up|RPC failed; (?:curl |result=)(?:[67]|[1259][268]|35)\b|Curl error \((?:[67]|28|35|56)\)|Download error \(\d|` +
+			`i/o timeout|stream error: stream ID|Client\.Timeout exceeded|waiting for connection|\b(?:dial|read|proxyconnect) tcp\b|https?://\S+ (?:(?:unexpected )?EOF|context deadline exceeded)|(?:short read|failed to copy|pulling).*: (?:unexpected )?EOF|code = Unavailable|` +
+			`error sending request for url|error reading a body from connection|Bytes read \d+ but wanted|error decoding response body|tcp connect error|SocketTimeoutException|Premature (?:end of Content|EOF)|HTTP 000 CONNECTION FAILED|keyserver receive failed|temporary error \(try again|did not match Content-Length|Download was incomplete`,
+		matches: "ConnectionResetError: [Errno 104] Connection reset by peer", spares: "Running test_connection_reset"},
+	{id: "server-failing", cause: results.Network, role: passing, why: "the server is overloaded or broken for now, or a mirror is half updated",
+		pattern: httpStatus + `(?:408|429|50[0234]|52[0-7])` + endOfCode + `|(?i:\b5\d\d:? +\(?(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time|Server Error))|: (?:Service Unavailable|Bad Gateway)$|too many 5\d\d error|unexpected status.*: 5[02]\d\b|Mirror sync in progress|Hash Sum mismatch|File has unexpected size`,
+		matches: "HTTP request sent, awaiting response... 502 Bad Gateway", spares: "max error: 503.25"},
+	{id: "transfer-failed", cause: results.Network, role: vague, why: "a transfer failed, and unless a refusal came first, the network is to blame",
+		pattern: `remote end hung up unexpectedly|fatal: early EOF|unexpected disconnect while reading|An HTTP error occurred when trying|(?i:(?:download|request) failed after \d+ (?:retries|attempts))|[aA]ll mirrors were (?:already )?tried|fatal: unable to access .http|client_loop: send disconnect|error during download`,
+		matches: "fatal: early EOF", spares: "fatal: not a git repository"},
+
+	{id: "ci-timeout", cause: results.Timeout, why: "a CI system ended the job",
+		pattern: `has exceeded the maximum execution time|execution took longer than|Too long with no output|Build timed out \(after|The action .*has timed out|No output has been received in the last|DUE TO TIME LIMIT`,
+		matches: "ERROR: Job failed: execution took longer than 1h0m0s seconds", spares: "The build took 300 seconds"},
+	{id: "configure-stops", cause: results.ConfigureError, role: stops, why: "a configure script or a build system cannot set the build up",
+		pattern: `configure: error: |meson\.build:\d+:\d+: ERROR: |^ERROR: (?:Dependency|Program|Unknown (?:compiler|option)|Config value)|autoreconf: .*failed|Configuration Error|ERROR: .*(?:no such (?:package|target)|error loading package)|^Error: could not load cache`,
+		matches: "configure: error: OpenSSL is required", spares: "configure: creating ./config.status"},
+	{id: "unresolvable", cause: results.ConfigureError, role: stops, why: "a package manager cannot find or reconcile what was asked for",
+		pattern: `ResolutionImpossible|conflicting dependencies\.$|requires a different Python|is not a supported wheel|externally-managed-environment|Invalid requirement: |does not appear to be a Python project|doesn't have a source distribution or wheel|` +
+			`No match for argument|Unable to find a match|nothing provides |unable to select packages|PackagesNotFoundError|ResolvePackageNotFound|UnsatisfiableError|Could not solve for environment|version solving failed|failed to select a version for|(?i:failed to concretize)|^dpkg: (?:error|dependency problems)|none of the providers can|GPG check FAILED|Cannot uninstall |DistributionNotFound: |` +
+			`(?i:(?:checksum|hash|sha\d+) ?(?:mismatch|did not match|does not match))|Checksum was \w+ but wanted`,
+		matches: "ERROR: Package 'a' requires a different Python: 3.8.0 not in '>=3.9'", spares: "Resolving dependencies"},
+	{id: "missing-program", cause: results.ConfigureError, role: passing, why: "a program cannot be started; scripts often go on after this",
+		pattern: `: [cC]ommand not found|sh: (?:line )?\d+: .*: not found|executable file not found|bad interpreter|[eE]xec format error|error while loading shared libraries|version .GLIBC\w*_[\d.]+' not found|Can't (?:locate \S+ in @INC|exec "|open perl script)|syntax error near unexpected|: unbound variable`,
+		matches: "/bin/sh: 1: hipify-perl: not found", spares: "-- Looking for sys/epoll.h - not found"},
+	{id: "missing-file", cause: results.ConfigureError, role: passing, why: "a file, a module or a package is not there; scripts often go on after this",
+		pattern: `(?:: |\] )(?:No such file or directory|Permission denied|Read-only file system)|ModuleNotFoundError: |ImportError: |No module named |not found in the pkg-config search path|No package '\S+' found|^Could not find a package configuration file|detected dubious ownership|Hunk #\d+ FAILED|error: (?:pathspec|patch failed)|not in gzip format`,
+		matches: "ModuleNotFoundError: No module named 'joblib'", spares: "No such luck"},
+	{id: "missing-prerequisite", cause: results.ConfigureError, role: passing, why: "a script says in its own words that it lacks something",
+		pattern: `(?i)(?:error|fatal|exception)\b.*\b(?:(?:could not|couldn't|cannot|can't|unable to|failed to) (?:find|locate|detect)|is required|requires|must be (?:installed|set)|not (?:found|set|installed|defined)|does not exist|too old|or (?:higher|newer|later)|mismatches the version)\b|Unknown runtime environment|^Please (?:install|set|specify) `,
+		matches: "AssertionError: CUDA_HOME is not set", spares: "Optional package Doxygen not found"},
+	{id: "source-refused", cause: results.CompileError, role: vague, why: "a program that compiles at run time says only that it failed",
+		pattern: `HIPRTC_ERROR_COMPILATION|CL_BUILD_PROGRAM_FAILURE|Code object build failed|Failed to compile (?:opencl )?source|Error compiling Cython file|out of resource: shared memory|undeclared inclusion\(s\)`,
+		matches: "MIOpen Error: Code object build failed. Source: a.cl", spares: "Code object built"},
+	{id: "download-failed", cause: results.ConfigureError, role: vague, why: "a download failed for a reason that the log does not give",
+		pattern: `(?i)failed to (?:download|fetch|clone)\b|Error downloading|All fetchers failed|failed to run custom build command|during the fetch of repository|^COPY failed: |error: invalid command '`,
+		matches: "==> Error: FetchError: All fetchers failed", spares: "Downloading a.tgz"},
+	{id: "own-check", cause: results.TestFailure, role: vague, why: "a program's own check of its results failed",
+		pattern: `(?:^|[ :\[(])FAIL(?:ED|URE)?[\])!.]*$|^\[FAIL(?:ED)?\]|^FAILED[!:]|(?i:\b(?:tests?|validation|verification) failed\b|\bresults? (?:mismatch|differ)|\bmismatch at\b)|\bAssertionError\b|test\S* (?:\S+ )?failed!|Mismatched elements: |Not equal to tolerance|(?:HIP|CUDA|ROCm) [eE]rror[: ]`,
+		matches: "Validation failed: 12 of 1024 results differ", spares: "-- Detecting HIP compiler ABI info - failed"},
 }
 
-// meaning is what a line says: a failure, how the build is going, both or neither.
-type meaning struct {
-	rule *rule
-	turn turn
-}
-
-// entry is one pattern. It is compiled on first use, since a log needs few of them.
-type entry struct {
-	meaning
-	pattern, unless func() *regexp.Regexp
-}
-
-// table is the patterns in order: the user's, the built-in rules, the turns, then compilerWarning.
-type table struct {
-	entries []entry
-	own     int // how many are the user's
-	machine *machine
-}
-
-var builtInTable = sync.OnceValue(func() *table { return newTable(nil) })
-
-func tableWith(own []Rule) *table {
-	if len(own) == 0 {
-		return builtInTable()
-	}
-	return newTable(own)
-}
-
-func newTable(own []Rule) *table {
-	t := &table{own: len(own)}
-	var sources []string
-	add := func(source string, e entry) {
-		sources, t.entries = append(sources, source), append(t.entries, e)
-	}
-	for _, r := range own {
-		add(r.Pattern.String(), entry{
-			meaning: meaning{rule: &rule{cause: r.Cause, hint: r.Reason}},
-			pattern: func() *regexp.Regexp { return r.Pattern },
-		})
-	}
-	for i := range builtIn {
-		r := &builtIn[i]
-		unless := lazily(r.unless)
-		for _, source := range r.patterns {
-			add(source, entry{meaning{rule: r}, lazily(source), unless})
-		}
-	}
-	for _, sign := range turnSigns {
-		for _, source := range sign.patterns {
-			add(source, entry{meaning: meaning{turn: sign.turn}, pattern: lazily(source)})
-		}
-	}
-	add(compilerWarning, entry{pattern: lazily(compilerWarning)})
-	t.machine = newMachine(sources)
-	return t
-}
-
-func lazily(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
-func (t *table) hasOwn(candidates []int) bool { return len(candidates) > 0 && candidates[0] < t.own }
-
-func (t *table) hasRule(candidates []int) bool {
-	return slices.ContainsFunc(candidates, func(id int) bool { return id >= t.own && t.entries[id].rule != nil })
-}
-
-func (t *table) hasWarning(candidates []int) bool {
-	return len(candidates) > 0 && candidates[len(candidates)-1] == len(t.entries)-1
-}
-
-func (t *table) hasBuiltIn(candidates []int) bool { return candidates[len(candidates)-1] >= t.own }
-
-// matchOwn returns the first of the user's rules that matches, and where.
-func (t *table) matchOwn(l *line) (*rule, int) {
-	for _, id := range l.candidates {
-		if id >= t.own {
-			break
-		}
-		text, e := l.text(), t.entries[id]
-		margin := indentation(text)
-		if at := e.pattern().FindStringIndex(text[margin:]); at != nil {
-			return e.rule, at[0]
-		}
-		if margin > 0 && e.pattern().MatchString(text) {
-			return e.rule, 0
-		}
-	}
-	return nil, 0
-}
-
-// match returns the first built-in rule and the first turn that match, and where the rule does.
-func (t *table) match(text string, candidates []int) (m meaning, at int) {
-	for _, id := range candidates {
-		e := t.entries[id]
-		if id < t.own || e.rule != nil && m.rule != nil {
-			continue
-		}
-		found := e.pattern().FindStringIndex(text)
-		switch {
-		case found == nil:
-		case e.rule == nil:
-			m.turn = e.turn
-			return m, at
-		case e.rule.unless == "" || !e.unless().MatchString(text):
-			m.rule, at = e.rule, found[0]
-		}
-	}
-	return m, at
-}
+const certificateError = `(?i)certificate[ _]verif(?:y|ication)[ _](?:failed|error)|SSL certificate problem|SSLCertVerificationError|x509: certificate|invalid peer certificate|PKIX path building failed|unable to get (?:local )?issuer certificate|` +
+	`self[- ]signed certificate in|cannot verify \S+ certificate|certificate (?:of \S+ )?(?:is not trusted|has expired)|peer certificate (?:or SSH remote key was not OK|cannot be authenticated)|no alternative certificate subject name`

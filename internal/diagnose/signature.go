@@ -45,6 +45,7 @@ var incidentals = rewrites(
 	`-[0-9a-f]{6}(\.\w+)\b`, "$1",
 	`\b(cc|tmp\.?|tmpxft_|cmTC_|comgr-)\w{5,}(\.\w+)`, "$1$2",
 	`\bcmTC_\w+`, "cmTC",
+	`_[0-9a-f]{14,}\b`, "", // a symbol's hash
 	`\+?\b0x[0-9a-fA-F]{5,}\b|\+0x[0-9a-fA-F]+|\b[0-9a-f]{12,}\b`, "",
 	`(\.[A-Za-z][\w+]*|>|Makefile)(?::\d+)+`, "$1",
 	`\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?|\b\d{5,}\b`, "N",
@@ -74,24 +75,60 @@ var (
 	// spacedPath is a path with spaces in it, which is only plain to see at the start of a line.
 	spacedPath   = regexp.MustCompile(`^(?:/|\.\.?/|[A-Za-z]:\\)[^:]*$`)
 	rustPosition = regexp.MustCompile(`^\s*--> (\S+):(\d+):(\d+)`)
-	// speaker is the name of the tool, which changes with its release and how it was called.
-	speaker     = regexp.MustCompile(`^(?:\S+: )??(?:fatal )?error: `)
+	// toolName is the name of the tool, which changes with its release and how it was called.
+	toolName    = regexp.MustCompile(`^(?:\S+: )??(?:fatal )?error: `)
 	linkMessage = regexp.MustCompile(`(?:undefined reference to|multiple definition of) [^;]*|relocation (?:truncated to fit: \w+|\w+ out of range)`)
 	warningFlag = regexp.MustCompile(` \[-W[^\]]*\]$|; did you mean .*| in (?:function )?'_Z\w+'?|[;.] (?:format is|[pP]rovide (?:its )?path).*`)
 	ctestLine   = regexp.MustCompile(`^\d+/\d+ Test +#\d+: (.*?) \.{2,}`)
 	signalWords = regexp.MustCompile(fatalSignal)
+	killWords   = regexp.MustCompile(`(?i)kill|signal 9\b|Getötet|已杀死`)
+	targetNames = regexp.MustCompile(`gfx\d[\da-f]*(?:-\d+)?(?:-generic)?(?::(?:xnack|sramecc)[+-])*`)
 )
 
+// identify gives a finding its signature and location. It is slow, so it runs only for those that are listed.
+func (f *finding) identify() {
+	switch {
+	case f.signature != "":
+	case f.is(results.OutOfMemory) && killWords.MatchString(f.evidence):
+		f.signature = killedSignature
+	case f.is(results.CompilerCrash) && !f.own:
+		f.signature, f.location = identifyCrash(f)
+	default:
+		f.signature, f.location = identifyLine(f.cause, f.evidence, f.next)
+	}
+	// Two tests must not share a signature, so a name keeps its numbers and its prefix.
+	if name := targetNames.ReplaceAllString(f.test, "gfx"); name != "" && !strings.Contains(f.signature, withoutPythonFolder(name)) && !strings.Contains(f.signature, " (of ") {
+		f.signature = name + ": " + f.signature
+	}
+	if f.command != nil && f.command.Source != "" && (f.location == nil || f.location.Line == 0) {
+		f.location = &results.Location{File: f.command.Source}
+	}
+	if f.inTrial {
+		if f.location = nil; f.is(results.CompileError, results.LinkError) {
+			f.cause = results.ConfigureError
+		}
+	}
+}
+
+// withoutPythonFolder takes the folder from the name of a pytest test.
+func withoutPythonFolder(name string) string {
+	file, _, _ := strings.Cut(name, ".py::")
+	if file == name {
+		return name
+	}
+	return name[strings.LastIndexByte(file, '/')+1:]
+}
+
 // identifyLine returns the signature of anything but a compiler crash, and its place in the source.
-func identifyLine(cause results.Cause, evidence string, after []string) (string, *results.Location) {
+func identifyLine(cause results.Cause, evidence, next string) (string, *results.Location) {
 	location, message := parseDiagnostic(evidence)
-	if len(after) > 0 && location == nil {
-		if m := rustPosition.FindStringSubmatch(after[0]); m != nil {
+	if location == nil {
+		if m := rustPosition.FindStringSubmatch(next); m != nil {
 			location = newLocation(m[1], m[2], m[3])
 		}
 	}
-	if len(after) > 0 && strings.HasPrefix(strings.TrimSpace(after[0]), "what():") {
-		message += " " + after[0]
+	if strings.HasPrefix(next, "what():") {
+		message += " " + next
 	}
 	switch {
 	case location != nil:
@@ -100,7 +137,7 @@ func identifyLine(cause results.Cause, evidence string, after []string) (string,
 			location = nil
 		}
 	case cause == results.CompileError, cause == results.LinkError, cause == results.UnsupportedTarget:
-		message = cmp.Or(linkMessage.FindString(message), warningFlag.ReplaceAllString(speaker.ReplaceAllString(message, ""), ""))
+		message = cmp.Or(linkMessage.FindString(message), warningFlag.ReplaceAllString(toolName.ReplaceAllString(message, ""), ""))
 	default:
 		message = apply(readings, apply(incidentals, ctestLine.ReplaceAllString(message, "$1 ")))
 	}

@@ -15,7 +15,7 @@ import (
 const topFrames = 3
 
 var (
-	crashMessage = regexp.MustCompile(`(?:error in backend|LLVM ERROR): (.*)|(Assertion .*)|(UNREACHABLE executed.*)|\*\*\* (Bad machine code: .*?) \*\*\*|(Illegal instruction detected: .*)|(?i:(internal compiler error\b.*))|error: (.*)`)
+	crashWords = regexp.MustCompile(`(?:error in backend|LLVM ERROR): (.*)|(Assertion .*)|(UNREACHABLE executed.*)|\*\*\* (Bad machine code: .*?) \*\*\*|(Illegal instruction detected: .*)|(?i:(internal compiler error\b.*))|error: (.*)`)
 	// unselectable captures the result types and the operation of a DAG node.
 	unselectable = regexp.MustCompile(`Cannot select: (?:0x[0-9a-f]+|t\d+): (\S+) = (?:\w+::)?(\w+)`)
 	// crashIncidentals is what a backend message says of the program and not of the bug.
@@ -32,26 +32,39 @@ var (
 	// crashHandling is the frames that every crash has on top.
 	crashHandling = regexp.MustCompile(`^llvm::sys::|Signal|StackTrace|CrashRecovery|^_*(?:GI_+)?(?:restore_rt|pthread_kill|raise|gsignal|abort|assert|libc_|sigtramp|sigaction|kernel_rt)|` +
 		`report_fatal_error|llvm_unreachable|LLVMErrorHandler|^(?:crash_signal|internal_error|fancy_abort|diagnostic_)`)
-	frameName    = regexp.MustCompile(`^(?:[\w:]+ )?([A-Za-z_][\w:~]*)(?:[(<]|$| [(/+])`)
-	endOfCrash   = regexp.MustCompile(`command failed (?:with|due)|make(?:\[\d+\])?: \*\*\*|^FAILED: |ninja: build stopped`)
-	signalNumber = regexp.MustCompile(`(?:signal:?|Error|code=|exit (?:code|status)) ?-?(\d+)`)
+	frameName       = regexp.MustCompile(`^(?:[\w:]+ )?([A-Za-z_][\w:~]*)(?:[(<]|$| [(/+])`)
+	endOfCrash      = regexp.MustCompile(`command failed (?:with|due)|make(?:\[\d+\])?: \*\*\*|^FAILED: `)
+	mlirPass        = regexp.MustCompile("Pipeline failed while executing \\[`(\\w+)`")
+	compilerProgram = regexp.MustCompile(`^(?:[\w.]+-)*` + compilerName + `(?:\.bin|\.exe)?$`)
+	signalNumber    = regexp.MustCompile(`(?:signal:?|Error|code=|exit (?:code|status)) ?-?(\d+)`)
 
 	linkTool   = regexp.MustCompile(`\b(?:l?ld|lto1|mold)\b`)
-	sourceFile = regexp.MustCompile(`\.(?:hip|cu|cpp|cxx|cc|c|C|cl|ll|f90|F90)$`)
 	parserAt   = regexp.MustCompile(`^\d+\.\s+([^\s:<]+):(\d+):(\d+)`)
 	moduleName = regexp.MustCompile(`on module ['"]([^'"]+)['"]`)
 )
 
 // identifyCrash returns a crash's signature and the file that was being compiled. The signature is
 // the compiler's own message or, if it only died, the signal, the pass and the top frames.
-func identifyCrash(c *clue, w window) (string, *results.Location) {
-	trace := readTrace(w, c.role)
-	location, _ := parseDiagnostic(c.evidence)
-	location = cmp.Or(location, trace.source, sourceIn(deadCommand(w)), sourceBefore(w))
-	if message := messageOf(w); c.role == proof && !signalWords.MatchString(message) || strings.HasPrefix(message, "Illegal instruction detected") {
+func identifyCrash(f *finding) (string, *results.Location) {
+	var trace trace
+	for text := range strings.Lines(f.trace) {
+		trace.read(strings.TrimSuffix(text, "\n"))
+	}
+	location, _ := parseDiagnostic(f.evidence)
+	if location = cmp.Or(location, trace.source); f.source != "" && (location == nil || f.command != nil && location.Line == 0) {
+		location = &results.Location{File: f.source}
+	}
+	if message := messageOf(f.evidence); !f.died && !signalWords.MatchString(message) || strings.HasPrefix(message, "Illegal instruction detected") {
+		if trace.mlir {
+			message += " in pass '" + trace.pass + "'"
+		}
 		return message, location
 	}
-	signature := cmp.Or(signalIn(c.evidence), trace.signal, "crash")
+	signature := cmp.Or(signalIn(f.evidence), trace.signal)
+	if f.command != nil {
+		signature = cmp.Or(signature, signalOfStatus(f.command.Exit.Code))
+	}
+	signature = cmp.Or(signature, "crash")
 	if trace.pass != "" {
 		signature += " in pass '" + trace.pass + "'"
 	}
@@ -63,14 +76,13 @@ func identifyCrash(c *clue, w window) (string, *results.Location) {
 	case trace.pass != "" || len(trace.frames) > 0:
 	case location != nil:
 		signature += " compiling " + baseName(location.File)
-	case linkTool.MatchString(c.evidence):
-		signature += " in " + linkTool.FindString(c.evidence)
+	case linkTool.MatchString(f.evidence):
+		signature += " in " + linkTool.FindString(f.evidence)
 	}
 	return normalize(signature), location
 }
 
-func messageOf(w window) string {
-	text := w.text(0)
+func messageOf(text string) string {
 	if m := unselectable.FindStringSubmatch(text); m != nil {
 		types := slices.DeleteFunc(strings.Split(m[1], ","), func(t string) bool { return t == "ch" || t == "glue" })
 		return strings.TrimSpace("Cannot select: " + m[2] + " " + strings.Join(types, ","))
@@ -81,7 +93,7 @@ func messageOf(w window) string {
 			break
 		}
 	}
-	if m := crashMessage.FindStringSubmatch(text); m != nil {
+	if m := crashWords.FindStringSubmatch(text); m != nil {
 		text = cmp.Or(m[1:]...)
 	}
 	return cmp.Or(normalize(apply(crashIncidentals, text)), "crash")
@@ -101,38 +113,15 @@ func signalIn(text string) string {
 // trace is what a stack dump says.
 type trace struct {
 	signal, pass string
+	mlir         bool
 	frames       []string
 	source       *results.Location
 }
 
-// readTrace reads the dump that starts at the window's line or, for a line that ends a crash and
-// had no start, the one above it.
-func readTrace(w window, r role) trace {
-	var t trace
-	d := 0
-	if r == report || r == banner {
-		for w.line(d-1) != nil && !endOfCrash.MatchString(w.text(d-1)) {
-			d--
-		}
-	} else if strings.HasPrefix(w.text(-1), "during ") || strings.HasPrefix(w.text(-2), "during ") {
-		d = -2
-	}
-	for dumps := 0; w.line(d) != nil; d++ {
-		text := w.text(d)
-		if text == "Stack dump:" {
-			if dumps++; dumps > 1 {
-				break
-			}
-		}
-		t.read(text)
-		if d >= 0 && endOfCrash.MatchString(text) {
-			break
-		}
-	}
-	return t
-}
-
 func (t *trace) read(text string) {
+	if m := mlirPass.FindStringSubmatch(text); m != nil {
+		t.pass, t.mlir = m[1], true
+	}
 	if m := runningPass.FindStringSubmatch(text); m != nil {
 		t.pass, _, _ = strings.Cut(cmp.Or(m[1:]...), "<")
 	}
@@ -150,29 +139,23 @@ func (t *trace) read(text string) {
 		t.signal = cmp.Or(t.signal, signalIn(text))
 	}
 	switch parser, module := parserAt.FindStringSubmatch(text), moduleName.FindStringSubmatch(text); {
-	case module != nil && sourceFile.MatchString(module[1]):
+	case module != nil && isSourceFile(module[1]):
 		t.source = &results.Location{File: module[1]}
 	case parser != nil && (t.source == nil || t.source.File == parser[1] && t.source.Line == 0):
 		t.source = newLocation(parser[1], parser[2], parser[3])
 	case t.source == nil && strings.Contains(text, "Program arguments: "):
-		t.source = sourceIn(text)
-	}
-}
-
-// sourceIn returns the source file that a compiler's command line names last.
-func sourceIn(command string) *results.Location {
-	for _, word := range slices.Backward(strings.Fields(command)) {
-		if word = strings.Trim(word, `"'`); sourceFile.MatchString(word) && !strings.HasPrefix(word, "-") {
-			return &results.Location{File: word}
+		if file := sourceIn(text); file != "" {
+			t.source = &results.Location{File: file}
 		}
 	}
-	return nil
 }
 
-// sourceBefore takes the file from a compiler command that was echoed just before the crash.
-func sourceBefore(w window) *results.Location {
-	if command := w.text(-1); compilerOf(command) != "" {
-		return sourceIn(command)
+// sourceIn returns the source file that a compiler's command line names last, or "".
+func sourceIn(command string) string {
+	for _, word := range slices.Backward(strings.Fields(command)) {
+		if word = strings.Trim(word, `"'`); isSourceFile(word) && !strings.HasPrefix(word, "-") {
+			return word
+		}
 	}
-	return nil
+	return ""
 }

@@ -22,7 +22,7 @@ var recordings = map[string]Failure{
 	"script":    {Cause: results.RuntimeCrash, Signature: "Segmentation fault"},
 }
 
-func recorded(t *testing.T) []sample {
+func recordedLogs(t *testing.T) []sample {
 	t.Helper()
 	var samples []sample
 	for family, want := range recordings {
@@ -38,7 +38,7 @@ func recorded(t *testing.T) []sample {
 }
 
 func TestRecordedLogs(t *testing.T) {
-	for _, s := range recorded(t) {
+	for _, s := range recordedLogs(t) {
 		family, _, _ := strings.Cut(s.name, "-")
 		d := Text(s.log, Options{ExitCode: 2})
 		if want := recordings[family]; d.Cause != want.Cause || d.Signature != want.Signature || len(d.Others) > 0 {

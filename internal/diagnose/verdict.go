@@ -2,191 +2,135 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-const maxOthers = 8
-
-var hints = map[results.Cause]string{
-	results.CompileError:      "The compiler rejected the source. Start with its first error.",
-	results.LinkError:         "The objects did not link. Check the libraries and their order, and -fgpu-rdc for device code that spans files.",
-	results.ConfigureError:    "The build could not be set up. A missing tool or library belongs in `packages` or `setup`.",
-	results.TestFailure:       "A test failed. Its output is in the log.",
-	results.RuntimeCrash:      "A program that the step ran crashed. It was not the compiler.",
-	results.UnsupportedTarget: "This toolchain cannot build for the target. Use a newer ROCm release, or exclude the cell.",
-	results.Timeout:           "The step ran out of time. If it was still working, raise `timeout`.",
-	results.Unknown:           "No rule knows this failure. Read the end of the log.",
-	results.CompilerCrash:     "This is a bug in the compiler. Try another release, and report it upstream.",
-	results.Network:           "The network or a server failed, which says nothing about the code. Try again, or use a mirror.",
-	results.OutOfMemory:       "Memory ran out. Lower `jobs`, or give the machine more.",
-	results.DiskFull:          "The disk is full. Free some space and run again.",
-	results.Toolchain:         "The row could not be prepared. Check that its image or release exists, that you may pull it, and that it has bash.",
-}
-
-func (f *caseFile) verdict(end window, o Options) Diagnosis {
-	if o.Step == Test || o.Step == Build && f.first(proved(results.TestFailure)) != nil {
-		f.clues = slices.DeleteFunc(f.clues, (*clue).mayBeATestsWords)
-	}
-	c := f.choose(end, o)
-	d := Diagnosis{
-		Failure: c.failure(), Line: c.number, Offset: c.offset,
-		Hint: c.hint, Location: c.location, Excerpt: c.excerpt(),
-	}
-	if cause := o.Step.causeOf(c); c != f.own && cause != c.cause {
-		d.Cause, d.Hint = cause, ""
-	}
-	if d.Hint == "" {
-		d.Hint = hints[d.Cause]
-	}
-	d.Retry = d.Cause == results.Network || d.Cause == results.OutOfMemory
-	if o.Step == Build {
-		d.Others = f.others(c)
-	}
-	d.Others = append(d.Others, f.tests.besides(c)...)
-	return d
-}
-
-// causeOf is what a clue amounts to in this step.
-func (s Step) causeOf(c *clue) results.Cause {
-	switch {
-	case s == Build, c.is(results.DiskFull, results.OutOfMemory, results.Timeout):
-		return c.cause
-	case s == Toolchain && !c.is(results.Network):
-		return results.Toolchain
-	case s == Test && !c.is(results.RuntimeCrash, results.CompilerCrash):
-		return results.TestFailure
-	}
-	return c.cause
-}
-
-// mayBeATestsWords reports whether a clue proves nothing once tests run. A test may print anything
-// about the network or memory, and to retry it would hide a real break. A kill comes from outside.
-func (c *clue) mayBeATestsWords() bool {
-	return c.is(results.Network, results.OutOfMemory, results.Timeout) && c.role != kill
-}
-
-func (f *caseFile) choose(end window, o Options) *clue {
-	switch {
-	case o.TimedOut:
-		c := f.endClue(end, results.Timeout, o.ExitCode)
-		c.signature = "timeout"
-		return c
-	case f.own != nil:
-		return f.own
-	case o.ExitCode == killedStatus:
-		if c := f.first(proved(results.OutOfMemory)); c != nil {
-			return c
-		}
-		c := f.endClue(end, results.OutOfMemory, o.ExitCode)
-		c.signature = killedSignature
-		return c
-	}
-	if c := f.certain(); c != nil {
-		return c
-	}
-	if signal := signalOfStatus(o.ExitCode); signal != "" {
-		return f.silentDeath(end, signal, o.ExitCode)
-	}
-	if c := f.likely(end, o); c != nil {
-		return c
-	}
-	return f.unmatched(end, o.ExitCode)
-}
-
-// certain returns the root cause among the failures that no outage could explain.
-func (f *caseFile) certain() *clue {
-	crash := f.first(func(c *clue) bool { return c.is(results.CompilerCrash) && c.role != banner })
-	source := f.first(proved(results.CompileError, results.LinkError))
-	runtime := f.first(proved(results.RuntimeCrash))
-
-	// A shortage explains what follows it, but not what had already gone wrong. The exception is
-	// a bus error, which is how a full disk looks to a linker that maps its output.
-	if shortage := f.first(proved(results.OutOfMemory, results.DiskFull)); shortage != nil {
-		earlier := func(c *clue) bool { return c != nil && c.number < shortage.number && !explains(shortage, c) }
-		if !earlier(crash) && !earlier(source) && !earlier(runtime) {
-			return shortage
+// inStep says what findings amount to in a step that ended with this status.
+func inStep(found []*finding, step Step, status int) []*finding {
+	found = withoutTestsWords(found, step, status)
+	for _, f := range found {
+		switch {
+		case f.own, f.isShortage(), f.is(results.Timeout) && (f.died || step != Test):
+		case step == Toolchain && !f.is(results.Network):
+			f.identify()
+			f.cause = results.Toolchain
+		case step == Test && f.is(results.CompilerCrash) && (f.command != nil || f.died || signalOfStatus(status) != "" || containsAny(f.trace, "Stack dump", "bug report", "command failed", "Aborted", "internal compiler error", "error in backend")):
+			// A compiler that a test ran did die, which is more than a line that looks like its last words.
+		case step == Test && !f.is(results.RuntimeCrash):
+			f.identify()
+			f.cause = results.TestFailure
 		}
 	}
-	target := f.first(proved(results.UnsupportedTarget))
-	if target != nil && (crash == nil || target.number < crash.number) && (source == nil || target.number < source.number) {
-		return target
+	return found
+}
+
+// withoutTestsWords leaves out what failed tests printed, and each runner's less exact word for them.
+// A test may print anything about the network or memory, and to retry it would hide a real break.
+func withoutTestsWords(found []*finding, step Step, status int) []*finding {
+	has := func(wanted func(*finding) bool) bool { return slices.ContainsFunc(found, wanted) }
+	named := has(func(f *finding) bool { return f.test != "" })
+	exact := has(func(f *finding) bool { return f.byRunner && f.role != vague })
+	crashNamed := has(func(f *finding) bool { return f.test != "" && f.died })
+	tested := has(func(f *finding) bool { return f.byRunner && !f.is(results.Unknown) })
+	if step == Test && !tested {
+		for _, f := range found {
+			if !f.own && f.command == nil && f.is(results.OutOfMemory) && f.signature != killedSignature {
+				f.demote()
+			}
+		}
 	}
-	return cmp.Or(
-		crash,
-		f.first(func(c *clue) bool { return c.is(results.CompilerCrash) && source == nil }),
-		source,
-		f.first(func(c *clue) bool {
-			return c.is(results.UnsupportedTarget) && f.latest.first == c && f.latest.line > c.number
-		}),
-		runtime,
-		f.first(func(c *clue) bool { return c.is(results.RuntimeCrash) }),
-	)
+	return slices.DeleteFunc(found, func(f *finding) bool {
+		switch {
+		case f.own, f.command != nil, !tested:
+			return false
+		case f.byRunner:
+			return f.test == "" && !f.is(results.Unknown) && (named || exact && f.role == vague)
+		case f.is(results.RuntimeCrash):
+			return crashNamed
+		case f.is(results.Network, results.OutOfMemory, results.Timeout, results.TestFailure):
+			return !f.died
+		}
+		return step == Test && !f.is(results.DiskFull) && (!f.is(results.CompilerCrash) || signalOfStatus(status) == "")
+	})
 }
 
-// likely returns the best of the clues that need more care.
-func (f *caseFile) likely(end window, o Options) *clue {
-	configure := func(c *clue) bool { return c.is(results.ConfigureError) && c.role != symptom }
-	return cmp.Or(
-		f.first(proved(results.TestFailure)),
-		f.first(func(c *clue) bool { return c.is(results.TestFailure) && c.role == notice }),
-		f.first(proved(results.Timeout)),
-		f.outage(end, o.ExitCode),
-		f.first(func(c *clue) bool { return c.role == refusal }),
-		f.first(func(c *clue) bool { return c.rule == &failedTrial }),
-		f.first(configure),
-		f.first(func(c *clue) bool { return c.is(results.UnsupportedTarget, results.DiskFull) }),
-		f.first(func(c *clue) bool { return c.is(results.CompileError, results.LinkError) }),
-		f.first(func(c *clue) bool { return c.is(results.ConfigureError) && o.Step != Test && c.endedTheStep() }),
-		f.first(func(c *clue) bool { return c.is(results.TestFailure) }),
-	)
+// demote takes from a finding the cause that only its words gave it.
+func (f *finding) demote() {
+	if f.cause, f.signature = results.Unknown, ""; f.died {
+		f.cause = results.RuntimeCrash
+	}
 }
 
-// others lists the crashes, compile errors and link errors that are not the chosen one or its result.
-func (f *caseFile) others(chosen *clue) []Failure {
-	var list []Failure
-	seen := []*clue{chosen}
-	for _, c := range f.clues {
-		independent := c.is(results.CompilerCrash) && c.role != banner || proved(results.CompileError, results.LinkError)(c)
-		if !independent || len(list) == maxOthers || slices.ContainsFunc(seen, func(o *clue) bool { return covers(o, c) }) {
+// withShortage adds a shortage, unless one of its kind is listed, and leaves out what it explains.
+func withShortage(found []*finding, shortage *finding) []*finding {
+	if !slices.ContainsFunc(found, func(f *finding) bool { return f.cause == shortage.cause }) {
+		found = append(found, shortage)
+	}
+	return slices.DeleteFunc(found, func(f *finding) bool {
+		switch {
+		case f.own, f.cause == shortage.cause, f.is(results.TestFailure) && f.byRunner:
+			return false
+		case shortage.is(results.DiskFull):
+			// A linker that maps its output dies of a bus error, and later commands read files that were cut short.
+			return !f.is(results.CompileError, results.UnsupportedTarget) || f.role == vague
+		}
+		return f.is(results.Unknown) || f.role == vague || f.is(results.RuntimeCrash) && !f.byRunner && f.died
+	})
+}
+
+// precedence orders the causes. A real break comes before anything that would be retried.
+var precedence = map[results.Cause]int{
+	results.CompilerCrash: 2,
+	results.CompileError:  3, results.LinkError: 3, results.UnsupportedTarget: 3,
+	results.RuntimeCrash: 4, results.TestFailure: 5, results.Timeout: 6,
+	results.ConfigureError: 7, results.Toolchain: 7,
+	results.OutOfMemory: 8, results.DiskFull: 8, results.Unknown: 9, results.Network: 10,
+}
+
+// rank puts first the failure that decides. A user's rule outranks all. A shortage or a refused
+// target explains what follows it, but not what had already gone wrong.
+func rank(found []*finding) []*finding {
+	first := slices.IndexFunc(found, func(f *finding) bool { return precedence[f.cause] <= precedence[results.TestFailure] })
+	place := map[*finding]int{}
+	for i, f := range found {
+		switch place[f] = precedence[f.cause]; {
+		case f.own, f.is(results.Timeout) && f.died:
+			place[f] = 0
+		case f.isShortage() && (first < 0 || i < first), f.is(results.UnsupportedTarget) && i == first:
+			place[f] = 1
+		case f.role == vague && f.is(results.CompileError, results.LinkError):
+			place[f] = precedence[results.Unknown] - 1
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *finding) int { return cmp.Compare(place[a], place[b]) })
+	return found
+}
+
+// describe turns findings into faults, of which no two have the same cause, signature and location.
+func (m *matchers) describe(found []*finding) []Fault {
+	type key struct {
+		cause     results.Cause
+		signature string
+		location  results.Location
+	}
+	var faults []Fault
+	seen := map[key]bool{}
+	for _, f := range found {
+		f.identify()
+		k := key{f.cause, f.signature, *cmp.Or(f.location, &results.Location{})}
+		if seen[k] {
 			continue
 		}
-		seen, list = append(seen, c), append(list, c.failure())
+		seen[k] = true
+		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), Failure: results.Failure{
+			Cause: f.cause, Signature: f.signature, Evidence: f.evidence, Location: f.location, Excerpt: cmp.Or(f.excerpt, f.evidence),
+		}}
+		if fault.Hint = f.hint; !f.own && f.hint == "" {
+			fault.Hint = cmp.Or(hintForMissing(fault.Missing), m.hintFor(f))
+		}
+		faults = append(faults, fault)
 	}
-	return list
-}
-
-// covers reports whether telling of the first failure makes it needless to tell of the second.
-func covers(first, second *clue) bool {
-	switch {
-	case first.number == second.number:
-		return true
-	case first.cause == second.cause:
-		return first.failure().Signature == second.failure().Signature
-	}
-	return first.number < second.number && missingOutput.MatchString(second.evidence)
-}
-
-func (f *caseFile) first(wanted func(*clue) bool) *clue {
-	if i := slices.IndexFunc(f.clues, wanted); i >= 0 {
-		return f.clues[i]
-	}
-	return nil
-}
-
-func proved(causes ...results.Cause) func(*clue) bool {
-	return func(c *clue) bool { return (c.role == proof || c.role == kill) && c.is(causes...) }
-}
-
-var (
-	// missingOutput is a later command's complaint about the file that a failed one did not write.
-	missingOutput = regexp.MustCompile(`(?i)no such file.*\.(?:o|a|so|bc|out|hsaco)\b|\.(?:o|a|so|bc|out|hsaco)\b.*no such file|cannot find \S+\.o\b|no input files|file truncated`)
-	// starved is how a failure reads when a shortage that is named only afterwards is behind it.
-	starved = regexp.MustCompile(`(?i)bus error|signal 7\b|(?:writ|clos)(?:e|ing)\b|output (?:file|stream)|final link failed|terminate called`)
-)
-
-func explains(shortage, c *clue) bool {
-	return shortage.number-c.number <= crashSpan && starved.MatchString(c.evidence)
+	return faults
 }

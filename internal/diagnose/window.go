@@ -1,6 +1,9 @@
 package diagnose
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 const (
 	ringSize = 256
@@ -11,30 +14,16 @@ const (
 	excerptAfter  = 16
 	excerptWidth  = 240
 	excerptBytes  = 3000
+	maxEvidence   = 500
 )
 
-// line is a line of the log, or a piece of a very long one.
+// line is a line of the log without its CI prefixes, or a piece of a very long one.
 type line struct {
 	position
-	framed     []byte // with a newline at each end
-	continued  bool
-	isWarning  bool
-	candidates []int
-	cleaned    string
-	isCleaned  bool
-}
-
-func (l *line) raw() []byte { return l.framed[1 : len(l.framed)-1] }
-
-// text cleans on demand, because most lines are never looked at.
-func (l *line) text() string {
-	if !l.isCleaned {
-		l.cleaned, l.isCleaned = clean(l.raw()), true
-		if l.continued {
-			l.cleaned = "…" + l.cleaned
-		}
-	}
-	return l.cleaned
+	raw       []byte
+	continued bool
+	meaning
+	cleaned string
 }
 
 // ring holds the latest lines.
@@ -49,60 +38,65 @@ type window struct {
 	index int
 }
 
-// line returns the line at this distance, or nil if it is out of sight.
-func (w window) line(distance int) *line {
+// outOfSight stands for the lines before and after those in the ring. It is never written to.
+var outOfSight line
+
+func (w window) has(distance int) bool {
 	i := w.index + distance
-	if i < max(0, w.ring.count-ringSize+1) || i >= w.ring.count {
-		return nil
-	}
-	return &w.ring.lines[i%ringSize]
+	return i >= 0 && i > w.ring.count-ringSize && i < w.ring.count
 }
 
-// number is that of the window's line, or the next if it is just past the log's end.
-func (w window) number() int {
-	if l := w.line(0); l != nil {
-		return l.number
+func (w window) line(distance int) *line {
+	if !w.has(distance) {
+		return &outOfSight
 	}
-	return w.line(-1).number + 1
+	return &w.ring.lines[uint(w.index+distance)%ringSize]
 }
-
-// indented is the cleaned line at this distance, or "" if it is out of sight.
-func (w window) indented(distance int) string {
-	if l := w.line(distance); l != nil {
-		return l.text()
-	}
-	return ""
-}
-
-func (w window) text(distance int) string { return strings.TrimLeft(w.indented(distance), " \t") }
 
 func (w window) moved(distance int) window { return window{w.ring, w.index + distance} }
 
-// beginnings copies the start of each line in a range of distances, both ends included.
-func (w window) beginnings(from, to int) []string {
-	var lines []string
-	for d := from; d <= to; d++ {
-		if l := w.line(d); l != nil && !l.continued && l.text() != "" {
-			lines = append(lines, shorten(l.text(), 0, excerptWidth))
-		}
+func (w window) is(distance int, kinds kind) bool { return w.line(distance).kind&kinds != 0 }
+
+// indented returns a line as printable text. It is made on demand, since most lines are never looked at.
+func (w window) indented(distance int) string {
+	l := w.line(distance)
+	if l.cleaned == "" && len(l.raw) > 0 {
+		l.cleaned = printable(l.raw)
 	}
-	return lines
+	return l.cleaned
 }
 
-// excerpt joins the evidence and as many of the nearest lines as fit.
-func excerpt(before []string, evidence string, after []string) string {
-	room := excerptBytes - len(evidence)
-	fits := func(text string) bool {
-		room -= len(text) + 1
-		return room >= 0
+func (w window) text(distance int) string {
+	text := w.indented(distance)
+	for text != "" && isBlank(text[0]) {
+		text = text[1:]
 	}
-	lines := []string{evidence}
-	for i := range max(len(before), len(after)) {
-		if i < len(after) && fits(after[i]) {
-			lines = append(lines, after[i])
+	return text
+}
+
+func (w window) indentation(distance int) int {
+	raw := w.line(distance).raw
+	return len(raw) - len(bytes.TrimLeft(raw, " \t"))
+}
+
+// excerpt joins the window's line and as many of the nearest lines as fit.
+func (w window) excerpt(before, after int) string {
+	lines := []string{shorten(w.indented(0), w.line(0).focus, maxEvidence)}
+	room := excerptBytes - len(lines[0])
+	take := func(distance int) []string {
+		text := shorten(w.indented(distance), 0, excerptWidth)
+		if text == "" || w.line(distance).continued || len(text) >= room {
+			return nil
 		}
-		if j := len(before) - 1 - i; j >= 0 && fits(before[j]) {
-			lines = append([]string{before[j]}, lines...)
+		room -= len(text) + 1
+		return []string{text}
+	}
+	for d := 1; d <= max(before, after); d++ {
+		if d <= after {
+			lines = append(lines, take(d)...)
+		}
+		if d <= before {
+			lines = append(take(-d), lines...)
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -1,0 +1,109 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// role is how much a line proves.
+type role int
+
+const (
+	// fatal is a failure even if the build goes on, as it does under make -j or -k.
+	fatal role = iota
+	// stops is the last word of a tool that scripts often try again, or do without.
+	stops
+	// passing explains a command that fails soon after, and is harmless if none does.
+	passing
+	// warned is passing, but needs a later line to bear it out.
+	warned
+	// vague says only that something failed, so it counts where nothing else does.
+	vague
+)
+
+// finding is a line that may be the evidence of a failure.
+type finding struct {
+	cause results.Cause
+	role  role
+	position
+	at             window // out of sight once the log has moved on
+	evidence, hint string
+	excerpt        string
+	next           string // the line below, which may complete the message
+	trace          string // of a crash: the lines of its stack dump
+	// signature and location are worked out from the evidence, unless a reader has set them.
+	signature string
+	location  *results.Location
+
+	source  string // the file that was being compiled, if known
+	test    string // the name of the test that failed
+	command *job.Command
+
+	own        bool // a user's rule found it
+	refusal    bool // a server's final answer
+	byCompiler bool // a compiler, a linker or a driver said it, or was seen to die
+	byRunner   bool // a test runner said it
+	died       bool // a process ended by a signal
+	inTrial    bool // it is from CMake's check of a compiler
+
+	sightings int  // how often the log has it, less the times that the log took it back
+	claimed   bool // a command is known to have failed of it
+}
+
+func (w window) finding(cause results.Cause, role role) *finding {
+	l := w.line(0)
+	evidence := strings.ReplaceAll(shorten(w.text(0), l.focus, maxEvidence), "\t", " ")
+	return &finding{cause: cause, role: role, position: l.position, at: w, evidence: evidence}
+}
+
+func (w window) findingBy(r *rule) *finding {
+	f := w.finding(r.cause, r.role)
+	f.refusal = r.refusal
+	return f
+}
+
+func (f *finding) is(causes ...results.Cause) bool { return slices.Contains(causes, f.cause) }
+
+// isTransfer reports whether a download failed, for now or for good.
+func (f *finding) isTransfer() bool { return f != nil && (f.refusal || f.cause == results.Network) }
+
+func (f *finding) isShortage() bool { return f.is(results.OutOfMemory, results.DiskFull) }
+
+// lastWords is the finding for a command that no reader explains: the most telling of the lines
+// above the window's, back to a line of the kinds in stop. If there is none, it is the window's own.
+func (s *scanner) lastWords(w window, stop kind) *finding {
+	best, bestScore := w, 0
+	for d := -1; d >= -excerptBefore-excerptAfter && w.has(d) && !w.is(d, stop); d-- {
+		score, tone := 3, s.toneOf(w.line(d).raw)
+		switch {
+		case w.is(d, passesItOn|endsRecipe):
+			score = 2
+		case w.line(d).kind != 0, tone&advises != 0, w.is(d+1, caret):
+			score = 1
+		case tone&complains != 0 && d >= -6:
+			score = 4
+		}
+		if score > bestScore && (score > 2 || !w.has(0)) {
+			best, bestScore = w.moved(d), score
+		}
+		if w.is(d, newWork) && bestScore > 2 {
+			break
+		}
+	}
+	return best.finding(results.Unknown, fatal)
+}
+
+// cutOff is the finding for a step that was ended from outside. Its last line says where it had got to.
+func (s *scanner) cutOff(cause results.Cause, signature string) *finding {
+	f := s.end().moved(-1).finding(cause, fatal)
+	f.signature, f.died, f.excerpt = signature, true, s.tail()
+	if f.evidence == "" {
+		f.evidence = "no output"
+	}
+	return f
+}
+
+func (s *scanner) tail() string { return s.end().moved(-1).excerpt(excerptBefore+excerptAfter, 0) }

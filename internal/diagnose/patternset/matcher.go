@@ -1,0 +1,210 @@
+package patternset
+
+import (
+	"encoding/binary"
+	"regexp/syntax"
+	"slices"
+)
+
+const (
+	// maxStates bounds memory. A matcher that reaches it forgets its states.
+	maxStates = 1 << 14
+	// notable marks a transition at which a pattern has matched, and one that is not built yet.
+	notable = 1 << 15
+	unbuilt = notable
+	// endOfLine is fed after each line, which must not hold it.
+	endOfLine = '\n'
+)
+
+// place is what comes before the next byte, as far as ^ and \b need to know.
+type place byte
+
+const (
+	atStart place = iota
+	inIndentation
+	afterWord
+	afterOther
+)
+
+// Match is a pattern that matched, and where it first ended.
+type Match struct{ Pattern, End int }
+
+// Matcher holds the states that a Set has reached so far. It serves one goroutine at a time.
+type Matcher struct {
+	set     *Set
+	next    [][256]uint16
+	states  []state
+	numbers map[string]uint16
+	// opening caches the step from the patterns' starts, which is part of every step.
+	opening [afterOther + 1][256]*step
+	visited []uint32 // by instruction, the last step that reached it
+	steps   uint32
+	found   []Match
+}
+
+// state is a place and the instructions that wait there, packed, with the patterns that ended one
+// byte earlier. The delay is what lets $ and \b look ahead.
+type state struct {
+	place   place
+	threads string
+	ended   []uint32
+}
+
+type step struct{ threads, ended []uint32 }
+
+// NewMatcher returns a matcher that has no states yet.
+func (s *Set) NewMatcher() *Matcher {
+	m := &Matcher{set: s, visited: make([]uint32, len(s.code))}
+	m.reset()
+	return m
+}
+
+func (m *Matcher) reset() {
+	m.next, m.states, m.numbers = m.next[:0], m.states[:0], map[string]uint16{}
+	m.number(atStart, step{})
+}
+
+// Match returns the patterns that match a line, in the set's order. The next call overwrites them.
+func (m *Matcher) Match(line []byte) []Match {
+	m.found = m.found[:0]
+	at, i := m.run(0, line, 0)
+	for i < len(line) {
+		at, i = m.run(m.advance(at, line[i], i), line, i+1)
+	}
+	if m.next[at][endOfLine] >= notable {
+		m.advance(at, endOfLine, i)
+	}
+	if len(m.found) > 1 {
+		slices.SortFunc(m.found, func(a, b Match) int { return a.Pattern - b.Pattern })
+	}
+	return m.found
+}
+
+// Prefix returns the length of the longest match in a set whose patterns all start with \A.
+func (m *Matcher) Prefix(line []byte) (length int) {
+	for i, at := 0, uint16(0); i <= len(line) && (i == 0 || m.states[at].threads != ""); i++ {
+		b := byte(endOfLine)
+		if i < len(line) {
+			b = line[i]
+		}
+		to := m.next[at][b]
+		if to == unbuilt {
+			to = m.build(at, b)
+		}
+		if at = to &^ notable; to >= notable {
+			length = i
+		}
+	}
+	return length
+}
+
+// run goes up to a notable transition. Every byte of a log passes here.
+func (m *Matcher) run(at uint16, line []byte, i int) (uint16, int) {
+	for next := m.next; i < len(line); i++ {
+		to := next[at][line[i]]
+		if to >= notable {
+			break
+		}
+		at = to
+	}
+	return at, i
+}
+
+func (m *Matcher) advance(at uint16, b byte, offset int) uint16 {
+	to := m.next[at][b]
+	if to == unbuilt {
+		to = m.build(at, b)
+	}
+	to &^= notable
+	for _, pattern := range m.states[to].ended {
+		if !slices.ContainsFunc(m.found, func(f Match) bool { return f.Pattern == int(pattern) }) {
+			m.found = append(m.found, Match{int(pattern), offset})
+		}
+	}
+	return to
+}
+
+func (m *Matcher) build(at uint16, b byte) uint16 {
+	from := m.states[at]
+	if m.opening[from.place][b] == nil {
+		opening := m.step(step{}, m.set.starts, from.place, b)
+		m.opening[from.place][b] = &opening
+	}
+	var threads []uint32
+	for packed := []byte(from.threads); len(packed) > 0; {
+		pc, n := binary.Uvarint(packed)
+		threads, packed = append(threads, uint32(pc)), packed[n:]
+	}
+	opening := m.opening[from.place][b]
+	reached := m.step(step{slices.Clone(opening.threads), slices.Clone(opening.ended)}, threads, from.place, b)
+	place := afterOther
+	if syntax.IsWordChar(rune(b)) {
+		place = afterWord
+	} else if from.place <= inIndentation && (b == ' ' || b == '\t') {
+		place = inIndentation
+	}
+	if len(m.states) == maxStates {
+		m.reset()
+		return m.number(place, reached)
+	}
+	to := m.number(place, reached)
+	m.next[at][b] = to
+	return to
+}
+
+// step adds to s where the threads are after a byte, and which patterns ended before it.
+func (m *Matcher) step(s step, threads []uint32, before place, b byte) step {
+	next := rune(b)
+	if b == endOfLine {
+		next = -1
+	}
+	context := syntax.EmptyOpContext([...]rune{atStart: -1, inIndentation: '\n', afterWord: 'a', afterOther: ' '}[before], next)
+	m.steps++
+	for todo := slices.Clone(threads); len(todo) > 0; {
+		pc := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; m.visited[pc] == m.steps {
+			continue
+		}
+		m.visited[pc] = m.steps
+		switch inst := &m.set.code[pc]; inst.Op {
+		case syntax.InstAlt, syntax.InstAltMatch:
+			todo = append(todo, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop, syntax.InstEmptyWidth:
+			if inst.Op != syntax.InstEmptyWidth || syntax.EmptyOp(inst.Arg)&^context == 0 {
+				todo = append(todo, inst.Out)
+			}
+		case syntax.InstMatch:
+			s.ended = append(s.ended, inst.Arg)
+		default:
+			if inst.MatchRune(next) {
+				s.threads = append(s.threads, inst.Out)
+			}
+		}
+	}
+	return s
+}
+
+var unbuiltRow = [256]uint16(slices.Repeat([]uint16{unbuilt}, 256))
+
+// number returns the number of a state, and makes the state if it is new.
+func (m *Matcher) number(p place, s step) uint16 {
+	pack := func(key []byte, list []uint32) []byte {
+		slices.Sort(list)
+		for _, n := range slices.Compact(slices.Clone(list)) {
+			key = binary.AppendUvarint(key, uint64(n))
+		}
+		return key
+	}
+	key := pack(nil, s.threads)
+	threads := len(key)
+	key = pack(append(key, 0, byte(p)), s.ended) // No thread waits at instruction 0.
+	number, known := m.numbers[string(key)]
+	if !known {
+		if number = uint16(len(m.states)); len(s.ended) > 0 {
+			number |= notable
+		}
+		whole := string(key)
+		m.numbers[whole], m.states, m.next = number, append(m.states, state{p, whole[:threads], s.ended}), append(m.next, unbuiltRow)
+	}
+	return number
+}

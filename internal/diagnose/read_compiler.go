@@ -1,0 +1,160 @@
+package diagnose
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+const (
+	driverName = `(?:(?:amd)?(?:clang|flang)(?:\+\+|-new|-offload-\w+)?|hipcc|gcc|g\+\+|cc|c\+\+|cc1|cc1plus|gfortran|f951|icp?x|llc|opt|llvm-as|llvm-mc)(?:-\d+)?(?:\.exe)?`
+	linkerName = `(?:ld|lld|mold|lld-link|llvm-link|clang-linker-wrapper|lto1)(?:\.\w+)?(?:-\d+)?`
+	inSource   = `(?:\.[A-Za-z][\w+]*|>|[/\\][a-z_]+):\d+(?::\d+)?: `
+)
+
+// quotedForms are the lines that show source code, commands and names. They are never evidence.
+var quotedForms = []form{
+	{`^[^\s:]+:\d+(?::\d+)?: warning: |^\S*(?:clang(?:\+\+)?|gcc|g\+\+|cc1plus)(?:-\d+)?: warning: |^\d+ warnings? generated`, compilerWarning, nil},
+	{`^(?:\d+ )?\|(?: |$)|^[^\s:]+:\d+(?::\d+)?: (?:note|remark): `, underDiagnostic, nil},
+	{`^[~ ]*\^[~^ ]*$`, caret, nil},
+	{`^In file included from |^from \S+:\d+[,:]$|^\S+: (?:In |At global scope|  +(?:recursively )?required )`, leadIn, nil},
+	{`^(?:\++|\$) (?:make|cmake|ninja|ctest|hipcc|pytest)\b|^(?:Step \d+/\d+ : |STEP [\d/]+: )`, newWork, func(s *scanner, _ window) { s.wentOn() }},
+	{`^(?:\++|\$|echo|printf|grep|raise|except|assert|throw|def|>>>|-- Installing:|failed to execute:\S*) |^(?:#\d+|>) \[[^\]]*\] RUN |^\[  DEATH   \]`, aside, nil},
+}
+
+var compilerForms = []form{
+	{`(?:linker(?: \(via gcc\))?|amdgcn-link|lld|nvlink) command failed|ld returned \d+ exit status|lto-wrapper(?: failed|: fatal)|error: linking with |: Linking \S+ failed: \(Exit`, endsCompiler, func(s *scanner, w window) {
+		s.addHunch(w, results.LinkError)
+		s.compiler.linking = false
+	}},
+	{`\d errors? (?:generated|detected in the compilation)|^compilation terminated|being treated as errors|^error: could not compile |: Compiling \S+ failed: \(Exit|frontend command failed`, endsCompiler, readCompilerEnd},
+	{inSource + `(?:fatal )?error: |\.(?:[sS]|asm):\d+: Error: |\(\d+(?:,\d+)?\) ?: (?:fatal |catastrophic )?error(?: #?[A-Z]*\d+(?:-D)?)?: |` +
+		`error: \S+:\d+:\d+: |^loc\(.*\): error: |\d: (?:sorry, unimplemented|Fehler|schwerwiegender Fehler|erreur|错误|致命错误) ?(?::|：)|^error\[E\d+\]: |\.(?:go|pyx):\d+:\d+: `,
+		compilerError, readCompileError},
+	{`\d: (?:warning|note): |ld(?:\.\w+)?: warning: `, aside, nil},
+	{`(?:^|[/ (-])` + linkerName + `: (?:error[: ]|fatal|cannot |can't |final link|unrecognized |unknown |failed |library |symbol\(s\))|` +
+		`[uU]ndefined reference to |multiple definition of |relocation truncated to fit|can not be used when making a|error adding symbols|file not recognized: |unrecognized relocation|` +
+		`error: (?:undefined (?:\w+ )?|duplicate )symbol|^Undefined symbols for arch|error LNK\d+|nvlink (?:error|fatal) +:|: symbol lookup error: |modpost: .* undefined|未定义的引用`,
+		compilerError, readLinkError},
+	{`(?:^|[/ ])` + driverName + `: (?:fatal )?error: |^<[\w -]+>: (?:fatal )?error: |^(?:nvcc|ptxas)\b.* (?:fatal|error) +:|` +
+		`^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|cannot open file)|\bCompilationError: `,
+		compilerError, readCompileError},
+}
+
+// compilerState is what the readers of compilers and linkers remember until a command ends.
+type compilerState struct {
+	// sources are the files whose compilers have printed an error. Under make -j there are several.
+	sources []string
+	linking bool
+	crash   crashStage
+	// crashAt is the index of the latest line of the crash.
+	crashAt int
+}
+
+// readCompileError keeps a compiler's first error, since the later ones often follow from it.
+func readCompileError(s *scanner, w window) {
+	source, r := mainSource(w), compilerRuleFor(w)
+	known := s.compiler.sources
+	if (r == nil || r.cause == results.CompileError) && (source == "" && len(known) > 0 || slices.Contains(known, source)) {
+		return
+	}
+	if s.latest != nil && r == nil && namesMissingOutput(w.text(0)) {
+		s.reopen()
+		return
+	}
+	s.compiler.sources = append(known[max(0, len(known)-maxOpen):], source)
+	s.addFromCompiler(w, results.CompileError, r, source)
+}
+
+func readLinkError(s *scanner, w window) {
+	r := compilerRuleFor(w)
+	switch {
+	case s.compiler.linking && r == nil:
+	case s.latest != nil && r == nil && namesMissingOutput(w.text(0)):
+		s.reopen()
+	default:
+		s.compiler.linking = true
+		s.addFromCompiler(w, results.LinkError, r, "")
+	}
+}
+
+// addFromCompiler adds the window's line with the cause that its rule gives, or else the usual one.
+func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source string) {
+	f := w.finding(usual, fatal)
+	if r != nil {
+		f.cause, f.role = r.cause, r.role
+		// The compiler may now abort, and print all that it would for a crash.
+		s.compiler.crash, s.compiler.crashAt = crashMessage, w.index
+	}
+	if f.role != vague {
+		f.role = fatal
+	}
+	f.source, f.byCompiler = source, true
+	if f.cause != "" && (source == "" || !strings.Contains(s.make.tolerated, baseName(source))) {
+		s.add(f)
+	}
+}
+
+// compilerRuleFor returns the table's rule for a compiler's line. A message that the source chose,
+// with #error or static_assert, can say anything, so it can only refuse a target.
+func compilerRuleFor(w window) *rule {
+	r := w.line(0).compilerRule
+	if r != nil && isSourcesOwn(w) && r.cause != results.UnsupportedTarget {
+		return nil
+	}
+	return r
+}
+
+func isSourcesOwn(w window) bool {
+	below := strings.TrimLeft(w.text(1), "0123456789 |")
+	return containsAny(w.text(0), `error: "`, "error: #error", "error: static assert", "error: static_assert") || hasAnyPrefix(below, "#error", "# error")
+}
+
+// readCompilerEnd reads a line that says only that a compiler failed. The error is the nearest above.
+func readCompilerEnd(s *scanner, w window) {
+	if s.current == nil && len(s.compiler.sources) == 0 && s.compiler.crash == noCrash {
+		if f := s.lastWords(w, newWork|endsRecipe|endsCompiler); strings.Contains(strings.ToLower(f.evidence), "error: ") {
+			f.cause, f.byCompiler = results.CompileError, true
+			s.add(f)
+		}
+	}
+	s.addHunch(w, results.CompileError)
+	s.compiler.sources = s.compiler.sources[:0]
+}
+
+func (s *scanner) addHunch(w window, cause results.Cause) {
+	if s.current == nil {
+		f := w.finding(cause, vague)
+		f.byCompiler = true
+		s.add(f)
+	}
+}
+
+// namesMissingOutput reports whether a command misses the object that an earlier one failed to write.
+func namesMissingOutput(text string) bool {
+	return containsAny(text, "no input files", ".o: No such file") || strings.Contains(text, "no such file") && strings.HasSuffix(text, ".o'")
+}
+
+// mainSource returns the file that was being compiled when the window's error was printed, or "".
+func mainSource(w window) (source string) {
+	for d := 0; d == 0 || w.is(d, leadIn); d-- {
+		text := w.text(d)
+		for _, start := range [...]string{"error: ", "In file included from ", "from "} {
+			text = strings.TrimPrefix(text, start)
+		}
+		if end := strings.IndexAny(text, ":("); end > 0 && isSourceFile(text[:end]) {
+			source = text[:end]
+		}
+	}
+	return source
+}
+
+func isSourceFile(name string) bool {
+	switch path.Ext(name) {
+	case ".hip", ".cu", ".cpp", ".cxx", ".cc", ".c", ".C", ".cl", ".ll", ".f90", ".F90":
+		return true
+	}
+	return false
+}

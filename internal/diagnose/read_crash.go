@@ -1,0 +1,105 @@
+package diagnose
+
+import (
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// crashStage is how far a crash has got. One crash prints many lines that would each be a crash alone.
+type crashStage int
+
+const (
+	noCrash crashStage = iota
+	crashMessage
+	crashDump
+	crashReport // the driver says that its child died
+
+	// crashSpan is how many lines the messages of one crash may lie apart.
+	crashSpan = 40
+)
+
+var crashForms = []form{
+	{`^#?\d+ +0x[0-9a-f]+ (?:llvm::sys::PrintStackTrace|.*/bin/(?:clang(?:\+\+|-\d+)?|llc|opt|lld|ld\.lld)\+0x)|^\d\.\s+Running pass ['"]`, aside, readCrashBanner},
+	{`^#\d+ +0x[0-9a-f]+ `, aside, nil},
+	{`unable to execute command: |signal terminated program |\b` + compilerName + `'? (?:terminated with|died due to|died with) (?:signal \d|status 0xC)|` +
+		`Compiler killed by signal|frontend command failed with exit code 137|clang-linker-wrapper: error: .*` + fatalSignal + `|rustc interrupted by SIG`,
+		compilerError, crashAt(crashReport)},
+	{`(?:error in backend|LLVM ERROR): \S|(?i:internal compiler error\b)|UNREACHABLE executed|\*\*\* Bad machine code: |Illegal instruction detected: |(?:^|error: )Cannot select: |` +
+		`(?:(?:llvm|clang|mlir|lld|triton)(?:::|/(?:lib|include|ELF|third_party)/)|/lib/(?:Conversion|Dialect|Analysis|Target|Transforms|CodeGen|Triton\w+)/).*Assertion .* failed|` +
+		`(?:^|/)` + compilerName + `: .*Assertion .*failed|ran out of registers during|illegal \w+ to \w+ copy|: unhandled SGPR spill|error: (?:register allocation failed|no registers from class)|` +
+		`^ACO ERROR|BFD .* (?:assertion fail|internal error)|: internal error(?:: assertion| in )|fatal error C1001|the compiler unexpectedly panicked|编译器内部错误|内部编译器错误`,
+		compilerError, crashAt(crashMessage)},
+	{`Stack dump:$|Failures have been detected while processing an MLIR pass`, compilerError, crashAt(crashDump)},
+	{`^0\.\s+Program arguments: `, compilerError, func(s *scanner, w window) {
+		if s.compiler.crash != crashDump {
+			crashAt(crashDump)(s, w)
+		}
+	}},
+	{`PLEASE submit a bug report|PLEASE ATTACH THE FOLLOWING|Please submit a full bug report|include the crash backtrace|^Stack dump without symbol|PassManager::run failed|confused by earlier errors`,
+		aside, readCrashBanner},
+	{`command failed (?:due to signal|with exit code (?:70|13[24569]|254|-\d+|32212\d+) \(use -v)`, endsCompiler, readCrashBanner},
+}
+
+func crashAt(stage crashStage) func(*scanner, window) {
+	return func(s *scanner, w window) {
+		c, r := &s.compiler, w.line(0).compilerRule
+		near := c.crash != noCrash && (w.index-c.crashAt <= crashSpan || stage == crashReport)
+		switch {
+		case stage == crashMessage && isSourcesOwn(w):
+			readCompileError(s, w)
+			return
+		case near && (stage > c.crash || stage == c.crash && stage != crashDump) && (r == nil || r.cause == results.CompileError || s.current != nil && s.current.is(r.cause)):
+		case r != nil:
+			s.addFromCompiler(w, "", r, "")
+		case s.reason != nil && s.reason.is(results.UnsupportedTarget):
+			// What LLVM builds for a processor that it has ignored often crashes it.
+			s.fail(s.reason)
+		default:
+			s.add(crashFinding(w, stage))
+		}
+		c.crash, c.crashAt = stage, w.index
+	}
+}
+
+// readCrashBanner reads the words around a crash. Alone, they show one whose message was lost.
+func readCrashBanner(s *scanner, w window) {
+	if s.compiler.crash == noCrash && s.hunch == nil && s.current == nil {
+		f := crashFinding(w, crashReport)
+		f.role = vague
+		s.add(f)
+	}
+}
+
+// crashFinding keeps the lines of the crash that the window's line starts or, as a report, ends.
+func crashFinding(w window, stage crashStage) *finding {
+	first := 0
+	if stage == crashReport {
+		for w.has(first-1) && !w.is(first-1, endsCompiler|endsRecipe|passesItOn) {
+			first--
+		}
+	} else if strings.HasPrefix(w.text(-1), "during ") || strings.HasPrefix(w.text(-2), "during ") {
+		first = -min(2, w.index)
+	}
+	var trace strings.Builder
+	for d, dumps := first, 0; w.has(d); d++ {
+		if w.text(d) == "Stack dump:" {
+			if dumps++; dumps > 1 {
+				break
+			}
+		}
+		if l := w.line(d); !w.is(d, newWork) && (len(l.raw) < maxEvidence || l.kind != 0 || l.continued) {
+			trace.WriteString(w.text(d))
+			trace.WriteByte('\n')
+		}
+		if d >= 0 && (w.is(d, endsRecipe|passesItOn) || w.is(d, endsCompiler) && strings.Contains(w.text(d), "command failed")) {
+			break
+		}
+	}
+	f := w.finding(results.CompilerCrash, fatal)
+	f.trace, f.byCompiler, f.died = trace.String(), true, stage != crashMessage
+	if above := w.text(-1); isCompilerCommand(above) {
+		f.source = sourceIn(above)
+	}
+	return f
+}

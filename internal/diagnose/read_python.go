@@ -1,0 +1,54 @@
+package diagnose
+
+import (
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+var pythonForms = []form{
+	{`^File "[^"]+", line \d+`, aside, func(s *scanner, w window) {
+		s.inSetupScript = s.inSetupScript || containsAny(w.text(0), `setup.py"`, `"<string>"`)
+		if w.indentation(1) > w.indentation(0) && !strings.HasPrefix(w.text(1), `File "`) {
+			s.skip(w, 1) // The line of source.
+		}
+	}},
+	{`^(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:: |$)|^Exception: |^(?:[a-z_]\w+\.)+(?:\w*error|[A-Z][a-z]\w+): `, 0, readException},
+	{`(?i)^(?:\S+: )?(?:\[?warn(?:ing)?\b|W: |note: |hint: )|\wWarning: `, 0, readWarning},
+	{`^(?:fatal )?error: `, 0, readUnownedError},
+}
+
+func readException(s *scanner, w window) {
+	f := w.findingOr(results.Unknown, passing)
+	switch {
+	case f.is(results.Network) && hasAnyPrefix(f.evidence, "KeyError", "AssertionError", "TypeError", "AttributeError", "NameError"):
+		f.cause = results.Unknown // The words are the program's data.
+	case f.is(results.Unknown, results.TestFailure) && s.inSetupScript:
+		f.cause, f.role = results.ConfigureError, passing
+	}
+	s.add(f)
+}
+
+// readWarning reads a line that its tool outlived, and that may still explain a later failure.
+func readWarning(s *scanner, w window) {
+	switch f := w.findingOr("", warned); {
+	case f.isTransfer():
+		f.role = warned
+		s.add(f)
+	case f.is(results.DiskFull):
+		f.role = vague
+		s.add(f)
+	}
+}
+
+// readUnownedError reads a line that starts with "error: ", as many tools' do.
+func readUnownedError(s *scanner, w window) {
+	switch l := w.line(0); {
+	case l.compilerRule != nil, strings.HasPrefix(w.text(1), "--> "):
+		readCompileError(s, w)
+	case l.rule == nil && s.inSetupScript && s.reason == nil:
+		s.add(w.finding(results.ConfigureError, passing))
+	default:
+		readByRule(s, w)
+	}
+}

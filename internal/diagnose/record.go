@@ -1,0 +1,232 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+)
+
+// Record lists every independent failure of a step that failed, first the one that decides. The list
+// is never empty. log is that step's output alone. The only errors are those of reading it.
+func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fault, error) {
+	m := takeMatchers(rules)
+	defer m.release()
+	s := newScanner(m)
+	s.recorded = newRecorded(m, record.Failed)
+	if err := s.scan(log); err != nil {
+		return nil, err
+	}
+	found := s.recorded.withHidden(s.finish(record.Exit.Code))
+	tested := step == Test || slices.ContainsFunc(found, func(f *finding) bool { return f.byRunner })
+	for _, f := range found {
+		confirmed := f.is(results.OutOfMemory) && record.OutOfMemory || f.is(results.DiskFull) && record.DiskFull
+		// On a host row some compilers run unrecorded, and their own words still count.
+		trusted := f.own || f.command != nil || step == Toolchain || f.byCompiler && !tested
+		if f.isShortage() && !confirmed && !trusted {
+			f.demote()
+		}
+	}
+	switch {
+	case record.TimedOut:
+		found = slices.DeleteFunc(found, func(f *finding) bool {
+			return f.is(results.Unknown, results.Network, results.OutOfMemory) || f.role == vague || f.is(results.RuntimeCrash) && !f.byRunner
+		})
+		found = slices.Insert(found, 0, s.cutOff(results.Timeout, "timeout"))
+	case record.DiskFull:
+		full := &finding{cause: results.DiskFull, evidence: "the disk is full", excerpt: s.tail()}
+		found = withShortage(found, full)
+	case record.OutOfMemory, record.Exit.Code == killedStatus && !tested:
+		killed := s.cutOff(results.OutOfMemory, killedSignature)
+		found = withShortage(found, killed)
+		for _, f := range found {
+			if f.is(results.OutOfMemory) && !f.own && f.command == nil {
+				f.signature, f.died = killedSignature, true
+			}
+		}
+	}
+	return m.describe(rank(inStep(found, step, record.Exit.Code))), nil
+}
+
+// recorded holds the failure of each recorded command, read from that command's own output. The log
+// then only tells whether the build cared about it.
+type recorded struct {
+	all []*finding
+	// lines holds all that the commands printed. In the log it may be mixed with other jobs' output.
+	lines map[string]bool
+	// byEvidence holds the failures that the log has not shown yet, and at last the one that it showed last.
+	byEvidence map[string][]*finding
+	shown      map[*finding]bool
+}
+
+func newRecorded(m *matchers, commands []job.Command) *recorded {
+	r := &recorded{lines: map[string]bool{}, byEvidence: map[string][]*finding{}, shown: map[*finding]bool{}}
+	for i := range commands {
+		c := &commands[i]
+		if c.Trial || strings.HasPrefix(path.Base(c.Source), "conftest.") || path.Base(outputOf(c)) == "conftest" {
+			continue
+		}
+		f := readCommand(m, c)
+		if f == nil {
+			continue
+		}
+		lines := newSplitter(func(text []byte, at position, continued bool) {
+			text = m.withoutPrefixes(text)
+			if r.lines[string(text)] = true; at.number == f.number && !continued {
+				r.byEvidence[string(text)] = append(r.byEvidence[string(text)], f)
+			}
+		})
+		_, _ = io.WriteString(lines, c.Output+"\n") // The splitter has no errors.
+		f.position, f.at, r.all = position{}, window{ring: &noLines}, append(r.all, f)
+	}
+	return r
+}
+
+var noLines ring
+
+// readCommand returns the failure of a compiler or linker command, or nil if it was told to stop.
+func readCommand(m *matchers, c *job.Command) *finding {
+	signal := signalOfStatus(c.Exit.Code)
+	if c.Exit.Signal != 0 && signal == "" {
+		return nil
+	}
+	s := newScanner(m)
+	_ = s.scan(strings.NewReader(c.Output)) // Reading a string cannot fail.
+	found := s.finish(0)
+	// A compiler that ran short may first have printed anything.
+	f := found[max(0, slices.IndexFunc(found, (*finding).isShortage))]
+	if first := rank(found)[0]; first.own || !f.isShortage() {
+		f = first
+	}
+	if f.number == 0 {
+		f.evidence = fmt.Sprintf("%s ended with the status %d and no output", programOf(c), c.Exit.Code)
+	}
+	switch {
+	case f.own, f.isShortage():
+	case signal != "" && (c.Exit.Code == killedStatus || !f.is(results.CompilerCrash, results.UnsupportedTarget, results.ConfigureError)):
+		f = &finding{cause: results.CompilerCrash, died: true, excerpt: s.tail()}
+		if f.evidence = fmt.Sprintf("%s terminated with signal %d [%s]", programOf(c), c.Exit.Code-128, signal); c.Exit.Code == killedStatus {
+			f.cause = results.OutOfMemory
+		}
+	case f.is(results.RuntimeCrash):
+		f.cause = results.CompilerCrash
+	case f.is(results.Unknown, results.TestFailure, results.Network) && (c.Source != "" || slices.Contains(c.Args, "-c")):
+		f.cause = results.CompileError
+	case f.is(results.Unknown, results.TestFailure, results.Network):
+		f.cause = results.LinkError
+	}
+	f.command, f.source, f.role, f.byCompiler, f.claimed = c, cmp.Or(c.Source, f.source), fatal, true, false
+	return f
+}
+
+func programOf(c *job.Command) string {
+	if len(c.Args) == 0 {
+		return "the compiler"
+	}
+	return path.Base(c.Args[0])
+}
+
+// outputOf returns the full path of the file that a command was told to write, or "".
+func outputOf(c *job.Command) string {
+	i := slices.Index(c.Args, "-o")
+	if i < 0 || i+1 == len(c.Args) {
+		return ""
+	}
+	if path.IsAbs(c.Args[i+1]) {
+		return c.Args[i+1]
+	}
+	return path.Join("/", c.Dir, c.Args[i+1])
+}
+
+// meet puts a command's failure where the log shows its evidence.
+func (r *recorded) meet(s *scanner, w window) {
+	l := w.line(0)
+	waiting := r.byEvidence[string(l.raw)]
+	if len(waiting) == 0 {
+		if r.lines[string(l.raw)] && l.kind == 0 {
+			l.kind = aside
+		}
+		return
+	}
+	f := waiting[0]
+	if len(waiting) > 1 {
+		r.byEvidence[string(l.raw)] = waiting[1:]
+	}
+	if l.kind |= compilerError; !r.shown[f] {
+		f.position, r.shown[f] = l.position, true
+	} else if slices.ContainsFunc(s.open, func(o openFailure) bool { return o.finding == f }) {
+		return // One command printed it twice.
+	}
+	if f.source == "" || !strings.Contains(s.make.tolerated, baseName(f.source)) {
+		s.fail(f)
+	}
+}
+
+// covers reports whether a finding is from the output of a recorded command.
+func (r *recorded) covers(f *finding) bool {
+	return r != nil && f.command == nil && r.lines[string(f.at.line(0).raw)]
+}
+
+// offerHidden opens the failure of a command that was to build a target and whose output went elsewhere.
+func (r *recorded) offerHidden(s *scanner, target string) {
+	if r == nil {
+		return
+	}
+	for _, f := range r.all {
+		if !r.shown[f] && (openFailure{finding: f, source: f.source}).makes(target) {
+			r.shown[f] = true
+			s.fail(f)
+			return
+		}
+	}
+}
+
+// dropTolerated takes back the commands that make or ninja went past: it named other recipes later.
+func (r *recorded) dropTolerated(s *scanner) {
+	if r == nil {
+		return
+	}
+	for _, f := range s.listed {
+		if f.byCompiler && !f.own && !f.claimed && f.number < s.make.lastLine {
+			f.sightings = 0
+		}
+	}
+}
+
+// withHidden adds the failures that the log does not show, where it has no better explanation. No
+// build expects a compiler to die, so that always counts, in place of a shell's word for it.
+func (r *recorded) withHidden(found []*finding) []*finding {
+	unexplained := func(f *finding) bool {
+		return !f.own && !f.byRunner && f.command == nil && (f.is(results.Unknown) || f.role == vague)
+	}
+	needed := slices.ContainsFunc(found, unexplained)
+	var hidden []*finding
+	for _, f := range r.all {
+		isProbe := f.source == "" && slices.Contains(f.command.Args, "-") || slices.Contains(f.command.Args, "/dev/null")
+		if !r.shown[f] && (f.command.Exit.Signal != 0 && f.died || needed && !isProbe) {
+			hidden = append(hidden, f)
+		}
+	}
+	died := slices.ContainsFunc(slices.Concat(found, hidden), func(f *finding) bool { return f.command != nil && f.command.Exit.Signal != 0 })
+	// Each hidden command accounts for one recipe that failed without a word.
+	spare := len(hidden)
+	found = slices.DeleteFunc(found, func(f *finding) bool {
+		if unexplained(f) {
+			spare--
+			return spare >= 0
+		}
+		return died && f.died && f.command == nil && !f.byRunner && f.trace == ""
+	})
+	return append(found, hidden...)
+}
+
+// endedOtherwise reports whether a script or recipe went on after this failure, and failed of something
+// else: it printed more, and ended with a status that neither the compiler nor make would give.
+func (f *finding) endedOtherwise(status int, w window) bool {
+	return f.command != nil && f.command.Exit.Code == 1 && status > 2 && w.line(-1).kind == 0
+}
