@@ -21,8 +21,8 @@ var registerFiles = []registerFile{
 	{regexp.MustCompile(`^gfx(90a|94.|950|9-4-generic)$`), 512, 8, 8, true},
 	{regexp.MustCompile(`^gfx(8..|90.|9-generic)$`), 256, 4, 10, true},
 	{regexp.MustCompile(`^gfx(101.|10-1-generic)$`), 1024, 8, 20, false},
-	{regexp.MustCompile(`^gfx(1100|1101|1151|1200|1201)$`), 1536, 24, 16, false},
-	{regexp.MustCompile(`^gfx(103.|11[05].|(10-3|11|12)-generic)$`), 1024, 16, 16, false},
+	{regexp.MustCompile(`^gfx(1100|1101|1151|1200|1201|12-generic)$`), 1536, 24, 16, false},
+	{regexp.MustCompile(`^gfx(103.|11[05].|(10-3|11)-generic)$`), 1024, 16, 16, false},
 }
 
 // Occupancy returns a function that tells for how many waves of a kernel one SIMD has registers, or 0
