@@ -125,7 +125,7 @@ func TestShardsMergeIntoTheWhole(t *testing.T) {
 	merged := p.results("merged").want(whole.grid())
 	wantEqual(t, "findings", merged.Findings, whole.Findings)
 	merged.read(merged.Cells[0].Artifacts[0])
-	wantIn(t, merged.read(merged.Cells[2].Log), "signal 11")
+	wantIn(t, merged.read(merged.Cells[2].Log), "Segmentation fault")
 	wantIn(t, merged.read(merged.Findings[0].Reproducer+"/repro.sh"), "source.hipi")
 	wantIn(t, merged.read(merged.Findings[0].Reproducer+"/bug-report.md"), "gfx1030", "gfx1100")
 

@@ -118,7 +118,7 @@ func provenance(run *results.Run) []grid.Mark {
 }
 
 const (
-	incompleteNote = "the build stopped at an excused failure, so others may lie behind it; " +
+	incompleteNote = "a step stopped at an excused failure, so others may lie behind it; " +
 		"let it keep going, as `make -k` and `ninja -k 0` do"
 	outdatedNote = "the source or the configuration has changed since; `gfxmatrix run --rerun-failed` builds it again"
 )

@@ -119,6 +119,10 @@ func (r *record) finish(ctx context.Context) error {
 	defer r.mu.Unlock()
 	r.lateSave = nil
 	r.run.Interrupted = ctx.Err() != nil
+	// After an interrupt, the logs of the unfinished cells show how far they got.
+	if !r.run.Interrupted {
+		r.folder.DropUnsaved()
+	}
 	r.rerun.restoreReproducers(r.folder, r.run)
 	saveErr := r.save()
 	all := r.rerun.forFolder(r.run)

@@ -38,11 +38,13 @@ type Folder struct {
 	manifest *manifest
 	serial   int
 	setAside map[string]*asideFile
+	// unsaved is true for a log that Grow started and Save has not replaced.
+	unsaved map[string]bool
 }
 
 // Open takes a folder, making it if need be. It changes nothing that an earlier run left.
 func Open(dir string) (*Folder, error) {
-	f := &Folder{}
+	f := &Folder{unsaved: map[string]bool{}}
 	if err := f.open(dir); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("the output folder %s: %w", dir, err)
@@ -116,12 +118,16 @@ func (f *Folder) Clear(keep []string, recoverable ...string) error {
 		if err != nil {
 			return err
 		}
-		// Only an empty folder gives way.
-		for folder := path.Dir(name); folder != "." && f.isFolder(folder) && f.root.Remove(folder) == nil; {
-			folder = path.Dir(folder)
-		}
+		f.removeEmptyFolders(name)
 	}
 	return f.manifest.reset(kept)
+}
+
+// removeEmptyFolders removes the folders above a name, as far as they are empty.
+func (f *Folder) removeEmptyFolders(name string) {
+	for folder := path.Dir(name); folder != "." && f.isFolder(folder) && f.root.Remove(folder) == nil; {
+		folder = path.Dir(folder)
+	}
 }
 
 // asideFile is a file that Clear has left recoverable.
@@ -163,6 +169,7 @@ func (f *Folder) place(temporary, name string, sum checksum) (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	name = f.vacant(name, f.ours)
+	f.unsaved[name] = sum == growing
 	err := f.manifest.add(name, sum)
 	if err == nil {
 		err = f.root.MkdirAll(path.Dir(name), 0o755)

@@ -58,6 +58,21 @@ func TestClearLeavesWhatIsEditedOrKept(t *testing.T) {
 	}
 }
 
+func TestClearedFileCanBeRestoredBesideANewOne(t *testing.T) {
+	dir := t.TempDir()
+	f := open(t, dir)
+	defer f.Close()
+	save(t, f, "logs/a.log")
+	save(t, f, "logs/b.log")
+	must(t, f.Clear(nil, "logs/a.log", "logs/b.log"))
+	write(t, f.Grow("logs/b.log"), "new")
+	for name, want := range map[string]string{"logs/a.log": "logs/a.log", "logs/b.log": "logs/b-2.log"} {
+		if got := f.Restore(name); got != want || f.Restore(name) != want || content(t, dir, got) != "ours" || !f.ours(got) {
+			t.Errorf("%s came back as %s", name, got)
+		}
+	}
+}
+
 func TestNothingIsWrittenOutside(t *testing.T) {
 	outside, dir := t.TempDir(), filepath.Join(t.TempDir(), "out")
 	f := open(t, dir)

@@ -32,6 +32,18 @@ func (f *Folder) Grow(name string) io.WriteCloser {
 	return log
 }
 
+// DropUnsaved removes the logs that Grow started and Save has not replaced, which no result refers to.
+func (f *Folder) DropUnsaved() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for name, unsaved := range f.unsaved {
+		// One that cannot be removed goes with the next run.
+		if unsaved && f.ours(name) && f.root.Remove(name) == nil {
+			f.removeEmptyFolders(name)
+		}
+	}
+}
+
 type growingLog struct {
 	folder *Folder
 	name   string

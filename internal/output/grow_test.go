@@ -42,6 +42,17 @@ func TestLogGrowsUntilSaveReplacesIt(t *testing.T) {
 	}
 }
 
+func TestOnlySavedLogsStay(t *testing.T) {
+	f := open(t, t.TempDir())
+	defer f.Close()
+	must(t, f.Grow("logs/saved.log").Close())
+	must(t, f.Grow("rows/probe.log").Close())
+	save(t, f, "logs/saved.log")
+	if f.DropUnsaved(); !f.exists("logs/saved.log") || f.exists("rows") {
+		t.Error("the wrong file was removed")
+	}
+}
+
 func TestGrowingLogSparesTheUsersFileAndGoesAfterAKill(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "a.log"), []byte("mine"), 0o644))
