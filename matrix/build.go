@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	// keepsGoing matches a step whose last command has the option with which make and ninja go on after an error.
-	keepsGoing = regexp.MustCompile(`(\s-k ?0?|--keep-going|MAKEFLAGS=["']?-?k["']?|KEEP_GOING:\+[^}]*)([\s}][^\n;&]*)?\s*(\(exit \$\?\)\s*)?$`)
+	// keepGoingOption matches a step whose last command has the option with which make and ninja go on after an error.
+	keepGoingOption = regexp.MustCompile(`(\s-k ?0?|--keep-going|MAKEFLAGS=["']?-?k["']?|KEEP_GOING:\+[^}]*)([\s}][^\n;&]*)?\s*(\(exit \$\?\)\s*)?$`)
 	// severalCommands matches a step in which one command's failure keeps the next from running.
 	severalCommands = regexp.MustCompile(`(\n|;|&&)\s*[^\s(]`)
 )
@@ -91,6 +91,7 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 			fresh = true
 		case !r.installMissing(ctx, b.row, a, additions):
 			blameMissingTools(b.row, a)
+			r.advise(b.row, cell, a, result.Targets)
 			return a, result
 		}
 		a.discard()
@@ -115,10 +116,22 @@ func (r *run) runBuild(ctx context.Context, b build, request runner.Request) (*a
 	}
 	request.Title, request.Job, request.Secrets, request.Source = strings.Join(ids, ", "), r.buildJob(b), r.Secrets, r.Source
 	// The failures of a fused build are thrown away, so it stops at the first.
-	request.KeepGoing = r.StopAfter == nil && len(b.cells) == 1
+	request.KeepGoing = len(b.cells) == 1 && r.keepsGoing(b.row)
 	a := r.newAttempt(job.StepBuild)
 	r.runJob(ctx, b.row, a, request)
 	return a, request
+}
+
+// baselineHolder is a Recorder that may excuse failures after they have been judged here.
+type baselineHolder interface {
+	HasBaseline() bool
+}
+
+// keepsGoing is true even where the run stops at the first red cell, if a build's first failure may be an
+// excused one: that must not hide the next.
+func (r *run) keepsGoing(row *row) bool {
+	holder, may := r.Recorder.(baselineHolder)
+	return r.StopAfter == nil || len(row.known) > 0 || may && holder.HasBaseline()
 }
 
 // buildFused builds several targets at once. It finishes the cells that this proves, and returns the
@@ -191,6 +204,6 @@ func (r *run) stoppedEarly(row *row, a *attempt) bool {
 		return true
 	default:
 		script := r.buildScript(row)
-		return !keepsGoing.MatchString(script) || r.StopAfter != nil && strings.Contains(script, "KEEP_GOING")
+		return !keepGoingOption.MatchString(script) || !r.keepsGoing(row) && strings.Contains(script, "KEEP_GOING")
 	}
 }

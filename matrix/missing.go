@@ -93,8 +93,7 @@ func (r *run) add(ctx context.Context, row *row, name string, packages []string)
 		row.additions.packages = append(row.additions.packages, packages...)
 		tried.after = len(row.additions.packages)
 		info := row.info
-		info.Notes = append(slices.Clone(info.Notes), "installed what the build asked for, and built again; to spare that, add: packages: ["+
-			strings.Join(slices.Concat(r.plan.Packages, row.additions.packages), ", ")+"]")
+		info.Notes = append(slices.Clone(info.Notes), libraries.Note(slices.Concat(r.plan.Packages, row.additions.packages)))
 		r.Recorder.RowReady(info)
 	}
 	if row.additions.tried == nil {

@@ -120,9 +120,7 @@ func (r *run) verify(b built, cell plan.Cell, result *results.Cell) *results.Fai
 		result.Unverified = "the build made no device code"
 		return nil
 	case len(b.made) == 0 && len(others) == 0:
-		return wrongTarget("the build made no device code", noDeviceCode,
-			"Build inside the source folder, and keep the results of an earlier build out of it with ignore. "+
-				"If the kernels are compiled at run time, set verify: if-built.")
+		return wrongTarget("the build made no device code", "no device code", noDeviceCodeHint)
 	case len(others) > 0:
 		// Whatever else is there for the cell's target was not compiled by this build.
 		return otherTargets("the build", others, cell)
@@ -169,15 +167,18 @@ func checkObjects(subject string, objects []codeobject.Object, cell plan.Cell) (
 	return "", otherTargets(subject, targetsIn(objects), cell)
 }
 
-// noDeviceCode is the signature of a build that made none.
-const noDeviceCode = "no device code"
+// These hints stand where the project's files suggest nothing better.
+const (
+	noDeviceCodeHint = "Build inside the source folder, and keep the results of an earlier build out of it with ignore."
+	otherTargetsHint = `Pass the target on: --offload-arch="$GFX" for hipcc, or -DCMAKE_HIP_ARCHITECTURES="$GPU_TARGETS" for CMake.`
+)
 
 func otherTargets(subject string, targets []string, cell plan.Cell) *results.Failure {
 	found := strings.Join(slices.Compact(slices.Sorted(slices.Values(targets))), ", ")
 	return wrongTarget(
 		fmt.Sprintf("%s has device code for %s, but none for %s", subject, found, cell.GFX),
 		fmt.Sprintf("%s has device code for %s only", subject, found),
-		`Pass the target on: --offload-arch="$GFX" for hipcc, or -DCMAKE_HIP_ARCHITECTURES="$GPU_TARGETS" for CMake.`)
+		otherTargetsHint)
 }
 
 func damagedFile(damage string) *results.Failure {

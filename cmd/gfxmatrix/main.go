@@ -23,6 +23,8 @@ import (
 type outcome struct {
 	run       *results.Run
 	noVerdict bool
+	// status is that of the command that `gfxmatrix shell` ran.
+	status int
 }
 
 func main() {
@@ -36,6 +38,9 @@ func main() {
 		for line := range strings.Lines(words.Text("gfxmatrix: " + err.Error())) {
 			fmt.Fprintln(os.Stderr, words.NoCommand(strings.TrimSuffix(line, "\n")))
 		}
+	}
+	if err == nil && o.status != 0 {
+		os.Exit(o.status)
 	}
 	if err == nil && o.noVerdict {
 		os.Exit(app.ExitNoVerdict)
@@ -62,7 +67,7 @@ Exit codes: 0 green, 1 red, 2 bad usage or configuration, 3 no verdict, 130 inte
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(runCommand(o), planCommand(), initCommand(), explainCommand(), inspectCommand(),
-		mergeCommand(o), reportCommand(), bisectCommand(o), doctorCommand(o))
+		mergeCommand(o), reportCommand(), bisectCommand(o), doctorCommand(o), shellCommand(o))
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(gfxmatrix completion bash)"

@@ -50,9 +50,8 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Installed }); i >= 0 && r.Copied != nil {
-		return nil, fmt.Errorf("the row %q is a toolchain on your machine, which a Dagger module cannot reach: "+
-			"build it with the CLI, `gfxmatrix run`, or choose other rows with --rocm", p.Rows[i].Name)
+	if err := r.reachesRows(p); err != nil {
+		return nil, err
 	}
 	var baseline *results.Run
 	if r.Baseline != "" {
@@ -89,6 +88,15 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	s.build(ctx, p, record)
 	err = record.finish(ctx)
 	return run, s.mask(errors.Join(err, unknownTarget(run)))
+}
+
+// reachesRows refuses the rows that the caller of a Dagger module could only build by itself.
+func (r Request) reachesRows(p *plan.Plan) error {
+	if i := slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Installed }); i >= 0 && r.Copied != nil {
+		return fmt.Errorf("the row %q is a toolchain on your machine, which a Dagger module cannot reach: "+
+			"build it with the CLI, `gfxmatrix run`, or choose other rows with --rocm", p.Rows[i].Name)
+	}
+	return nil
 }
 
 func (r Request) original() Original {

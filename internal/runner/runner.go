@@ -32,6 +32,13 @@ type Environment interface {
 	Run(ctx context.Context, request Request) (Outcome, error)
 }
 
+// Shells is an Environment in which a person can work.
+type Shells interface {
+	// Shell runs a command, or else an interactive bash, where the request's first step would run. It
+	// uses this process's standard streams, and returns the command's exit status.
+	Shell(ctx context.Context, request Request, command []string) (int, error)
+}
+
 // Request is a job, and how to run it.
 type Request struct {
 	// Title tells people what the job is for.

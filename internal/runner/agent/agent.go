@@ -37,6 +37,8 @@ func RunIfCalled() {
 		err = fetchArchive(args[0], args[1])
 	case job.CommandFollow:
 		err = followLogs(args[0], args[1], args[2])
+	case job.CommandAttach:
+		err = attach(args[0], args[1:])
 	default:
 		return
 	}

@@ -36,8 +36,10 @@ func runInContainer(ctx context.Context, order job.Order) error {
 	if err := errors.Join(os.Unsetenv(variable), keepHome(order.Container.User)); err != nil {
 		return err
 	}
-	// The engine would keep these, though they are of no more use.
-	defer os.RemoveAll(order.Places.Scratch)
+	if !order.Job.Shell {
+		// The engine would keep these files, though they are of no more use.
+		defer os.RemoveAll(order.Places.Scratch)
+	}
 	logFile := filepath.Join(spool, order.Attempt.Name+logSuffix)
 	defer os.Remove(logFile)
 

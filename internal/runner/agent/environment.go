@@ -19,6 +19,15 @@ const caBundleFile = "ca-bundle.pem"
 // environment is the variables of a process.
 type environment map[string]string
 
+func inherited() environment {
+	env := environment{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	return env
+}
+
 func (e environment) list() []string {
 	var entries []string
 	for _, name := range slices.Sorted(maps.Keys(e)) {
@@ -62,11 +71,7 @@ func sameFile(a, b string) bool {
 // environment is what a step of the row sees: that of the image or the caller, then ours, and on top of
 // both the user's own.
 func (r *run) environment(toolchain job.Toolchain) environment {
-	env := environment{}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
+	env := inherited()
 	if toolchain.Pinned {
 		// These would lead the row's hipcc into another installation.
 		for _, name := range []string{"HIP_PATH", "HIP_CLANG_PATH", "HIP_ROCCLR_HOME", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH", "HSA_PATH", "ROCM_HOME"} {

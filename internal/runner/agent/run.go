@@ -78,6 +78,8 @@ func (r *run) do(ctx context.Context, logFile string) (err error) {
 		err = r.install(ctx)
 	case r.Job.Probe != nil:
 		err = r.probe(ctx)
+	case r.Job.Shell:
+		err = r.describeShell()
 	default:
 		err = r.runSteps(ctx)
 	}

@@ -63,7 +63,7 @@ func (e *environment) Run(ctx context.Context, request runner.Request) (runner.O
 	if err != nil {
 		return outcome, err
 	}
-	command := e.command(ctx, request, job.CommandRun)
+	command := e.command(ctx, request, e.agent, job.CommandRun)
 	// A session of its own keeps the job from the terminal: its prompts and its Ctrl-C.
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var complaints bytes.Buffer
@@ -100,14 +100,14 @@ func (e *environment) prepare(ctx context.Context, request runner.Request) (job.
 	return order, source.Copy(ctx, request.Source, order.Places.Source)
 }
 
-// command gives the agent the caller's environment, less what would speak for a cell or lead back to
+// command gives a program the caller's environment, less what would speak for a cell or lead back to
 // the caller: an outer make's job server, or the repository of a git hook.
 func (e *environment) command(ctx context.Context, request runner.Request, args ...string) *exec.Cmd {
 	dropped := []string{
 		"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
 		"GFX", "WAVEFRONT_SIZE", "JOBS", "HIPCXX", "BASH_ENV", "CDPATH",
 	}
-	command := exec.CommandContext(ctx, e.agent, args...)
+	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(dropped, name) || strings.HasPrefix(name, "MATRIX_") || strings.HasPrefix(name, "GFXMATRIX_")

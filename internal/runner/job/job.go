@@ -31,6 +31,9 @@ type Job struct {
 	Probe   *Probe   `json:",omitempty"`
 	Steps   []Step   `json:",omitempty"`
 
+	// Shell has the job set the first step's environment up and describe it, in place of running any.
+	Shell bool `json:",omitempty"`
+
 	// Workdir is where steps start, relative to the source.
 	Workdir string `json:",omitempty"`
 	// Timeout bounds each step; zero means no bound.

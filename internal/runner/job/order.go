@@ -9,8 +9,8 @@ const (
 	CommandFetch = "agent-fetch"
 	// CommandFollow sends the growing logs of the attempts whose names have a prefix, as LogChunks: SPOOL PREFIX SOCKET.
 	CommandFollow = "agent-follow"
-	// CommandShell runs a command, or else bash, in the cell that an Order file describes: FILE COMMAND...
-	CommandShell = "agent-shell"
+	// CommandAttach runs a command whose input and output are Frames on a Unix socket: SOCKET COMMAND...
+	CommandAttach = "agent-attach"
 	// CommandCompiler and CommandGPUTool are what the agent's stand-ins for those programs call.
 	CommandCompiler = "agent-compiler"
 	CommandGPUTool  = "agent-gpu-tool"
@@ -75,4 +75,19 @@ type Attempt struct {
 type LogChunk struct {
 	Attempt string
 	Text    []byte
+}
+
+// Frame is one message between an attached command and the user's terminal. The first to the agent
+// has a Window if the command is to have a terminal. The last from the agent has Exit.
+type Frame struct {
+	Stdin, Stdout, Stderr []byte  `json:",omitempty"`
+	StdinClosed           bool    `json:",omitempty"`
+	Window                *Window `json:",omitempty"`
+	Exit                  *Exit   `json:",omitempty"`
+}
+
+// Window is a terminal's size, and its type as in $TERM.
+type Window struct {
+	Rows, Columns uint16
+	Term          string
 }

@@ -27,6 +27,7 @@ type Report struct {
 
 	Installed *Installed `json:",omitempty"`
 	Probed    *Probed    `json:",omitempty"`
+	Shell *Shell `json:",omitempty"`
 
 	// Compiles sums up the build's compiler commands, less those by which build systems test a compiler.
 	Compiles Compiles `json:",omitzero"`
@@ -130,6 +131,26 @@ type Probed struct {
 	Refusals []string `json:",omitempty"`
 	// GPUs lists the targets of the machine's real GPUs.
 	GPUs []string `json:",omitempty"`
+}
+
+// Shell answers a job with Shell set.
+type Shell struct {
+	// Dir is where the steps start.
+	Dir string
+	// Set and Unset turn the environment that the agent was started with into the step's.
+	Set   map[string]string
+	Unset []string
+	// StartupFile is for bash's --rcfile. It sets the unexported variables, and shows the steps.
+	StartupFile string
+}
+
+// Command runs a command in the shell's environment, or else an interactive bash.
+func (s *Shell) Command(args []string) []string {
+	if len(args) == 0 {
+		return []string{"bash", "--rcfile", s.StartupFile, "-i"}
+	}
+	// By way of bash, so that the step's own PATH finds the command, and 127 says that it did not.
+	return append([]string{"bash", "-c", `exec "$@"`, "bash"}, args...)
 }
 
 // Machine is what the row's builds may use. With a remote engine it is not the machine of the run.

@@ -1,0 +1,34 @@
+package host
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/shim"
+)
+
+func (e *environment) Shell(ctx context.Context, request runner.Request, args []string) (int, error) {
+	request.Job.Shell = true
+	outcome, err := e.Run(ctx, request)
+	if err != nil {
+		return 0, err
+	}
+	shell := outcome.Report.Shell
+	// The terminal sends Ctrl-C to the command itself, which may well go on.
+	command := e.command(context.WithoutCancel(ctx), request, shell.Command(args)...)
+	command.Env = slices.DeleteFunc(command.Env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(shell.Unset, name)
+	})
+	for name, value := range shell.Set {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = shell.Dir, os.Stdin, os.Stdout, os.Stderr
+	if err := command.Run(); command.ProcessState == nil {
+		return 0, err
+	}
+	return shim.ExitOf(command.ProcessState).Code, nil
+}
