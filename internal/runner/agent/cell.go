@@ -74,7 +74,10 @@ func (r *run) shimSettings() shim.Settings {
 		r.note("built without a compiler cache: " + err.Error())
 		return settings
 	}
-	settings.Cache = cache.Settings{Dir: r.Places.Cache, Toolchain: r.Job.Toolchain.Fingerprint, Source: r.Places.Source, Scratch: r.Places.Scratch}
+	settings.Cache = cache.Settings{
+		Dir: r.Places.Cache, Toolchain: r.Job.Toolchain.Fingerprint, Secrets: r.Job.Secrets,
+		Source: r.Places.Source, Scratch: r.Places.Scratch, Row: r.Places.Row,
+	}
 	return settings
 }
 

@@ -71,7 +71,7 @@ func Run(s Settings, compiler *exec.Cmd) error {
 	if err != nil || made.fresh {
 		return err
 	}
-	if made.writeFiles() != nil {
+	if made.writeFiles(c.identifies) != nil {
 		return compiler.Run()
 	}
 	c.print(made.stdout, made.stderr)

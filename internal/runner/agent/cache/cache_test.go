@@ -3,6 +3,7 @@ package cache
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -182,6 +183,16 @@ func TestCommandThatLinksIsCached(t *testing.T) {
 		}
 		c.wantFailure(compiler+" @flags a.cpp b.cpp -lmissing", "-lmissing")
 	})
+}
+
+func TestCMakeIdentifiesACompilerOnce(t *testing.T) {
+	c := newContainer(t, files{"CMakeFiles/4.0/CompilerIdCXX/id.cpp": "int main() {}"})
+	c.settings.Source += "/CMakeFiles/4.0/CompilerIdCXX"
+	first := c.outcome("g++ -v id.cpp", Run)
+	before := runs.Load()
+	if second := c.outcome("g++ -v id.cpp", Run); runs.Load() != before || !maps.Equal(first, second) || first["a.out"] == "" {
+		t.Errorf("the second command missed the cache, or printed\n%s\nafter\n%s", second["(stderr)"], first["(stderr)"])
+	}
 }
 
 func TestSecretsStayOut(t *testing.T) {

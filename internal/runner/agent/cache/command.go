@@ -2,6 +2,7 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -25,6 +26,9 @@ type command struct {
 	links  bool
 	// needsJobs says that the command does more than compile one file for the host.
 	needsJobs bool
+	// identifies says that CMake builds a program to learn which compiler this is. It reads what -v
+	// prints, and names no target, so the command is cached whole.
+	identifies bool
 	// temporary is the folder for the files that pass from one job to the next.
 	temporary string
 }
@@ -40,6 +44,7 @@ func readCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 	if strings.Contains(c.cwd, "/CMakeFiles/CMakeScratch/") || strings.Contains(c.cwd, "/CMakeFiles/CMakeTmp") {
 		return nil, false
 	}
+	c.identifies = strings.Contains(c.cwd, "/CMakeFiles/") && strings.HasPrefix(filepath.Base(c.cwd), "CompilerId")
 	// With these variables a driver changes its arguments, or writes logs.
 	if anyHasPrefix(c.env, "CCC_OVERRIDE_OPTIONS=", "CC_PRINT_", "CC_LOG_", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=") {
 		return nil, false
@@ -96,6 +101,11 @@ func (c *command) readArguments() bool {
 		}
 	}
 	c.needsJobs = c.needsJobs || c.links || len(c.sources) > 1
+	if c.identifies = c.identifies && c.links; c.identifies {
+		c.needsJobs, c.output = false, cmp.Or(c.output, "a.out")
+	} else if slices.Contains(c.args, "-v") {
+		return false
+	}
 	if c.output == "" && !c.links && len(c.sources) == 1 {
 		c.output = withoutExtension(filepath.Base(c.sources[0])) + extension
 	}
@@ -137,7 +147,7 @@ func takesValue(option string) bool {
 // have the driver do more than start its jobs. Precompiled headers and modules hold the times of files.
 func rulesOutCaching(option string) bool {
 	switch option {
-	case "-", "-E", "-M", "-MM", "-v", "-###", "-Q", "-time", "--verbose", "--version", "--help", "--preprocess", "--precompile",
+	case "-", "-E", "-M", "-MM", "-###", "-Q", "-time", "--verbose", "--version", "--help", "--preprocess", "--precompile",
 		"--analyze", "-fsyntax-only", "-emit-pch", "-include-pch", "-emit-ast", "-fuse-cuid=random", "-wrapper":
 		return true
 	}

@@ -55,13 +55,17 @@ type file struct {
 	data []byte
 }
 
-func (r *result) writeFiles() error {
+func (r *result) writeFiles(isProgram bool) error {
+	mode := fs.FileMode(0o666)
+	if isProgram {
+		mode = 0o777
+	}
 	// Compilers replace their output, and so leave other links to the old file alone.
 	if err := os.Remove(r.files[0].path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for _, f := range r.files {
-		if err := os.WriteFile(f.path, f.data, 0o666); err != nil { //nolint:gosec // As a compiler does, it leaves the rest to the umask.
+		if err := os.WriteFile(f.path, f.data, mode); err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,7 @@ func (c *command) tryJobs(stdout, stderr *bytes.Buffer) (err error) {
 			made, err = c.runJob(job, c.links && i == len(jobs)-1)
 		}
 		if err == nil && !made.fresh {
-			err = made.writeFiles()
+			err = made.writeFiles(false)
 		}
 		if err != nil {
 			return err

@@ -46,6 +46,11 @@ func (c *command) newCompile(p process, output string) *compile {
 	}
 	// The trace does not show how gcc finds its assembler, nor what a compiler asks the processor.
 	parts = append(parts, k.mark(lookPath(p.env, "as")))
+	if c.identifies {
+		for _, name := range []string{"PATH", "LIBRARY_PATH", "ROCM_PATH", "HIP_PATH", "HIP_DEVICE_LIB_PATH"} {
+			parts = append(parts, k.mark(getenv(p.env, name)))
+		}
+	}
 	if slices.ContainsFunc(p.args, func(arg string) bool { return strings.HasSuffix(arg, "=native") }) {
 		parts = append(parts, processor())
 	}
