@@ -16,7 +16,9 @@ const memoryPerJob = 2 << 30
 type scheduler struct {
 	mu             sync.Mutex
 	capacity, free int
-	queue          []*request
+	// spare is how many jobs beyond the capacity the machine's memory has room for.
+	spare int
+	queue []*request
 }
 
 // request is a build's claim on compiler jobs.
@@ -24,9 +26,11 @@ type request struct {
 	build     build
 	scheduler *scheduler
 	granted   chan struct{}
-	// jobs is how many the build holds.
-	jobs  int
-	alone bool
+	// jobs is how many the build holds, and spare how many of them are beyond the capacity.
+	jobs, spare int
+	alone       bool
+	// first and last mark those two of a row's builds, until they are granted.
+	first, last bool
 }
 
 // schedulers holds one scheduler for each machine, since a remote engine and this machine each have
@@ -49,6 +53,7 @@ func (s *schedulers) on(machine job.Machine, configured int) *scheduler {
 	}
 	if s.byMachine[machine] == nil {
 		s.byMachine[machine] = newScheduler(jobs)
+		s.byMachine[machine].spare = max(0, int(machine.Memory/memoryPerJob)-jobs)
 	}
 	return s.byMachine[machine]
 }
@@ -67,7 +72,7 @@ func newScheduler(jobs int) *scheduler { return &scheduler{capacity: jobs, free:
 func (s *scheduler) request(builds []build) []*request {
 	requests := make([]*request, len(builds))
 	for i, b := range builds {
-		requests[i] = &request{build: b, scheduler: s, granted: make(chan struct{}, 1)}
+		requests[i] = &request{build: b, scheduler: s, granted: make(chan struct{}, 1), first: i == 0, last: i == len(builds)-1}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -85,8 +90,8 @@ func (s *scheduler) borrow() *request {
 	return &request{scheduler: s, jobs: jobs}
 }
 
-// grant starts the builds that do not fill a whole round first. Three builds on two jobs run as one with both and then two with
-// one each, which ends sooner than leaving the last to run beside an idle core.
+// grant starts the builds that do not fill a whole round first. Three builds on two jobs run as one
+// with both and then two with one each, which ends sooner than leaving the last beside an idle core.
 func (s *scheduler) grant() {
 	for len(s.queue) > 0 && s.free > 0 {
 		next := s.queue[0]
@@ -100,6 +105,14 @@ func (s *scheduler) grant() {
 		next.jobs = (s.free + wave - 1) / wave
 		s.free -= next.jobs
 		s.queue = s.queue[1:]
+		// Two builds get a job for every core, memory permitting. A row's first compiles the host code
+		// while the others wait for it, and the very last takes over the cores that the others leave.
+		if next.first && !next.last || next.last && len(s.queue) == 0 {
+			next.spare = min(s.capacity-next.jobs, s.spare)
+			s.spare -= next.spare
+			next.jobs += next.spare
+		}
+		next.first, next.last = false, false
 		next.granted <- struct{}{}
 	}
 }
@@ -116,8 +129,9 @@ func (r *request) release() {
 	s := r.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.free += r.jobs
-	r.jobs = 0
+	s.free += r.jobs - r.spare
+	s.spare += r.spare
+	r.jobs, r.spare = 0, 0
 	s.grant()
 }
 

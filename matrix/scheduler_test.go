@@ -32,6 +32,19 @@ func TestJobsAreSharedSoThatNoCoreIdles(t *testing.T) {
 	wantHeld(t, requests, 0, 1, 1)
 }
 
+func TestFirstAndLastBuildsUseSpareMemory(t *testing.T) {
+	var all, configured schedulers
+	machine := job.Machine{Cores: 2, Memory: 3 * memoryPerJob}
+	requests := all.on(machine, 0).request(make([]build, 4))
+	wantHeld(t, requests, 2, 1, 0, 0)
+	requests[0].release()
+	wantHeld(t, requests, 0, 1, 1, 0)
+	requests[1].release()
+	wantHeld(t, requests, 0, 0, 1, 2)
+
+	wantHeld(t, configured.on(machine, 2).request(make([]build, 4)), 1, 1, 0, 0)
+}
+
 func TestStarvedBuildRunsAlone(t *testing.T) {
 	s := newScheduler(2)
 	requests := s.request(make([]build, 2))
