@@ -1,0 +1,181 @@
+package replay
+
+import (
+	"archive/zip"
+	"cmp"
+	"compress/flate"
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
+)
+
+const (
+	// Each commit adds a folder for each row, so only those that were used last are kept.
+	maxFolders, maxSize = 32, 2 << 30
+
+	cellPrefix = "cell-"
+)
+
+var errHoldsSecret = errors.New("a file holds a secret")
+
+// folder holds the passes of one source in one image, each as a zip archive of the job's files.
+// Whatever goes wrong with it only means that a job runs.
+type folder string
+
+func openFolder(dir, agent, image, source string) folder {
+	path := filepath.Join(dir, fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", agent, image, source))))
+	_ = os.Chtimes(path, time.Now(), time.Now())
+	return folder(path)
+}
+
+func (f folder) hasCells() bool {
+	found, _ := fs.Glob(os.DirFS(string(f)), cellPrefix+"*")
+	return len(found) > 0
+}
+
+// nameOf sums all that a job's result follows from, but for what its folder stands for. input is a
+// folder of files that the job is given in place of the project, or empty.
+func nameOf(history string, request runner.Request, input string) (string, error) {
+	described, err := json.Marshal(request.Job)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q %q", history, secrets.NewMasker(request.Secrets).Mask(string(described)))
+	if len(request.Secrets) > 0 {
+		// A saved cache may be read by strangers, so this is slow to compute and too short to settle a guess.
+		mark, err := pbkdf2.Key(sha256.New, fmt.Sprintf("%q %s", request.Secrets, described), sum.Sum(nil), 10_000, 4)
+		if err != nil {
+			return "", err
+		}
+		sum.Write(mark)
+	}
+	if input != "" {
+		err = fs.WalkDir(os.DirFS(input), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			return describeFile(sum, input, name)
+		})
+	}
+	return fmt.Sprintf("%.16x", sum.Sum(nil)), err
+}
+
+func describeFile(to io.Writer, dir, name string) error {
+	path := filepath.Join(dir, name)
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	target, _ := os.Readlink(path) // Other files have none.
+	fmt.Fprintf(to, "%q %q %d %d\n", name, target, info.Mode()&0o100, info.Size())
+	if !info.Mode().IsRegular() {
+		return nil
+	}
+	return copyFile(to, path)
+}
+
+func copyFile(to io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(to, file)
+	return err
+}
+
+// load leaves a pass's files where the job would have.
+func (f folder) load(name string, request runner.Request) (runner.Outcome, bool) {
+	if request.Fresh {
+		return runner.Outcome{}, false
+	}
+	archive, err := zip.OpenReader(filepath.Join(string(f), name+".zip"))
+	if err != nil {
+		return runner.Outcome{}, false
+	}
+	defer archive.Close()
+	out := runner.OutputIn(request.Dir)
+	outcome := runner.Outcome{Cached: true, Root: archive.Comment}
+	if err = os.CopyFS(out, archive); err == nil {
+		outcome.Report, err = runner.ReadReport(request.Dir)
+	}
+	if !passed(outcome, err) {
+		_ = os.RemoveAll(out)
+		return runner.Outcome{}, false
+	}
+	if request.Log != nil {
+		_ = copyFile(request.Log, filepath.Join(out, job.LogFile))
+	}
+	return outcome, true
+}
+
+func (f folder) save(name string, request runner.Request, outcome runner.Outcome) {
+	out := runner.OutputIn(request.Dir)
+	if findSecret(out, secrets.NewMasker(request.Secrets)) != nil || os.MkdirAll(string(f), 0o755) != nil {
+		return
+	}
+	file, err := os.CreateTemp(string(f), "new-")
+	if err != nil {
+		return
+	}
+	defer os.Remove(file.Name())
+	archive := zip.NewWriter(file)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	if cmp.Or(archive.SetComment(outcome.Root), archive.AddFS(os.DirFS(out)), archive.Close(), file.Chmod(0o644), file.Close()) == nil {
+		_ = os.Rename(file.Name(), filepath.Join(string(f), name+".zip"))
+	}
+}
+
+// findSecret matters for device code, which the agent hands over as it is.
+func findSecret(dir string, masker *secrets.Masker) error {
+	if masker.Empty() {
+		return nil
+	}
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if found, err := masker.InFile(path); !found {
+			return err
+		}
+		return errHoldsSecret
+	})
+}
+
+// trim removes the folders that were used longest ago, until both limits are met.
+func trim(dir string, folders int, size int64) {
+	for i, found := range newestFirst(dir) {
+		path := filepath.Join(dir, found.Name())
+		for _, file := range newestFirst(path) {
+			size -= file.Size()
+		}
+		if i >= folders || size < 0 {
+			_ = os.RemoveAll(path)
+		}
+	}
+}
+
+func newestFirst(dir string) []fs.FileInfo {
+	entries, _ := os.ReadDir(dir)
+	var infos []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return infos
+}
