@@ -66,6 +66,9 @@ func TestOneCellKeepsTheOthersResults(t *testing.T) {
 	c := newCounted(t, scriptedRow(t, nil), files{"broken-2": "one"})
 	c.shell("git init -q; git add .; git commit -qm first")
 	first := c.builds("123", 1)
+	if first.Source == nil {
+		t.Fatal("the results do not say what was built")
+	}
 	wantEqual(t, "commit", first.Source.Commit+"\n", c.shell("git rev-parse HEAD"))
 	wantIn(t, first.printed, first.Source.Commit[:10], first.Started.Format(time.DateOnly))
 

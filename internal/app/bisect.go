@@ -21,12 +21,15 @@ import (
 // BisectReleases builds the request's one target on releases and configured rows from one to another,
 // and keeps all that it tried in the output folder.
 func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Result, error) {
-	configured, err := r.Plan()
-	if err != nil {
-		return bisect.Result{}, err
+	// The configuration's own rows may all exclude the target, which is no obstacle between two releases.
+	var configured []plan.Row
+	own, planErr := r.Plan()
+	if planErr == nil {
+		configured = own.Rows
 	}
-	if r.ROCm, err = bisect.Between(from, to, configured.Rows); err != nil {
-		return bisect.Result{}, err
+	var err error
+	if r.ROCm, err = bisect.Between(from, to, configured); err != nil {
+		return bisect.Result{}, errors.Join(err, planErr)
 	}
 	whole, err := r.Plan()
 	if err != nil {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -23,8 +23,10 @@ const keptNote = "kept from an earlier run"
 // that it left alone or could not build.
 type rerun struct {
 	earlier *results.Run
-	// narrowed says that the earlier results have cells that this run's plan lacks.
+	// narrowed says that the earlier run's plan has cells that this run's lacks.
 	narrowed bool
+	// outdated counts the cells that `--rerun-failed` found out of date.
+	outdated int
 	// kept holds the earlier cells that only the folder's results have.
 	kept []results.Cell
 	// fallbacks holds the earlier verdicts of the cells that are built again, by id.
@@ -42,6 +44,7 @@ func (r Request) newRerun(run, earlier *results.Run, p *plan.Plan, in inputs) *r
 		return re
 	}
 	selective := r.Shard == "" && (len(r.ROCm)+len(r.GFX)+len(r.Cells) > 0 || r.Tier != "")
+	re.narrowed = selective && (earlier.Shard != nil || len(earlier.MissingShards) > 0)
 	place := places(run.Cells)
 	known := knownFor(p, earlier, place)
 	for i, entry := range known {
@@ -61,6 +64,9 @@ func (r Request) newRerun(run, earlier *results.Run, p *plan.Plan, in inputs) *r
 			run.Rows = withRowOf(run.Rows, cell, earlier)
 		case planned:
 			rebuilt[cell.ID] = true
+			if r.RerunFailed && cell.Outdated {
+				re.outdated++
+			}
 			if hasVerdict(cell) {
 				re.fallbacks[cell.ID] = cell
 			}
@@ -76,44 +82,29 @@ func (r Request) newRerun(run, earlier *results.Run, p *plan.Plan, in inputs) *r
 	if re.narrowed {
 		sortAs(earlier.Cells, run.Cells)
 	}
+	inUse := wanted(earlier.Reproducers, re.forFolder(run))
 	for _, reproducer := range earlier.Reproducers {
-		if rebuilt[reproducer.Cell] {
-			re.setAside = append(re.setAside, reproducer)
-		} else {
+		if !rebuilt[reproducer.Cell] && slices.ContainsFunc(inUse, func(r results.Reproducer) bool { return r.Folder == reproducer.Folder }) {
 			re.reproducers = append(re.reproducers, reproducer)
+		} else {
+			re.setAside = append(re.setAside, reproducer)
 		}
 	}
 	return re
 }
 
-// knownFor returns the plan's known entries. A cell that the earlier run's flags brought in is unknown
-// to the plan, so each entry that is still there keeps such cells.
-func knownFor(p *plan.Plan, earlier *results.Run, planned map[string]int) []plan.Known {
-	known := p.KnownWith(versionsOf(earlier))
-	for i, entry := range known {
-		for _, old := range earlier.Known {
-			if entryPlace.ReplaceAllString(old.Entry, "") != entryPlace.ReplaceAllString(entry.Entry, "") {
-				continue
-			}
-			known[i].Cells = union(known[i].Cells, slices.DeleteFunc(slices.Clone(old.Cells), func(id string) bool {
-				_, found := planned[id]
-				return found
-			}))
-		}
+// describe says, before the builds start, what becomes of the earlier results.
+func (re *rerun) describe() []string {
+	var lines []string
+	if re.outdated > 0 {
+		lines = append(lines, fmt.Sprintf("The source or the configuration has changed, which puts %s out of date.",
+			words.Count(re.outdated, "cell")))
 	}
-	return known
-}
-
-// entryPlace is the file and line at the end of a known entry's text.
-var entryPlace = regexp.MustCompile(` \([^()]*:\d+\)$`)
-
-func union(ids, more []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(ids, more), func(id string) bool {
-		repeated := seen[id]
-		seen[id] = true
-		return repeated
-	})
+	if len(re.kept) > 0 {
+		lines = append(lines, fmt.Sprintf("The output folder keeps the results of %s; `gfxmatrix report` shows them all.",
+			words.Count(len(re.kept), "other cell")))
+	}
+	return lines
 }
 
 // carriedOver judges an earlier cell by today's known entries, and forgets its baseline.
@@ -207,7 +198,7 @@ func (re *rerun) placeInEarlierPlan(run *results.Run) {
 	for i := range run.Cells {
 		if i < len(earlier.Cells) {
 			run.Cells[i].Index = earlier.Cells[i].Index
-		} else {
+		} else if i > 0 {
 			run.Cells[i].Index = run.Cells[i-1].Index + 1
 		}
 	}
@@ -257,14 +248,6 @@ func places(cells []results.Cell) map[string]int {
 		place[cells[i].ID] = i
 	}
 	return place
-}
-
-func versionsOf(run *results.Run) map[string]string {
-	versions := map[string]string{}
-	for _, row := range run.Rows {
-		versions[row.Name] = row.Version
-	}
-	return versions
 }
 
 // sortAs puts cells in the order of earlier ones, and new ones last.

@@ -14,7 +14,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
@@ -81,10 +80,7 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	if err := record.start(); err != nil {
 		return nil, err
 	}
-	s.say(p.BuildReasons...)
-	if len(rerun.kept) > 0 {
-		s.say(fmt.Sprintf("The output folder keeps the results of %s; `gfxmatrix report` shows them all.", words.Count(len(rerun.kept), "other cell")))
-	}
+	s.say(slices.Concat(p.BuildReasons, rerun.describe())...)
 	s.build(ctx, p, record)
 	err = record.finish(ctx)
 	return run, s.mask(errors.Join(err, unknownTarget(run)))

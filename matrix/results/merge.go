@@ -120,7 +120,8 @@ func checkPart(part, first Part) error {
 	case part.Run.Plan != first.Run.Plan:
 		return fmt.Errorf("%s is a shard of another plan than %s: their configuration or selection differs", part.Name, first.Name)
 	case digestOf(part.Run.Source) != digestOf(first.Run.Source):
-		return fmt.Errorf("%s was built from another source (%s) than %s (%s): run all shards on the same files",
+		return fmt.Errorf("%s was built from another source (%s) than %s (%s): run all shards on the same files, "+
+			"counting those that git does not track or ignore",
 			part.Name, part.Run.Source, first.Name, first.Run.Source)
 	case part.Run.ShardCells > 0 && part.Run.ShardCells != len(part.Run.Cells):
 		return fmt.Errorf("%s holds %s, but shard %d/%d has %d: run that shard again",

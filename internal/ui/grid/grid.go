@@ -15,10 +15,10 @@ import (
 // NoCell stands where the plan has no cell.
 const NoCell = -1
 
-// Grid has a column for each target, and a line for each row and each value of the further axes.
+// Grid has a column for each target, and a line for each row and each value of the custom axes.
 // Its texts are single lines with no control characters.
 type Grid struct {
-	// Titles heads the labels: the row, its compiler if any is known, and the further axes.
+	// Titles heads the labels: the row, its compiler if any is known, and the custom axes.
 	Titles  []string
 	Targets []string
 	Lines   []Line
