@@ -80,7 +80,7 @@ func reproduce(t *testing.T, code string, words ...string) *Reproducer {
 	for _, source := range crash.sources() {
 		source.Original = filepath.Join(project.Root, filepath.Base(source.Original))
 	}
-	r, err := crash.Reproduce(t.Context(), localRow{})
+	r, err := crash.Reproduce(t.Context(), localRow{}, Origin{Row: "here"})
 	must(t, err)
 	return r
 }

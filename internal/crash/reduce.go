@@ -4,8 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -147,7 +145,7 @@ func (r *reduction) tidyAside(ctx context.Context) error {
 	return err
 }
 
-//go:embed llvm-reduce.sh
+//go:embed scripts/llvm-reduce.sh
 var llvmReduceScript string
 
 // llvmReduce runs the row's llvm-reduce, if it has one, for nearly all the time that is left.
@@ -160,8 +158,8 @@ func (r *reduction) llvmReduce(ctx context.Context, whole *ir.Module) (finished 
 	if err != nil {
 		return false, err
 	}
-	script := fmt.Sprintf("compile=(%s)\nwords=(%s)\nseconds=%d\n%s", shellescape.QuoteCommand(r.compile),
-		shellescape.QuoteCommand(signatureWords(r.crash.signature)), max(1, int(max(left-reserve, left/2).Seconds())), llvmReduceScript)
+	seconds := max(1, int(max(left-reserve, left/2).Seconds()))
+	script := r.crash.testWriter() + fmt.Sprintf("compile=(%s)\nseconds=%d\n", shellescape.QuoteCommand(r.compile), seconds) + llvmReduceScript
 	out, err := r.crash.run(ctx, r.row, script, files{"input.ll": input})
 	finished = strings.TrimSpace(out["status"]) != fmt.Sprint(statusTimedOut)
 	if err != nil || out[ReducedFile] == "" {
@@ -180,14 +178,3 @@ func (r *reduction) llvmReduce(ctx context.Context, whole *ir.Module) (finished 
 	return finished, err
 }
 
-var signatureWord = regexp.MustCompile(`\w{2,}`)
-
-// signatureWords are what a script can look for in a compiler's output, where it cannot ask for a
-// signature. It must leave out those that the output of the unreduced input lacks.
-func signatureWords(signature string) []string {
-	words := map[string]bool{}
-	for _, word := range signatureWord.FindAllString(signature, -1) {
-		words[word] = true
-	}
-	return slices.Sorted(maps.Keys(words))
-}

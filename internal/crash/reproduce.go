@@ -19,13 +19,11 @@ type Reproducer struct {
 
 	crash   *Crash
 	command command
-	// output is what the script printed.
-	output string
 }
 
 // Reproduce returns the first form of the command that crashes in the row as the build did, or else
 // the likeliest.
-func (c *Crash) Reproduce(ctx context.Context, row Row) (*Reproducer, error) {
+func (c *Crash) Reproduce(ctx context.Context, row Row, origin Origin) (*Reproducer, error) {
 	candidates, err := c.candidates()
 	if err != nil {
 		return nil, err
@@ -36,7 +34,7 @@ func (c *Crash) Reproduce(ctx context.Context, row Row) (*Reproducer, error) {
 	var likeliest *Reproducer
 	for _, candidate := range candidates {
 		r := &Reproducer{Files: maps.Clone(candidate.inputs), crash: c, command: candidate}
-		if r.Files[Script], err = c.write(c.script(candidate)); err != nil {
+		if r.Files[Script], err = c.write(c.script(candidate, origin)); err != nil {
 			return nil, err
 		}
 		if err := os.Chmod(r.Files[Script], 0o755); err != nil {
@@ -65,7 +63,6 @@ func (r *Reproducer) confirm(ctx context.Context, row Row) string {
 	if err != nil {
 		return "repro.sh could not be tried: " + err.Error()
 	}
-	r.output = trials[0].output
 	switch failure := diagnoseCommand(r.crash.asBuild(trials[0])); {
 	case r.crash.same(trials[0]):
 		return ""

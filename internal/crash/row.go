@@ -14,8 +14,9 @@ const OutFolder = "out"
 
 // Row is where the compiler is. Several scripts may run in it at once.
 type Row interface {
-	// Run runs bash code in a private copy of the folder source, with no result from a cache. It
-	// returns the files that the code left in OutFolder, by their base names, and stops it when ctx ends.
+	// Run runs bash code in a private copy of the folder source, and stops it when ctx ends. It returns
+	// the files that the code left in OutFolder, by their base names. Code that fails is an error, and
+	// code that passes may be answered from a cache.
 	Run(ctx context.Context, script, source string) (map[string]string, error)
 }
 
@@ -46,25 +47,42 @@ func (c *Crash) write(text string) (string, error) {
 	return file.Name(), os.WriteFile(file.Name(), []byte(text), 0o644)
 }
 
+// assemble makes a new folder with the given files, and returns its path.
+func (c *Crash) assemble(inputs files) (string, error) {
+	source, err := os.MkdirTemp(c.dir, "source")
+	if err != nil {
+		return "", err
+	}
+	for name, file := range inputs {
+		link := filepath.Join(source, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
+			return "", err
+		}
+		if err := os.Link(file, link); err != nil {
+			return "", err
+		}
+	}
+	return source, nil
+}
+
+// preamble starts every script. Its commands are meant to fail.
+const preamble = "set +e\nulimit -c 0\nmkdir -p " + OutFolder + "\n"
+
 // run runs a script beside the given files.
 func (c *Crash) run(ctx context.Context, row Row, script string, inputs files) (map[string]string, error) {
-	source, err := os.MkdirTemp(c.dir, "source")
+	source, err := c.assemble(inputs)
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(source)
-	for name, file := range inputs {
-		link := filepath.Join(source, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
-			return nil, err
-		}
-		if err := os.Link(file, link); err != nil {
-			return nil, err
-		}
-	}
-	const preamble = "set +e\nulimit -c 0\nmkdir -p " + OutFolder + "\n"
 	return row.Run(ctx, preamble+script+"\nexit 0\n", source)
 }
+
+// failIfKilled keeps a want of memory from passing for the compiler's answer, and out of the cache.
+const failIfKilled = "if grep -qx 137 " + OutFolder + "/*.status || grep -q 'execute command: Killed' " + OutFolder + `/*.log; then
+	echo 'error: the compiler was killed, as for want of memory'
+	exit 137
+fi`
 
 // try runs each command, which is shell code, beside the given files.
 func (c *Crash) try(ctx context.Context, row Row, inputs files, commands ...string) ([]trial, error) {
@@ -72,6 +90,7 @@ func (c *Crash) try(ctx context.Context, row Row, inputs files, commands ...stri
 	for i, command := range commands {
 		fmt.Fprintf(&script, "(\n%s\n) </dev/null >/dev/null 2>%s/%d.log\necho $? >%[2]s/%[3]d.status\n", command, OutFolder, i)
 	}
+	script.WriteString(failIfKilled)
 	out, err := c.run(ctx, row, script.String(), inputs)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package crash
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,10 +16,38 @@ const Script = "repro.sh"
 const scriptHead = `#!/bin/sh
 # Runs the compiler command that crashed, on the files beside this script. Arguments are added to it.
 # Set COMPILER to try another build of the compiler, or SOURCE to try another file.
-here=$(dirname "$0")
+%shere=$(dirname "$0")
 out=$(mktemp -d) || exit
 trap 'rm -rf "$out"' EXIT
 `
+
+// Origin is the row that a reproducer comes from. The script notes it, for people and for Shrink.
+type Origin struct {
+	Row string
+	// Image is set where an image alone holds the row's compiler.
+	Image string
+}
+
+const rowComment, imageComment = "# Row: ", "# Image: "
+
+func (o Origin) comments() string {
+	text := rowComment + strings.Join(strings.Fields(o.Row), " ") + "\n"
+	if o.Image != "" {
+		text += imageComment + o.Image + "\n"
+	}
+	return text
+}
+
+func readOrigin(script string) (o Origin) {
+	for line := range strings.Lines(script) {
+		if row, found := strings.CutPrefix(line, rowComment); found {
+			o.Row = strings.TrimSpace(row)
+		} else if image, found := strings.CutPrefix(line, imageComment); found {
+			o.Image = strings.TrimSpace(image)
+		}
+	}
+	return o
+}
 
 // namesROCm matches the options that tie a command to one installation.
 func namesROCm(option []string) bool {
@@ -26,7 +55,7 @@ func namesROCm(option []string) bool {
 }
 
 // script returns the text of repro.sh for a command.
-func (c *Crash) script(cmd command) string {
+func (c *Crash) script(cmd command, origin Origin) string {
 	var own []string
 	if len(c.saved.Env) > 0 {
 		own = append(own, "export "+shellescape.QuoteCommand(c.saved.Env))
@@ -34,7 +63,7 @@ func (c *Crash) script(cmd command) string {
 	if options := slices.Concat(cmd.without(func(option []string) bool { return !namesROCm(option) }).arguments...); len(options) > 0 {
 		own = append(own, "set -- "+shellescape.QuoteCommand(options)+` "$@"`)
 	}
-	text := scriptHead
+	text := fmt.Sprintf(scriptHead, origin.comments())
 	if len(own) > 0 {
 		text += "# Another compiler finds its own device libraries.\nif [ -z \"$COMPILER\" ]; then\n  " + strings.Join(own, "\n  ") + "\nfi\n"
 	}
