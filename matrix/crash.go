@@ -1,16 +1,211 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/crash"
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
+// mostReducedLines is as much IR as a bug report shows in place.
+const mostReducedLines = 200
+
+var errNotCaptured = errors.New("the command that crashed was not captured, as it was not one of the row's C, C++ or HIP compilers or linkers")
+
 // crashes holds a run's distinct compiler crashes.
-type crashes struct{}
+type crashes struct {
+	mu          sync.Mutex
+	bySignature map[string]*sighting
+}
+
+// sighting is a crash in one cell.
+type sighting struct {
+	row     *row
+	cell    string
+	index   int
+	known   bool
+	project crash.Project
+	// crash keeps its files in dir. It is nil if there is an err.
+	crash *crash.Crash
+	dir   string
+	err   error
+
+	reproducer *crash.Reproducer
+	result     results.Reproducer
+}
+
+// compareSightings puts first the one to work on, whichever cell ended first.
+func compareSightings(a, b *sighting) int {
+	last := func(condition bool) int {
+		if condition {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(last(a.err != nil)-last(b.err != nil), last(a.known)-last(b.known), a.index-b.index)
+}
 
 // keepCrashes is given a judged cell, while its last attempt's files still exist.
-func (r *run) keepCrashes(_ context.Context, _ *row, _ *attempt, _ *results.Cell) {}
+func (r *run) keepCrashes(_ context.Context, row *row, a *attempt, cell *results.Cell) {
+	for i := range cell.Failures {
+		failure := &cell.Failures[i]
+		at := slices.IndexFunc(a.faults, func(f diagnose.Fault) bool { return f.Signature == failure.Signature })
+		if failure.Cause != results.CompilerCrash || at < 0 {
+			continue
+		}
+		s := &sighting{row: row, cell: cell.ID, index: cell.Index, known: failure.Known, project: crash.Project{Root: a.Root, Files: os.DirFS(r.Source)}}
+		s.result = results.Reproducer{Signature: failure.Signature, Cell: cell.ID}
+		if s.err = r.takeCrash(a, a.faults[at], s); s.err == nil && failure.Location == nil {
+			failure.Location = s.crash.Position(s.project)
+		}
+		r.crashes.add(s)
+	}
+	cell.Location = cell.Failures[0].Location
+}
 
-// investigate follows the cells' verdicts.
-func (r *run) investigate(_ context.Context) {}
+// takeCrash moves what the agent saved of a fault out of the attempt's folder. Of several commands
+// that crash alike the agent saves one, which need not be the fault's own.
+func (r *run) takeCrash(a *attempt, fault diagnose.Fault, s *sighting) (err error) {
+	signature := fault.Signature
+	if fault.Command != nil {
+		signature = crash.Signature(*fault.Command)
+	}
+	record := a.Report.Failed()
+	if record == nil {
+		return errNotCaptured
+	}
+	i := slices.IndexFunc(record.Failed, func(c job.Command) bool { return filepath.IsLocal(c.Crash) && crash.Signature(c) == signature })
+	if i < 0 {
+		return errNotCaptured
+	}
+	if s.dir, err = os.MkdirTemp(r.Scratch, "crash-"); err != nil {
+		return err
+	}
+	saved := filepath.Join(s.dir, "saved")
+	if err := os.Rename(a.path(job.CrashFolder, record.Failed[i].Crash), saved); err != nil {
+		return err
+	}
+	s.crash, err = crash.Load(record.Failed[i], saved)
+	return err
+}
+
+// add keeps one sighting of each signature.
+func (c *crashes) add(s *sighting) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bySignature == nil {
+		c.bySignature = map[string]*sighting{}
+	}
+	other := c.bySignature[s.result.Signature]
+	if other == nil || compareSightings(s, other) < 0 {
+		c.bySignature[s.result.Signature], s = s, other
+	}
+	if s != nil && s.dir != "" {
+		scratch.Remove(s.dir)
+	}
+}
+
+// investigate follows the cells' verdicts, and changes none. Every crash gets its reproducer before
+// any is looked into.
+func (r *run) investigate(ctx context.Context) {
+	sightings := slices.SortedFunc(maps.Values(r.crashes.bySignature), func(a, b *sighting) int {
+		return cmp.Or(compareSightings(a, b), strings.Compare(a.result.Signature, b.result.Signature))
+	})
+	for _, s := range sightings {
+		r.Recorder.RowActivity(s.row.Name, "reproducing a crash")
+		s.result.Folder = r.Recorder.Unused("crashes/" + crash.Name(s.result.Signature))
+		if err := r.reproduce(ctx, s); err != nil {
+			s.result.Confirmed, s.result.Note = false, r.masker.Mask(err.Error())
+		}
+		r.Recorder.Reproducer(s.result)
+		r.Recorder.RowActivity(s.row.Name, "")
+	}
+	for _, s := range sightings {
+		if s.result.Confirmed && !s.known && r.plan.Investigate > 0 && ctx.Err() == nil {
+			r.Recorder.RowActivity(s.row.Name, "investigating a crash")
+			r.findWayOut(ctx, s)
+			r.Recorder.Reproducer(s.result)
+			r.Recorder.RowActivity(s.row.Name, "")
+		}
+		if s.dir != "" {
+			scratch.Remove(s.dir)
+		}
+	}
+}
+
+func (r *run) reproduce(ctx context.Context, s *sighting) (err error) {
+	if s.err != nil {
+		return s.err
+	}
+	origin := crash.Origin{Row: s.row.Name}
+	if s.row.Apt == nil {
+		origin.Image = s.row.info.Image
+	}
+	if s.reproducer, err = s.crash.Reproduce(ctx, crashRow{r, s.row}, origin); err != nil {
+		return err
+	}
+	s.result.Confirmed, s.result.Note = s.reproducer.Doubt == "", r.masker.Mask(s.reproducer.Doubt)
+	s.result.Location = s.crash.Position(s.project)
+	for _, name := range slices.Sorted(maps.Keys(s.reproducer.Files)) {
+		saved, err := r.saveFile(path.Join(s.result.Folder, name), s.reproducer.Files[name])
+		if err != nil {
+			return fmt.Errorf("the reproducer could not be saved: %w", err)
+		}
+		s.result.Files = append(s.result.Files, strings.TrimPrefix(saved, s.result.Folder+"/"))
+	}
+	return nil
+}
+
+func (r *run) findWayOut(ctx context.Context, s *sighting) {
+	found := s.reproducer.Investigate(ctx, crashRow{r, s.row}, s.project, r.plan.Investigate)
+	result := &s.result
+	result.Location, result.Workarounds, result.WorkaroundsTried = found.Location, found.Workarounds, found.Tried
+	result.Unfinished = r.masker.Mask(found.Unfinished)
+	if found.Reduced == "" {
+		return
+	}
+	saved, err := r.Recorder.Save(path.Join(result.Folder, crash.ReducedFile), strings.NewReader(found.Reduced), 0o644)
+	if err != nil {
+		result.Unfinished = "the reduced IR could not be saved: " + err.Error()
+		return
+	}
+	result.Reduced, result.ReducedCommand = path.Base(saved), found.ReducedCommand
+	result.Files = append(result.Files, result.Reduced)
+	if strings.Count(found.Reduced, "\n") <= mostReducedLines {
+		result.ReducedText = found.Reduced
+	}
+}
+
+// crashRow runs a crash's scripts in a row, away from the project and its secrets.
+type crashRow struct {
+	run *run
+	row *row
+}
+
+func (c crashRow) Run(ctx context.Context, script, source string) (map[string]string, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	request := runner.Request{Title: c.row.Name + ": crash", Job: c.run.rowJob(c.row, job.Step{Name: job.StepBuild, Script: script}), Source: source}
+	request.Job.Artifacts = []string{crash.OutFolder + "/*"}
+	a := c.run.newAttempt(job.StepBuild)
+	defer a.discard()
+	if c.run.runJob(ctx, c.row, a, request); !a.passed() {
+		return nil, cmp.Or(ctx.Err(), errors.New(a.faults[0].Evidence))
+	}
+	return crash.ReadOut(a.path(job.ArtifactsFolder))
+}

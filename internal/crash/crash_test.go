@@ -26,13 +26,7 @@ func (localRow) Run(ctx context.Context, script, source string) (map[string]stri
 	if err := bash.Run(); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(filepath.Join(source, OutFolder))
-	out := map[string]string{}
-	for _, entry := range entries {
-		content, _ := os.ReadFile(filepath.Join(source, OutFolder, entry.Name()))
-		out[entry.Name()] = string(content)
-	}
-	return out, err
+	return ReadOut(source)
 }
 
 func must(t *testing.T, err error) {

@@ -2,7 +2,9 @@ package crash
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -18,6 +20,23 @@ type Row interface {
 	// the files that the code left in OutFolder, by their base names. Code that fails is an error, and
 	// code that passes may be answered from a cache.
 	Run(ctx context.Context, script, source string) (map[string]string, error)
+}
+
+// ReadOut reads the files of the OutFolder in dir, which a script that wrote none may lack.
+func ReadOut(dir string) (map[string]string, error) {
+	entries, err := os.ReadDir(filepath.Join(dir, OutFolder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	out := map[string]string{}
+	for _, entry := range entries {
+		content, err := os.ReadFile(filepath.Join(dir, OutFolder, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		out[entry.Name()] = string(content)
+	}
+	return out, nil
 }
 
 // files maps the names that a script sees to files in the crash's folder.
