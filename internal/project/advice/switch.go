@@ -38,19 +38,21 @@ func (a adviser) noDeviceCode() string {
 		return fmt.Sprintf("The build compiled %s but left no device code in the project's folder, though %s has kernels. "+
 			"Build that file, and keep what is built inside the folder.", words.Count(a.Compiles.HIP, "HIP source"), source)
 	case source == "":
-		return "No file of the project has a kernel. If its kernels are compiled at run time, set verify: if-built. " + a.switches()
+		return strings.TrimSpace("No file of the project has a kernel. If its kernels are compiled at run time, set verify: if-built. " + a.switches())
 	}
 	hint := fmt.Sprintf("The build compiled no HIP code, though %s has kernels. ", source)
-	if switches := a.switches(); switches != "" {
-		return hint + switches
+	remedy := a.switches()
+	if folders := recipe.NewReader(a.files).OtherFolders(a.Workdir); len(folders) > 0 {
+		remedy += " Set workdir to build HIP in another folder: " + words.List(folders, maxSwitches) + "."
 	}
-	if other, err := recipe.NewReader(a.files).Choose(recipe.Request{}); err == nil && other.Workdir != a.Workdir {
-		return hint + fmt.Sprintf("The HIP build is in %s: set workdir: %[1]s.", other.Workdir)
-	}
-	if a.Compiles.Host == 0 {
+	switch {
+	case remedy != "":
+		return hint + strings.TrimSpace(remedy)
+	case a.Compiles.Host == 0:
 		return hint + "Set build to the command that compiles it, and keep the results of an earlier build out of the source with ignore."
+	default:
+		return hint + "Set workdir to the folder of its build, or build to the command that compiles it."
 	}
-	return hint + "Set workdir to the folder of its build, or build to the command that compiles it."
 }
 
 // switches names the options that look as if they turned HIP on, less those that the build has already.
@@ -103,7 +105,7 @@ func (a adviser) hostCompiler() string {
 		return hint + "CMake needs -DCMAKE_CXX_COMPILER=hipcc, or the property LANGUAGE HIP on such files."
 	}
 	if name, at := a.compilerVariable(); name != "" {
-		return hint + fmt.Sprintf("%s sets %s; set build: %s %[2]s=hipcc.", at, name, a.makeLine())
+		return hint + fmt.Sprintf("%s sets %s; set build: %s %[2]s=hipcc", at, name, a.makeLine())
 	}
 	return hint + "Have hipcc compile it, as with CXX=hipcc."
 }

@@ -28,7 +28,7 @@ const (
 const (
 	// maxSteps bounds the commands of one run, and maxProjectSteps those of all runs of a Project.
 	maxSteps        = 300_000
-	maxProjectSteps = 5_000_000
+	maxProjectSteps = 3_000_000
 	// bytesPerStep makes long arguments count towards those bounds.
 	bytesPerStep = 256
 	// maxLoops bounds the turns of a while or a RANGE.

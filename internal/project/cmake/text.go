@@ -32,7 +32,7 @@ func (r *run) list(operation, name string, args []string) {
 		r.set(name, strings.Join(slices.DeleteFunc(list, func(item string) bool { return slices.Contains(args, item) }), ";"))
 	case "FILTER":
 		if re := r.pattern(at(args, 2)); re != nil {
-			exclude := args[0] == "EXCLUDE"
+			exclude := at(args, 0) == "EXCLUDE"
 			r.set(name, strings.Join(slices.DeleteFunc(list, func(item string) bool { return re.MatchString(item) == exclude }), ";"))
 		}
 	case "TRANSFORM":

@@ -40,8 +40,12 @@ const (
 	Source
 	// DeviceLibrary is a target with C++ sources that links hip::device, whose flags only a HIP compiler takes.
 	DeviceLibrary
+	// CXXFlags is a flag that makes the C++ compiler take its sources for HIP.
+	CXXFlags
 	// OwnCompiler is the project calling hipcc itself or making it the C++ compiler; Text is its path.
 	OwnCompiler
+	// Export is a variable of the environment being set; Text is NAME=VALUE.
+	Export
 	// Target is a GPU target being chosen; Text is the flag or the list.
 	Target
 )
@@ -83,6 +87,7 @@ var (
 	identifier = regexp.MustCompile(`\w+`)
 	settable   = regexp.MustCompile(`^[A-Za-z]\w*$`)
 	targetFlag = regexp.MustCompile(`--(offload-arch|amdgpu-target|cuda-gpu-arch)=[^\s;]*`)
+	asHIPFlag  = regexp.MustCompile(`-x[ ;]?hip\b`)
 	// targetVariables are read by CMake or by HIP's own package.
 	targetVariables = []string{"CMAKE_HIP_ARCHITECTURES", "GPU_TARGETS", "AMDGPU_TARGETS"}
 )
@@ -144,8 +149,19 @@ func (r *run) noteAssignment(name, value string) {
 		r.note(Target, value, false)
 	case name == "CMAKE_CXX_COMPILER" && isHipcc(value):
 		r.note(OwnCompiler, value, isUnknown(value))
+	case strings.HasPrefix(name, "ENV{"):
+		r.note(Export, strings.TrimSuffix(name[len("ENV{"):], "}")+"="+value, false)
+	case strings.HasPrefix(name, "CMAKE_CXX_FLAGS"):
+		r.noteCXXFlags(value)
+		fallthrough
 	default:
 		r.noteFlags(value)
+	}
+}
+
+func (r *run) noteCXXFlags(flags string) {
+	if asHIPFlag.MatchString(flags) && !strings.Contains(flags, "LANGUAGE:HIP") {
+		r.note(CXXFlags, "", false)
 	}
 }
 
@@ -173,6 +189,8 @@ func (r *run) observe(name string, args []string) {
 			r.note(OwnCompiler, after(args, "COMMAND"), true)
 			r.trace.Compiles = true
 		}
+	case strings.HasSuffix(name, "_compile_options"):
+		r.noteCXXFlags(strings.Join(args, ";"))
 	case name == "target_link_libraries":
 		t := r.target(at(args, 0))
 		t.links = append(t.links, items(guess(strings.Join(from(args, 1), ";")))...)
@@ -217,8 +235,10 @@ func (r *run) setProperty(args []string) {
 		r.note(Target, after(args, "HIP_ARCHITECTURES"), false)
 	case guess(after(args, "LANGUAGE")) == "HIP":
 		for _, arg := range items(strings.Join(args, ";")) {
-			name, _ := r.inProject(arg)
-			r.asHIP[name] = true
+			if name, _ := r.inProject(arg); tree.IsSource(name) {
+				r.asHIP[name] = true
+				r.note(Source, name, isUnknown(arg))
+			}
 		}
 	}
 }

@@ -243,7 +243,7 @@ func unknownIn(text string) string {
 
 func (r *reader) wildcard(pattern string) string {
 	switch _, inside := r.inProject(pattern); {
-	case strings.HasPrefix(pattern, ROCmRoot), pattern == "/opt/rocm":
+	case strings.HasPrefix(pattern, ROCmRoot), strings.HasPrefix(pattern, "/opt/rocm"):
 		return pattern
 	case strings.Contains(pattern, "cuda") && !inside:
 		return ""

@@ -13,8 +13,8 @@ import (
 
 const (
 	// maxSteps bounds the work of one run, and maxProjectSteps that of all runs of a Project.
-	maxSteps        = 500_000
-	maxProjectSteps = 8_000_000
+	maxSteps        = 200_000
+	maxProjectSteps = 2_000_000
 	// bytesPerStep makes long values count towards those bounds.
 	bytesPerStep = 256
 	maxValue     = 1 << 18

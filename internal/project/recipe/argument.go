@@ -78,7 +78,11 @@ func command(start string, args ...Argument) string {
 
 // assignments are variables for the one command that follows them.
 func assignments(variables []Argument) string {
-	return strings.TrimPrefix(command("", variables...)+" ", " ")
+	var out strings.Builder
+	for _, v := range variables {
+		out.WriteString(v.shell() + " ")
+	}
+	return out.String()
 }
 
 // namesProcessor reports whether one of args refers to ProcessorVariable.

@@ -31,8 +31,6 @@ var (
 	hipLanguage     = regexp.MustCompile(`\b(?i:enable_language\s*\(|project\s*\(\s*[^\s)]+\s)(?:"[^"]*"|[^)"])*?(?:\bHIP\b|"HIP")`)
 	hipPackage      = regexp.MustCompile(`(?i)\bfind_package\s*\(\s*"?hip["\s)]`)
 	cmakeChild      = regexp.MustCompile(`(?i)\b(add_subdirectory|include)\s*\(\s*"?(?:\$\{\w+_DIR\}/)?([^\s")]+)`)
-	// perTarget matches the name of an option that stands for one target.
-	perTarget = regexp.MustCompile(`^(\w*)(gfx|GFX)[0-9][0-9a-fA-F]{2,3}$`)
 )
 
 // cmakeTrial is a CMake project as it is configured with some definitions.
@@ -44,6 +42,8 @@ type cmakeTrial struct {
 	// added are the arguments that gfxmatrix adds, and reasons say why.
 	added   []Argument
 	reasons []string
+	// exported are variables for the configure command.
+	exported []Argument
 	// named says that a switch was set for its name alone.
 	named bool
 }
@@ -84,9 +84,9 @@ func (t cmakeTrial) evidence() evidence {
 	}
 	for _, e := range t.Events {
 		switch {
-		case e.Kind == cmake.Target:
-		case e.Kind == cmake.Package:
+		case e.Kind == cmake.Package || e.Kind == cmake.Target && strings.HasPrefix(e.Text, "--"):
 			found = max(found, mentioned)
+		case e.Kind == cmake.Target || e.Kind == cmake.Export:
 		// A source by itself proves less, since a project may have its own stand-in for HIP's headers.
 		case e.Sure && (e.Kind != cmake.Source || t.Find(cmake.Package) != nil):
 			return certain
@@ -149,13 +149,13 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 			t = t.withoutCUDA().withCompiler().withROCm().withTarget(switched, request)
 		}
 		args := slices.Concat(t.added, request.CMakeArgs)
-		build := command(cmakeConfigure, args...) + "\n" + cmakeBuild
+		build := assignments(t.exported) + command(cmakeConfigure, args...) + "\n" + cmakeBuild
 		if namesProcessor(args) {
 			build = setProcessor + "\n" + build
 		}
 		recipes = append(recipes, Recipe{
 			Build: build, Reasons: t.reasons, OneTarget: namesProcessor(args),
-			isCMake: true, cmakeArgs: t.added, hip: t.evidence(), switched: switched, opaque: t.Incomplete,
+			isCMake: true, cmakeArgs: t.added, hip: t.evidence(), opaque: t.Incomplete,
 		})
 	}
 	return recipes
@@ -180,14 +180,16 @@ func (t cmakeTrial) withoutCUDA() cmakeTrial {
 
 // withCompiler makes hipcc the C++ compiler where g++ would be given HIP.
 func (t cmakeTrial) withCompiler() cmakeTrial {
-	device, source := t.Find(cmake.DeviceLibrary), t.Find(cmake.Source)
+	device, flags, source := t.Find(cmake.DeviceLibrary), t.Find(cmake.CXXFlags), t.Find(cmake.Source)
 	switch {
 	case t.hasCompiler() || t.Find(cmake.OwnCompiler) != nil:
 	case device != nil:
 		return t.withHipcc(fmt.Sprintf("a target with C++ sources links hip::device (%s)", device.At))
+	case flags != nil:
+		return t.withHipcc(fmt.Sprintf("the project gives it -x hip (%s)", flags.At))
 	case t.Find(cmake.Language) == nil && source != nil:
 		return t.withHipcc(fmt.Sprintf("%s is HIP code and the project does not enable the HIP language", source.Text))
-	case t.Find(cmake.Language) == nil && (t.Find(cmake.Package) != nil && (len(t.added) > 0 || !t.Incomplete) || t.named && !t.Incomplete):
+	case t.Find(cmake.Language) == nil && (len(t.added) > 0 || t.Find(cmake.Package) != nil && !t.Incomplete):
 		return t.withHipcc("the project uses ROCm and does not enable the HIP language")
 	case len(t.Errors) > 0 && t.evidence() > none:
 		if other := t.withHipcc(fmt.Sprintf("the project refuses another (%s)", t.Errors[0])); len(other.Errors) < len(t.Errors) && !slices.Contains(other.Errors, t.Errors[0]) {
@@ -197,14 +199,32 @@ func (t cmakeTrial) withCompiler() cmakeTrial {
 	return t
 }
 
-// withROCm sets the option through which the project calls a hipcc in /opt/rocm.
+// fixedROCm counts the places where the project calls a hipcc in /opt/rocm, or sends one there.
+func (t cmakeTrial) fixedROCm() int {
+	count := 0
+	for _, e := range t.Events {
+		name, value, _ := strings.Cut(e.Text, "=")
+		if e.Kind == cmake.OwnCompiler && usualROCm.MatchString(e.Text) || e.Kind == cmake.Export && name == "HIP_PATH" && usualROCm.MatchString(value) {
+			count++
+		}
+	}
+	return count
+}
+
+// withROCm sets the variable or option for which such a project has /opt/rocm as its default.
 func (t cmakeTrial) withROCm() cmakeTrial {
-	callsUsualROCm := func(t cmakeTrial) bool {
-		own := t.Find(cmake.OwnCompiler)
-		return own != nil && usualROCm.MatchString(own.Text)
+	for _, name := range []string{"HIP_PATH", "ROCM_HOME"} {
+		if t.fixedROCm() == 0 || t.given("ENV{"+name+"}") {
+			continue
+		}
+		arg := expanded(name + "=$ROCM_PATH")
+		if other := t.with("ENV{"+name+"}", cmake.ROCmRoot, arg, arg.shell()+" "+findsROCm+"."); other.fixedROCm() < t.fixedROCm() {
+			other.added, other.exported = t.added, append(slices.Clip(t.exported), arg)
+			t = other
+		}
 	}
 	for _, v := range t.Variables {
-		if !callsUsualROCm(t) {
+		if t.fixedROCm() == 0 {
 			break
 		}
 		if t.given(v.Name) || !tree.NamesHIP(v.Name) {
@@ -217,80 +237,11 @@ func (t cmakeTrial) withROCm() cmakeTrial {
 			continue
 		}
 		arg := expanded("-D" + v.Name + "=$ROCM_PATH" + within)
-		if other := t.with(v.Name, cmake.ROCmRoot+within, arg, because(arg, findsROCm, v.At)); !callsUsualROCm(other) {
-			return other
+		if other := t.with(v.Name, cmake.ROCmRoot+within, arg, because(arg, findsROCm, v.At)); other.fixedROCm() < t.fixedROCm() {
+			t = other
 		}
 	}
 	return t
-}
-
-// withTarget passes the cell's target to a project that has an option of its own for it.
-func (t cmakeTrial) withTarget(switched bool, request Request) cmakeTrial {
-	choosesTarget := slices.ContainsFunc(request.CMakeArgs, func(arg Argument) bool {
-		name, value, _ := strings.Cut(arg.Text, "=")
-		return isTargetOption(name) || targetName.MatchString(value)
-	})
-	if choosesTarget || t.evidence() == none {
-		return t
-	}
-	if v, name := t.perTargetOption(); v != nil {
-		arg := expanded("-D" + name + "=ON")
-		return t.with(v.Name, "ON", arg, because(arg, takesTarget, v.At))
-	}
-	for _, v := range t.Variables {
-		if t.given(v.Name) || v.Type == "BOOL" || !isTargetOption(v.Name) && !targetList.MatchString(v.Default) || strings.Contains(v.Default, cellTarget) {
-			continue
-		}
-		arg := expanded("-D" + v.Name + "=$GPU_TARGETS")
-		other := t.with(v.Name, trialTarget, arg, because(arg, takesTarget, v.At))
-		if other.targets("gfx" + trialTarget) {
-			arg = expanded("-D" + v.Name + "=${GFX#gfx}")
-			other = t.with(v.Name, trialTarget[len("gfx"):], arg, because(arg, takesTarget, v.At))
-		}
-		// Where the cell's target gets through without the option, the project is left as it is.
-		needed := switched && !t.targets(cellTarget) || len(other.Errors) < len(t.Errors) || t.targetsAnother()
-		if needed && other.targets(trialTarget) {
-			return other
-		}
-	}
-	return t
-}
-
-func (t cmakeTrial) targets(name string) bool {
-	return slices.ContainsFunc(t.Events, func(e cmake.Event) bool { return e.Kind == cmake.Target && strings.Contains(e.Text, name) })
-}
-
-// targetsAnother reports whether the project chooses a target that is not the cell's, or an empty one.
-func (t cmakeTrial) targetsAnother() bool {
-	return slices.ContainsFunc(t.Events, func(e cmake.Event) bool {
-		return e.Kind == cmake.Target && !strings.Contains(e.Text, cellTarget) &&
-			(targetName.MatchString(e.Text) || e.Sure && strings.HasSuffix(e.Text, "="))
-	})
-}
-
-// perTargetOption finds a family of options such as ARCH_GFX90A and ARCH_GFX942, none of them on. It
-// returns one of them, and the name of the cell's.
-func (t cmakeTrial) perTargetOption() (*cmake.Variable, string) {
-	families := map[string]int{}
-	for _, v := range t.Variables {
-		if m := perTarget.FindStringSubmatch(v.Name); m != nil && v.Type == "BOOL" && !tree.HasWord(m[1], "test", "tests", "skip", "disable", "no") {
-			if t.given(v.Name) {
-				return nil, ""
-			}
-			if cmake.IsOff(v.Default) {
-				families[m[1]]++
-			}
-		}
-	}
-	for _, v := range t.Variables {
-		if m := perTarget.FindStringSubmatch(v.Name); m != nil && families[m[1]] > 1 {
-			if m[2] == "GFX" {
-				return v, m[1] + "${" + ProcessorVariable + "^^}"
-			}
-			return v, m[1] + "${" + ProcessorVariable + "}"
-		}
-	}
-	return nil, ""
 }
 
 // onlyFindsPackage reports whether the project's files, whatever their conditions, call

@@ -87,10 +87,10 @@ func (t cmakeTrial) bestSwitches() []cmakeTrial {
 func (t cmakeTrial) byNameAlone() []cmakeTrial {
 	var found []cmakeTrial
 	for _, s := range t.namedSettings() {
-		plain := s.value == "ON" && isPlainSwitch(s.variable.Name) || slices.Contains(hipValues[:4], s.value) && slices.Contains(s.variable.Values, s.value)
 		if t.isGivenASwitch() || t.evidence() > mentioned || len(found) >= maxListed {
 			break
 		}
+		plain := s.value == "ON" && isPlainSwitch(s.variable.Name) || slices.Contains(hipValues[:4], s.value) && slices.Contains(s.variable.Values, s.value)
 		if plain {
 			other := t.withValue(s.variable, s.value, turnsHIPOn)
 			other.named = true
@@ -135,7 +135,7 @@ func (t cmakeTrial) trySwitches(base cmakeTrial, budget *int) []cmakeTrial {
 // comes with it: a project that finds HIP by itself needs no switch.
 func (t cmakeTrial) improvesOn(base cmakeTrial) bool {
 	return t.evidence() > base.evidence() && slices.ContainsFunc(t.Events, func(e cmake.Event) bool {
-		return e.Kind != cmake.Target && !slices.ContainsFunc(base.Events, func(old cmake.Event) bool {
+		return e.Kind != cmake.Target && e.Kind != cmake.Export && !slices.ContainsFunc(base.Events, func(old cmake.Event) bool {
 			return old.Kind == e.Kind && old.Text == e.Text && old.At == e.At
 		})
 	})
@@ -194,18 +194,18 @@ func (t cmakeTrial) guessedSettings() []setting {
 
 // withPrograms turns on the examples or tests of a project that compiles no HIP without them.
 func (t cmakeTrial) withPrograms() cmakeTrial {
+	var found []cmakeTrial
 	for _, words := range programWords {
 		for _, v := range t.Variables {
-			if !t.isOff(v) || !slices.Contains(words, lastWord(v.Name)) {
+			if len(found) >= maxListed || !t.isOff(v) || !slices.Contains(words, lastWord(v.Name)) {
 				continue
 			}
-			other := t.withValue(v, "ON", "gives the build HIP code to compile")
-			if other.Compiles && other.evidence() >= likely {
-				return other
+			if other := t.withValue(v, "ON", "gives the build HIP code to compile"); other.Compiles && other.evidence() >= likely {
+				found = append(found, other)
 			}
 		}
 	}
-	return t
+	return append(prefer(found, func(f cmakeTrial) bool { return f.Find(cmake.Source) != nil }), t)[0]
 }
 
 // CMakeSwitches returns the options of the project in dir that look as if they turned HIP on, as

@@ -58,10 +58,13 @@ func (t makeTrial) open() []*makefile.Variable {
 func (t makeTrial) evidence() evidence {
 	found := none
 	for _, c := range t.Commands {
-		if c.CompilesHIP() && !strings.Contains(c.Words[0], makefile.Unknown) {
+		switch hip := c.CompilesHIP(); {
+		case hip && !strings.Contains(c.Words[0], makefile.Unknown):
 			return certain
-		} else if c.CompilesHIP() {
+		case hip:
 			found = likely
+		case len(c.Targets()) > 0 || slices.Contains(c.Words, "-fopenmp-targets=amdgcn-amd-amdhsa"):
+			found = max(found, mentioned)
 		}
 	}
 	return found
@@ -102,10 +105,9 @@ func (r *Reader) readMake(dir string, request Request) []Recipe {
 	}
 	var recipes []Recipe
 	for _, t := range trials {
-		switched := len(t.added) > 0
 		t = t.withROCm().withTarget()
 		recipes = append(recipes, Recipe{
-			Build: command(makeBuild, t.added...), Reasons: t.reasons, hip: t.evidence(), switched: switched, opaque: t.opaque(),
+			Build: command(makeBuild, t.added...), Reasons: t.reasons, hip: t.evidence(), opaque: t.opaque(),
 		})
 	}
 	return recipes
@@ -114,7 +116,7 @@ func (r *Reader) readMake(dir string, request Request) []Recipe {
 // makeSwitches returns the different ways to make a Makefile compile HIP, of the first kind that has any.
 func (r *Reader) makeSwitches(t makeTrial) []makeTrial {
 	for _, candidates := range []func() []makeTrial{t.byVariable, t.byGoal, func() []makeTrial { return r.byFile(t) }, func() []makeTrial { return r.byCompiler(t) }} {
-		found := slices.DeleteFunc(candidates(), func(f makeTrial) bool { return f.evidence() == none })
+		found := slices.DeleteFunc(candidates(), func(f makeTrial) bool { return f.evidence() < likely })
 		found = prefer(found, func(f makeTrial) bool { return len(f.Errors) == 0 })
 		found = prefer(found, func(f makeTrial) bool {
 			name, value, _ := strings.Cut(f.added[len(f.added)-1].Text, "=")
@@ -163,7 +165,7 @@ func (t makeTrial) byVariable() []makeTrial {
 			if budget--; budget < 0 {
 				return found
 			}
-			if other := t.withValue(v, value, value, turnsHIPOn); other.evidence() > none {
+			if other := t.withValue(v, value, value, turnsHIPOn); other.evidence() >= likely {
 				found = append(found, other)
 				break
 			}
@@ -299,7 +301,7 @@ func (r *Reader) MakeSwitches(dir string) []string {
 		}
 	}
 	for _, f := range t.byGoal() {
-		if f.evidence() > none {
+		if f.evidence() >= likely {
 			switches = append(switches, "the goal "+f.added[0].Text)
 		}
 	}

@@ -35,12 +35,12 @@ func (o options) recipes(hip evidence, request Request, build func(args []Argume
 	}
 	var recipes []Recipe
 	for _, s := range switches {
-		recipe := Recipe{hip: hip, switched: s.name != ""}
+		recipe := Recipe{hip: hip}
 		var args []Argument
-		if recipe.switched || o.on {
+		if s.name != "" || o.on {
 			recipe.hip = likely
 		}
-		if recipe.switched {
+		if s.name != "" {
 			args, recipe.Reasons = append(args, s.arg), append(recipe.Reasons, because(s.arg, turnsHIPOn, s.at))
 		}
 		if targets := prefer(o.targets, func(t option) bool { return tree.NamesHIP(t.name) }); len(targets) > 0 {

@@ -32,6 +32,8 @@ const (
 var (
 	// foreignFolders hold no build of the project's own.
 	foreignFolders = []string{"doc", "docs", "third", "thirdparty", "3rdparty", "extern", "external", "externals", "vendor", "deps", "tpl", "tpls", "submodules", "subprojects", "node"}
+	// otherModels name a folder that is for another way to program a GPU, even if it can use ROCm.
+	otherModels = []string{"cuda", "opencl", "ocl", "openmp", "omp", "openacc", "sycl", "cpu", "fortran"}
 	// sideFolders are built only where the project has nothing else.
 	sideFolders = []string{"example", "examples", "sample", "samples", "test", "tests", "testing", "tutorial", "tutorials", "benchmark", "benchmarks", "tools", "contrib", "scripts", "old", "legacy"}
 )
@@ -64,8 +66,6 @@ type Recipe struct {
 	isCMake   bool
 	cmakeArgs []Argument
 	hip       evidence
-	// switched says that HIP had to be turned on.
-	switched bool
 	// opaque says that the build runs code that could not be followed, and so may compile HIP.
 	opaque bool
 }
@@ -75,7 +75,7 @@ type evidence int
 
 const (
 	none evidence = iota
-	// mentioned is a build that only looks for HIP.
+	// mentioned is a build that only looks for HIP, or that names a GPU target in another way, as OpenMP does.
 	mentioned
 	likely
 	certain
@@ -95,6 +95,8 @@ func NewReader(files *tree.Tree) *Reader {
 
 // Choose returns the recipe for a request. Its errors are *Ambiguous, *NotFound and ErrNotCMake.
 func (r *Reader) Choose(request Request) (Recipe, error) {
+	// Each request gets the whole of the work that these allow.
+	r.cmake, r.make = cmake.Open(r.files), makefile.Open(r.files)
 	dir := cmp.Or(request.Workdir, ".")
 	recipes := r.inFolder(dir, request)
 	settled := len(recipes) > 0 && (recipes[0].hip > none || request.MayLackDeviceCode || len(request.CMakeArgs) > 0)
@@ -121,13 +123,13 @@ func (r *Reader) Choose(request Request) (Recipe, error) {
 	case len(below) == 0:
 		below = r.withoutHIP(dir, request)
 	}
-	return Recipe{}, &NotFound{dir, below}
+	return Recipe{}, &NotFound{dir, below, r.compileSources(dir)}
 }
 
 // inFolder returns the ways to build dir with the first of its build systems that compiles HIP, or
 // else with its first.
 func (r *Reader) inFolder(dir string, request Request) []Recipe {
-	systems := []func(string, Request) []Recipe{r.readCMake, r.readMake, r.readMeson, r.readAutotools, r.readTorch}
+	systems := []func(string, Request) []Recipe{r.readCMake, r.readMake, r.readMeson, r.readAutotools, r.readTorch, r.readScript}
 	if len(request.CMakeArgs) > 0 {
 		systems = systems[:1]
 	}
@@ -173,8 +175,18 @@ func (r *Reader) below(dir string, request Request) []Recipe {
 		level = next
 	}
 	found = prefer(found, func(r Recipe) bool { return !tree.HasWord(r.Workdir, sideFolders...) })
-	found = prefer(found, func(r Recipe) bool { return !r.switched || tree.NamesHIP(r.Workdir) })
-	return found
+	return prefer(found, func(r Recipe) bool { return tree.NamesHIP(r.Workdir) || !tree.HasWord(r.Workdir, otherModels...) })
+}
+
+// OtherFolders returns the folders besides dir that have a HIP build.
+func (r *Reader) OtherFolders(dir string) []string {
+	var folders []string
+	for _, recipe := range append(r.inFolder(".", Request{}), r.below(".", Request{})...) {
+		if recipe.hip > none && recipe.Workdir != dir && !slices.Contains(folders, recipe.Workdir) {
+			folders = append(folders, recipe.Workdir)
+		}
+	}
+	return folders
 }
 
 func (r *Reader) ownFolders(dir string) []string {

@@ -31,6 +31,8 @@ type NotFound struct {
 	dir string
 	// nearby are builds in its subfolders.
 	nearby []Recipe
+	// sources is a command that compiles the HIP sources in dir, if it has any.
+	sources string
 }
 
 func (e *NotFound) Error() string {
@@ -42,6 +44,8 @@ func (e *NotFound) Error() string {
 		"set build or workdir (`gfxmatrix init` writes a starting file)"
 	if len(e.nearby) > 0 {
 		text += ". These folders have a build:\n" + alternatives(e.nearby, nil)
+	} else if e.sources != "" {
+		text += ". This compiles its HIP sources:\n\n" + strings.TrimSpace(Recipe{Build: e.sources}.buildKeys(nil))
 	}
 	return text
 }
@@ -113,7 +117,6 @@ const (
 # setup-files: [requirements.txt]
 `
 	starterWheel = "build: python3 -m pip wheel --no-deps --no-build-isolation --wheel-dir dist .\n"
-	starterFiles = "build: hipcc --offload-arch=\"$GFX\" -c ./*.hip\n"
 	starterNone  = "build: echo \"set build in gfxmatrix.yaml\" >&2; exit 1\n"
 )
 
@@ -129,8 +132,8 @@ func (r *Reader) Starter() string {
 		return comment("The project has several HIP builds. Put one of these in place of the last line:"+alternatives(ambiguous.recipes, nil)) + starterNone
 	case r.files.First(".", setupFile, "pyproject.toml") != "":
 		return starterPython + starterWheel
-	case len(r.files.Glob("*.hip")) > 0:
-		return starterFiles
+	case errors.As(err, &notFound) && notFound.sources != "":
+		return Recipe{Build: notFound.sources}.buildKeys(nil)
 	case errors.As(err, &notFound) && len(notFound.nearby) == 1:
 		return notFound.nearby[0].starter()
 	default:
