@@ -1,16 +1,51 @@
 package matrix
 
 import (
+	"io"
 	"os"
 	"path"
 
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
+// furtherCompressions are those that the standard library, and so the agent, lacks.
+var furtherCompressions = []secrets.Compression{
+	{Magic: "\xfd7zXZ\x00", Open: func(r io.Reader) (io.ReadCloser, error) {
+		unpacked, err := xz.NewReader(r)
+		return io.NopCloser(unpacked), err
+	}},
+	{Magic: "\x28\xb5\x2f\xfd", Open: func(r io.Reader) (io.ReadCloser, error) {
+		unpacked, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, err
+		}
+		return unpacked.IOReadCloser(), nil
+	}},
+}
+
+var reasonsToLeaveOut = map[secrets.Finding]string{
+	secrets.HoldsSecret: "it holds a secret",
+	secrets.Unchecked:   "it nests too deeply, or unpacks to too much, to be searched for secrets",
+}
+
 func (r *run) saveArtifacts(a *attempt, cell *results.Cell) error {
 	for _, name := range a.Report.Artifacts {
-		saved, err := r.saveFile(path.Join("artifacts", cell.ID, name), a.path(job.ArtifactsFolder, name))
+		file := a.path(job.ArtifactsFolder, name)
+		// The agent has searched it too, but cannot open every format.
+		finding, err := r.masker.Search(file, furtherCompressions...)
+		if err != nil {
+			return err
+		}
+		if finding != secrets.Clean {
+			cell.Notes = append(cell.Notes, "the artifact "+name+" was left out: "+reasonsToLeaveOut[finding])
+			continue
+		}
+		saved, err := r.saveFile(path.Join("artifacts", cell.ID, name), file)
 		if err != nil {
 			return err
 		}

@@ -96,6 +96,7 @@ func (s *session) snapshot(ctx context.Context, dir string, p *plan.Plan) error 
 	var err error
 	s.source, err = source.Take(ctx, dir, source.Options{Ignore: p.Ignore, KeepGit: p.KeepGit, Except: except})
 	s.options.Source = s.source.Dir
+	s.runners.containers.UseSource(s.source.Dir, s.source.Parts)
 	if _, refused := errors.AsType[source.Refusal](err); err != nil && !refused {
 		return machineError{err}
 	}

@@ -1,19 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"slices"
-	"strconv"
-	"strings"
+	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"dagger.io/dagger"
-	"dagger.io/dagger/engineconn"
+	"github.com/cenkalti/backoff/v5"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
@@ -22,155 +20,128 @@ import (
 )
 
 const (
-	addressVariable = "_EXPERIMENTAL_DAGGER_RUNNER_HOST"
-	cliVariable     = "_EXPERIMENTAL_DAGGER_CLI_BIN"
-	orUseHost       = ", or build on this machine's hipcc with --rocm host"
-
-	dialTimeout = 10 * time.Second
-	// An engine under full load answers slowly, so only a long silence means that it is gone.
-	pingEvery, pingTimeout = 2 * time.Second, 2 * time.Minute
-	closeTimeout           = 3 * time.Second
+	// reconnectFor is how long an engine may be out of reach before the run gives it up.
+	reconnectFor = 10 * time.Second
+	// maxDrops is how often one job is started again.
+	maxDrops = 3
 )
 
 var tracer = otel.Tracer("gfxmatrix")
 
-var errGone = runner.Unusable("the Dagger engine went away: start it again, then go on with --rerun-failed")
+var (
+	errGone    = runner.Unusable("the Dagger engine went away: start it again, then go on with --rerun-failed")
+	errDropped = runner.Unusable("the connection to the Dagger engine keeps dropping: look at the engine's log and the network, " +
+		"then go on with --rerun-failed")
+)
 
-// connection is a session with an engine.
+// connection is a client of an engine. Its requests go to the newest session.
 type connection struct {
 	*dagger.Client
-	// alive ends when the engine is found to be gone, or the connection is closed.
-	alive context.Context
-	end   context.CancelCauseFunc
+	newest atomic.Pointer[session]
+
+	// mu is held while a session is replaced.
+	mu   sync.Mutex
+	gone bool
 }
+
+// route is the SDK's view of a connection.
+type route struct{ newest *atomic.Pointer[session] }
+
+func (r route) Do(request *http.Request) (*http.Response, error) {
+	return r.newest.Load().link.Do(request)
+}
+func (r route) Host() string { return r.newest.Load().link.Host() }
+func (route) Close() error   { return nil }
 
 // Check connects to the engine that a run would use, and returns its version.
 func Check(ctx context.Context) (string, error) {
-	c, err := connect(ctx)
+	s, err := openSession(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer c.close()
-	return c.Version(ctx)
+	defer s.close()
+	return s.version(ctx)
 }
 
 func connect(ctx context.Context) (*connection, error) {
-	if err := findEngine(ctx); err != nil {
+	s, err := openSession(ctx)
+	if err != nil {
 		return nil, err
 	}
 	c := &connection{}
-	c.alive, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	// The SDK does not return while its CLI is still starting an engine, whatever the context says.
-	connected := make(chan error, 1)
-	go func() {
-		var err error
-		c.Client, err = dagger.Connect(c.alive)
-		connected <- err
-	}()
-	select {
-	case <-ctx.Done():
-		c.end(nil)
-		killSession()
-		return nil, ctx.Err()
-	case err := <-connected:
-		if err != nil {
-			c.end(nil)
-			return nil, unreachable(err)
-		}
-	}
-	go c.watch()
-	return c, nil
+	c.newest.Store(s)
+	c.Client, err = dagger.Connect(ctx, dagger.WithConn(route{&c.newest}))
+	return c, err
 }
 
-// findEngine says at once what the SDK would take minutes to give up on.
-func findEngine(ctx context.Context) error {
-	address := os.Getenv(addressVariable)
-	network, place, _ := strings.Cut(address, "://")
+// liveSession connects again if the newest session has ended.
+func (c *connection) liveSession(ctx context.Context) (*session, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	last := c.newest.Load()
 	switch {
-	case os.Getenv("DAGGER_SESSION_PORT") != "":
-		return nil
-	case network == "unix" || network == "tcp":
-		conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, place)
+	case last.alive.Err() == nil:
+		return last, nil
+	case c.gone:
+		return nil, errGone
+	}
+	last.close()
+	s, err := backoff.Retry(ctx, func() (*session, error) {
+		s, err := openSession(ctx)
+		// Under `dagger call` the session is the caller's, so connecting succeeds even if it is dead.
+		if err == nil && !s.works() {
+			s.close()
+			err = errGone
+		}
+		return s, err
+	}, backoff.WithMaxElapsedTime(reconnectFor))
+	if c.gone = err != nil; c.gone {
+		return nil, cmp.Or(ctx.Err(), error(errGone))
+	}
+	c.newest.Store(s)
+	return s, nil
+}
+
+// persist calls work, and again in a new session if the connection drops meanwhile. Work must use
+// nothing that was made in an earlier session.
+func (c *connection) persist(ctx context.Context, work func(*session) error) error {
+	for range 1 + maxDrops {
+		s, err := c.liveSession(ctx)
 		if err != nil {
-			return runner.Unusable(fmt.Sprintf("no Dagger engine answers at %s: start it, or correct %s", address, addressVariable))
+			return err
 		}
-		conn.Close()
-	case address == "" && !slices.ContainsFunc([]string{"docker", "podman", "nerdctl", "finch", "container"}, installed):
-		return runner.Unusable("there is no Dagger engine: install Docker or Podman, set " + addressVariable + orUseHost)
-	}
-	// Left alone, the SDK downloads its CLI even where the same one is installed.
-	if os.Getenv(cliVariable) == "" {
-		if version, _ := exec.CommandContext(ctx, "dagger", "version").Output(); strings.Contains(string(version), " v"+engineconn.CLIVersion+" ") {
-			return os.Setenv(cliVariable, "dagger")
+		if err := work(s); err == nil || ctx.Err() != nil || s.alive.Err() == nil {
+			return err
 		}
 	}
-	return nil
-}
-
-func installed(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
-}
-
-// unreachable keeps the innermost cause of the SDK's error, which comes last.
-func unreachable(err error) error {
-	text := strings.TrimSpace(err.Error())
-	cause := strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:])
-	if strings.Contains(text, "download") {
-		return runner.Unusable(fmt.Sprintf("there is no Dagger engine, as its CLI could not be downloaded (%s): install Dagger v%s%s",
-			strings.TrimSpace(cause[strings.LastIndex(cause, ":")+1:]), engineconn.CLIVersion, orUseHost))
-	}
-	return runner.Unusable(fmt.Sprintf("the Dagger engine could not be started (%s): start Docker or Podman, set %s%s", cause, addressVariable, orUseHost))
-}
-
-// watch notices an engine that is gone, for which a request could wait for ever.
-func (c *connection) watch() {
-	for c.answers() {
-		time.Sleep(pingEvery)
-	}
-}
-
-func (c *connection) answers() bool {
-	ctx, cancel := context.WithTimeout(c.alive, pingTimeout)
-	defer cancel()
-	if _, err := c.Version(ctx); err != nil {
-		c.end(errGone)
-	}
-	return c.alive.Err() == nil
+	return errDropped
 }
 
 // do makes requests of the engine, and puts their failure in words that a diagnosis can read. Under
 // `dagger call` they show as one line with this title.
 func (c *connection) do(ctx context.Context, title string, requests func(context.Context) error) error {
+	s := c.newest.Load()
 	bounded, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(c.alive, cancel)()
+	defer context.AfterFunc(s.alive, cancel)()
 	bounded, span := tracer.Start(bounded, title, trace.WithAttributes(attribute.Bool("dagger.io/ui.encapsulate", true)))
 	defer span.End()
 	err := requests(bounded)
+	if err != nil && ctx.Err() == nil && !s.works() {
+		return errGone
+	}
 	if failed, is := errors.AsType[*dagger.ExecError](err); is {
 		// Its own message is the whole command line, which only misleads.
 		return fmt.Errorf("a command in the container exited with %d\n%s\n%s", failed.ExitCode, failed.Stdout, failed.Stderr)
-	}
-	if err != nil && ctx.Err() == nil && !c.answers() {
-		return errGone
 	}
 	return err
 }
 
 func (c *connection) close() {
-	closed := make(chan error, 1)
-	go func() { closed <- c.Close() }()
-	select {
-	case <-closed: // The results are in, so a complaint about leaving is of no use.
-	case <-time.After(closeTimeout):
-		killSession()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.gone {
+		c.gone = true
+		c.newest.Load().close()
 	}
-	c.end(nil)
-}
-
-// killSession ends the CLI that the SDK started for us, which outlives an engine by minutes. The SDK
-// does not give its process id.
-func killSession() {
-	_ = exec.Command("pkill", "-KILL", "-P", strconv.Itoa(os.Getpid()), "-f", " session --label ").Run() // It may be gone already.
 }

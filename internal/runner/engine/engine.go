@@ -32,6 +32,7 @@ type Runner struct {
 	logs       liveLogs
 	err        error
 	cache      compilerCache
+	source     projectSource
 }
 
 // Open pulls or builds the row's image.
@@ -40,41 +41,58 @@ func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (runner.
 	if r.err != nil {
 		return nil, r.err
 	}
-	e := &environment{runner: r, row: row.Name}
-	err := r.connection.do(ctx, row.Name+": image", func(ctx context.Context) (err error) {
-		if e.container, err = r.base(row, source).Sync(ctx); err != nil {
-			return err
-		}
-		if e.user, err = e.container.User(ctx); err != nil || row.Dockerfile != "" {
-			return err
-		}
-		// The engine gives the name under which it first saw this digest, which may be another's.
-		known, err := e.container.ImageRef(ctx)
-		name, _, _ := strings.Cut(row.Image, "@")
-		_, digest, _ := strings.Cut(known, "@")
-		e.image = name + "@" + digest
+	e := &environment{runner: r, row: row.Name, planned: row, source: source}
+	err := r.connection.persist(ctx, func(s *session) error {
+		_, err := e.restore(ctx, s)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if e.container, err = r.withAgent(ctx, row.Name, e.container.WithUser("0:0")); err != nil {
+	return e, nil
+}
+
+// openImage gives the row's image with the agent in it. A second call gives the same image, even if
+// its tag has moved.
+func (e *environment) openImage(ctx context.Context) (container *dagger.Container, err error) {
+	r, first := e.runner, e.container == nil
+	err = r.connection.do(ctx, e.row+": image", func(ctx context.Context) (err error) {
+		if container, err = r.base(e.planned, e.source).Sync(ctx); err != nil || !first {
+			return err
+		}
+		if e.user, err = container.User(ctx); err != nil || e.planned.Dockerfile != "" {
+			return err
+		}
+		// The engine gives the name under which it first saw this digest, which may be another's.
+		known, err := container.ImageRef(ctx)
+		if err != nil {
+			return err
+		}
+		name, _, _ := strings.Cut(e.planned.Image, "@")
+		_, digest, _ := strings.Cut(known, "@")
+		e.image = name + "@" + digest
+		e.planned.Image = e.image
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
-	r.restoreCache(ctx, e.container)
-	return e, nil
+	if container, err = r.withAgent(ctx, e.row, container.WithUser("0:0")); err != nil {
+		return nil, err
+	}
+	r.restoreCache(ctx, container)
+	return container, nil
 }
 
 func (r *Runner) base(row plan.Row, source string) *dagger.Container {
 	if row.Dockerfile == "" {
 		return r.connection.Container(dagger.ContainerOpts{Platform: platform}).From(row.Image)
 	}
-	host := r.connection.Host()
-	files := host.Directory(filepath.Join(source, row.Context))
+	files := r.connection.readAnew(filepath.Join(source, row.Context))
 	name, err := filepath.Rel(row.Context, row.Dockerfile)
 	if err != nil || !filepath.IsLocal(name) {
 		name = "gfxmatrix.Dockerfile"
-		files = files.WithFile(name, host.File(filepath.Join(source, row.Dockerfile)))
+		files = files.WithFile(name, r.connection.Host().File(filepath.Join(source, row.Dockerfile), dagger.HostFileOpts{NoCache: true}))
 	}
 	options := dagger.DirectoryDockerBuildOpts{Dockerfile: name, Platform: platform}
 	for _, arg := range slices.Sorted(maps.Keys(row.Args)) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // Places in a container. None of ours is in /tmp, which a build may empty.
@@ -31,14 +32,23 @@ const (
 	spoolPath  = "/gfxmatrix/spool"
 
 	neverCachedVariable = "GFXMATRIX_NEVER_CACHED"
+
+	droppedNote = "the connection to the Dagger engine dropped, so the job was started again"
 )
 
 type environment struct {
 	runner           *Runner
 	row, image, user string
+	// planned and source are what Open was given.
+	planned plan.Row
+	source  string
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// container is the row as it is now, and is of use only in session.
 	container *dagger.Container
+	session   *session
+	// kept holds the jobs that have changed the row.
+	kept []runner.Request
 }
 
 func (e *environment) Image() string { return e.image }
@@ -49,31 +59,58 @@ func (e *environment) current() *dagger.Container {
 	return e.container
 }
 
-// Run has the engine cache a job that passes, and never one that fails: the attempt stays out of the
-// cache's key, and a failed job is a failed exec, whose archive comes by way of the spool.
+// Run starts the job again if the connection drops.
 func (e *environment) Run(ctx context.Context, request runner.Request) (outcome runner.Outcome, err error) {
-	err = e.runner.connection.do(ctx, request.Title, func(ctx context.Context) (err error) {
-		if outcome, err = e.attempt(ctx, request); exitStatus(err) == job.ExitNotSpooled {
-			// The engine joined this job with the same one of another run, which took the archive.
-			request.Fresh = true
-			outcome, err = e.attempt(ctx, request)
+	tries := 0
+	err = e.runner.connection.persist(ctx, func(s *session) (err error) {
+		if tries++; tries > 1 && request.Log != nil {
+			fmt.Fprintf(request.Log, "\ngfxmatrix: %s\n", droppedNote)
 		}
-		return err
+		row, err := e.restore(ctx, s)
+		if err != nil {
+			return err
+		}
+		var changed *dagger.Container
+		if outcome, changed, err = e.runIn(ctx, row, request); err != nil || changed == nil {
+			return err
+		}
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		// If the row was restored in a later session meanwhile, this has it restored once more.
+		e.container, e.session = changed, s
+		return e.remember(ctx, request)
 	})
+	if tries > 1 {
+		outcome.Report.Notes = append(outcome.Report.Notes, droppedNote)
+	}
 	return outcome, err
 }
 
-func (e *environment) attempt(ctx context.Context, request runner.Request) (runner.Outcome, error) {
-	outcome := runner.Outcome{Root: sourcePath}
+// runIn also returns the container that a passing job with Keep has left.
+func (e *environment) runIn(ctx context.Context, row *dagger.Container, request runner.Request) (outcome runner.Outcome, changed *dagger.Container, err error) {
+	err = e.runner.connection.do(ctx, request.Title, func(ctx context.Context) (err error) {
+		if outcome, changed, err = e.attempt(ctx, row, request); exitStatus(err) == job.ExitNotSpooled {
+			// The engine joined this job with the same one of another run, which took the archive.
+			request.Fresh = true
+			outcome, changed, err = e.attempt(ctx, row, request)
+		}
+		return err
+	})
+	return outcome, changed, err
+}
+
+// attempt has the engine cache a job that passes, and never one that fails: the attempt stays out of
+// the cache's key, and a failed job is a failed exec, whose archive comes by way of the spool.
+func (e *environment) attempt(ctx context.Context, row *dagger.Container, request runner.Request) (outcome runner.Outcome, changed *dagger.Container, err error) {
+	outcome.Root = sourcePath
 	attempt := job.Attempt{Name: e.runner.logs.newName(), Jobs: max(1, request.Jobs), KeepGoing: request.KeepGoing}
-	row := e.current()
-	container, variable, err := e.withInputs(row, request)
+	container, variable, err := e.withInputs(ctx, row, request)
 	if err != nil {
-		return outcome, err
+		return outcome, nil, err
 	}
 	value, err := json.Marshal(attempt)
 	if err != nil {
-		return outcome, err
+		return outcome, nil, err
 	}
 	container = container.WithVolatileVariable(variable, string(value)).
 		WithExec([]string{agentPath, job.CommandRun}, dagger.ContainerWithExecOpts{RedirectStdin: orderPath})
@@ -86,16 +123,14 @@ func (e *environment) attempt(ctx context.Context, request runner.Request) (runn
 		fetch := []string{agentPath, job.CommandFetch, spoolPath + "/" + attempt.Name, outPath + "/" + job.ArchiveFile}
 		err = download(ctx, e.withSpool(row).WithExec(fetch), request.Dir)
 	case err == nil && request.Keep:
-		e.mu.Lock()
-		e.container = withoutInputs(container, request).WithoutVolatileVariable(variable)
-		e.mu.Unlock()
+		changed = withoutInputs(container, request).WithoutVolatileVariable(variable)
 	}
 	if err != nil {
-		return outcome, err
+		return outcome, nil, err
 	}
 	outcome.Report, err = runner.ReadReport(request.Dir)
 	outcome.Cached = outcome.Report.Attempt != attempt.Name
-	return outcome, err
+	return outcome, changed, err
 }
 
 func (e *environment) withSpool(container *dagger.Container) *dagger.Container {
@@ -104,15 +139,15 @@ func (e *environment) withSpool(container *dagger.Container) *dagger.Container {
 }
 
 // withInputs also returns the name of the variable in which the agent expects the attempt.
-func (e *environment) withInputs(container *dagger.Container, request runner.Request) (*dagger.Container, string, error) {
+func (e *environment) withInputs(ctx context.Context, container *dagger.Container, request runner.Request) (*dagger.Container, string, error) {
 	c := e.runner.connection
 	orderFile, variable, err := e.writeOrder(request)
 	if err != nil {
 		return nil, "", err
 	}
-	source := c.Directory()
-	if request.Source != "" {
-		source = c.Host().Directory(request.Source)
+	source, err := e.runner.directory(ctx, request.Source)
+	if err != nil {
+		return nil, "", err
 	}
 	// The order is a file because the engine shows arguments, and apt-mirror may hold a password.
 	container = e.withSpool(container).WithMountedDirectory(sourcePath, source).WithMountedFile(orderPath, c.Host().File(orderFile))

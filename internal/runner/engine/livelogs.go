@@ -81,7 +81,7 @@ func (l *liveLogs) runFollower(r *Runner, container *dagger.Container) {
 	c := r.connection
 	_, _ = container.WithUnixSocket(socketPath, c.Host().UnixSocket(socket)).
 		WithEnvVariable(neverCachedVariable, rand.Text()).
-		WithExec([]string{agentPath, job.CommandFollow, spoolPath, runPrefix, socketPath}).Sync(c.alive)
+		WithExec([]string{agentPath, job.CommandFollow, spoolPath, runPrefix, socketPath}).Sync(c.newest.Load().alive)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	listener.Close()

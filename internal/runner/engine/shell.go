@@ -33,7 +33,7 @@ func (e *environment) beforeStep(ctx context.Context, request runner.Request) (*
 		return nil, nil, err
 	}
 	request.Fresh = false
-	container, _, err := e.withInputs(e.current(), request)
+	container, _, err := e.withInputs(ctx, e.current(), request)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"dagger.io/dagger"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+)
+
+// restore returns the row's container. In a session that does not have it yet, it opens the image and
+// does the jobs that have changed it. After a dropped connection these come from the engine's cache.
+func (e *environment) restore(ctx context.Context, s *session) (*dagger.Container, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.session == s {
+		return e.container, nil
+	}
+	if e.container != nil {
+		e.runner.cache.forgetCarrier()
+	}
+	container, err := e.openImage(ctx)
+	for _, request := range e.kept {
+		if err != nil {
+			break
+		}
+		if request.Dir, err = os.MkdirTemp(e.runner.Scratch, "restore-"); err != nil {
+			break
+		}
+		_, container, err = e.runIn(ctx, container, request)
+		if err == nil && container == nil {
+			err = runner.Unusable(fmt.Sprintf("the connection to the Dagger engine dropped, and %s failed when it was done again: "+
+				"go on with --rerun-failed", request.Title))
+		}
+		scratch.Remove(request.Dir)
+	}
+	if err == nil {
+		e.container, e.session = container, s
+	}
+	return container, err
+}
+
+// forgetCarrier has the next image that is opened take the place of one from an ended session.
+func (c *compilerCache) forgetCarrier() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.carrier = nil
+}
+
+// remember keeps a job for restore, with a copy of its source, which goes when the job has ended.
+func (e *environment) remember(ctx context.Context, request runner.Request) error {
+	if request.Source != "" {
+		dir, err := os.MkdirTemp(e.runner.Scratch, "kept-")
+		if err != nil {
+			return err
+		}
+		kept := filepath.Join(dir, "source")
+		if err := source.Copy(ctx, request.Source, kept); err != nil {
+			return err
+		}
+		request.Source = kept
+	}
+	request.Log = nil
+	e.kept = append(e.kept, request)
+	return nil
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"dagger.io/dagger"
+	"dagger.io/dagger/engineconn"
+)
+
+const (
+	// An engine under full load answers slowly, so only a long silence means that it is gone.
+	pingEvery, pingTimeout = 2 * time.Second, 2 * time.Minute
+	closeTimeout           = 3 * time.Second
+)
+
+// session is one link to an engine. The containers and folders that were made in it end with it.
+type session struct {
+	link   engineconn.EngineConn
+	client *dagger.Client
+	// alive ends when the link is found to be broken, or is closed.
+	alive context.Context
+	end   context.CancelFunc
+}
+
+func openSession(ctx context.Context) (*session, error) {
+	if err := findEngine(ctx); err != nil {
+		return nil, err
+	}
+	s := &session{}
+	s.alive, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	// The SDK does not return while its CLI is still starting an engine, whatever the context says.
+	connected := make(chan error, 1)
+	go func() {
+		var err error
+		if s.link, err = engineconn.Get(s.alive, &engineconn.Config{}); err == nil {
+			s.client, err = dagger.Connect(s.alive, dagger.WithConn(s.link))
+		}
+		connected <- err
+	}()
+	select {
+	case <-ctx.Done():
+		s.end()
+		killSession()
+		return nil, ctx.Err()
+	case err := <-connected:
+		if err != nil {
+			s.end()
+			return nil, unreachable(err)
+		}
+	}
+	go s.watch()
+	return s, nil
+}
+
+// watch notices an engine that is gone, for which a request could wait for ever.
+func (s *session) watch() {
+	for s.answers(s.version) {
+		time.Sleep(pingEvery)
+	}
+}
+
+func (s *session) version(ctx context.Context) (string, error) { return s.client.Version(ctx) }
+
+// works also has the engine call back, which takes a second connection that may drop by itself.
+func (s *session) works() bool {
+	return s.answers(func(ctx context.Context) (string, error) {
+		return s.client.Host().FindUp(ctx, ".", dagger.HostFindUpOpts{NoCache: true})
+	})
+}
+
+func (s *session) answers(question func(context.Context) (string, error)) bool {
+	ctx, cancel := context.WithTimeout(s.alive, pingTimeout)
+	defer cancel()
+	if _, err := question(ctx); err != nil {
+		s.end()
+	}
+	return s.alive.Err() == nil
+}
+
+func (s *session) close() {
+	closed := make(chan error, 1)
+	go func() { closed <- s.link.Close() }()
+	select {
+	case <-closed: // Nothing more is wanted of the session, so a complaint about leaving is of no use.
+	case <-time.After(closeTimeout):
+		killSession()
+	}
+	s.end()
+}
+
+// killSession ends the CLI that the SDK started for us, which outlives an engine by minutes. The SDK
+// does not give its process id.
+func killSession() {
+	_ = exec.Command("pkill", "-KILL", "-P", strconv.Itoa(os.Getpid()), "-f", " session --label ").Run() // It may be gone already.
+}
