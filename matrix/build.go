@@ -16,7 +16,7 @@ import (
 
 var (
 	// keepGoingOption matches a step whose last command has the option with which make and ninja go on after an error.
-	keepGoingOption = regexp.MustCompile(`(\s-k ?0?|--keep-going|MAKEFLAGS=["']?-?k["']?|KEEP_GOING:\+[^}]*)([\s}][^\n;&]*)?\s*(\(exit \$\?\)\s*)?$`)
+	keepGoingOption = regexp.MustCompile(`(\s-k ?0?|--keep-going|MAKEFLAGS=["']?-?k["']?|KEEP_GOING:\+[^}]*)([ }][^\n;&]*)?\s*(\(exit \$\?\)\s*)?$`)
 	// severalCommands matches a step in which one command's failure keeps the next from running.
 	severalCommands = regexp.MustCompile(`(\n|;|&&)\s*[^\s(]`)
 )

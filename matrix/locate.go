@@ -28,7 +28,7 @@ func indexFiles(dir string) map[string][]string {
 // withoutRoot makes the paths under root relative. It leaves alone a path that only has the same
 // folder names further on, as core/src/k.hip does for the root /src.
 func withoutRoot(text, root string) string {
-	return regexp.MustCompile(`(^|[^\w./+-]|(?:^|\s)-[A-Za-z]+)`+regexp.QuoteMeta(root+"/")).ReplaceAllString(text, "$1")
+	return regexp.MustCompile(`(^|[\s\x60'"‘“(\[<=:,;]|(?:^|\s)-[A-Za-z]+)`+regexp.QuoteMeta(root+"/")).ReplaceAllString(text, "$1")
 }
 
 // locateFault finds a fault's place in the project. It also tries the start of the evidence as part of
