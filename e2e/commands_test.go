@@ -120,7 +120,40 @@ func TestInstalledProgramNeedsNoClone(t *testing.T) {
 	c.env = append(c.env, "GOBIN="+bin)
 	c.exec(0, "go", "install", "./cmd/gfxmatrix")
 	must(t, os.RemoveAll(c.dir))
+	caches := newProject(t, "", nil)
+	p.env = []string{"XDG_CACHE_HOME=" + caches.dir}
 	wantIn(t, p.exec(0, filepath.Join(bin, "gfxmatrix"), "run"), "1 passed")
+	caches.shell("test -x gfxmatrix/agent/*")
+
+	// Copied to a machine without Go, the program is its own agent.
+	p.env = []string{"XDG_CACHE_HOME=" + t.TempDir(), withoutGo(t)}
+	wantIn(t, p.exec(0, filepath.Join(bin, "gfxmatrix"), "run"), "1 passed")
+}
+
+// withoutGo is a PATH on which there is all that this one has, but Go.
+func withoutGo(t *testing.T) string {
+	t.Helper()
+	tools := newProject(t, "", nil)
+	tools.shell(`IFS=:; for dir in $PATH; do ln -s "$dir"/* . 2>/dev/null || true; done; rm -f go gfxmatrix`)
+	return "PATH=" + tools.dir
+}
+
+func TestArchiveBringsItsAgentAndRunsTheDemo(t *testing.T) {
+	engineTest(t)
+	c := clone(t)
+	c.env = append(c.env, "PLATFORMS=linux/amd64")
+	c.shell("make dist; mkdir bin; tar -C bin -xf dist/*.tar.gz gfxmatrix")
+
+	caches := newProject(t, "", nil)
+	p := newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+"build: 'true'", nil)
+	p.env = []string{"XDG_CACHE_HOME=" + caches.dir, withoutGo(t)}
+	p.exec(0, c.path("bin/gfxmatrix"), "run")
+	caches.shell("test -x gfxmatrix/agent/*")
+
+	// The image has no Go and no engine, so the program is not built again, and the demo turns to its hipcc.
+	status, printed, _ := c.byHand("trixie", "", "make --old-file=build demo")
+	wantEqual(t, "the demo's exit code", status, 0)
+	wantIn(t, printed, "host (5.7)", "4 passed")
 }
 
 func TestModuleWorksFromAnotherClone(t *testing.T) {

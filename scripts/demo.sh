@@ -18,7 +18,7 @@ if ! command -v hipcc >/dev/null; then
 	as_root=(env DEBIAN_FRONTEND=noninteractive)
 	((EUID == 0)) || as_root=(sudo "${as_root[@]}")
 	"${as_root[@]}" apt-get update -qq
-	"${as_root[@]}" apt-get install -qq --yes --no-install-recommends hipcc g++ ccache >/dev/null
+	"${as_root[@]}" apt-get install -qq --yes --no-install-recommends hipcc g++ >/dev/null
 fi
-# Debian's hipcc is too old for two of the default targets.
+# Debian 12 has a hipcc that is too old for two of the default targets.
 exec bin/gfxmatrix run --rocm host --gfx gfx906,gfx908,gfx90a,gfx1030

@@ -1,4 +1,4 @@
-# hipcc takes its targets from HCC_AMDGPU_TARGET. Compiling apart from linking lets ccache help.
+# hipcc takes its targets from HCC_AMDGPU_TARGET.
 saxpy: saxpy.o
 	hipcc $< -o $@
 
