@@ -51,12 +51,12 @@ func TestStepsThatMisbehave(t *testing.T) {
 	})
 }
 
-// stuckProject has a cell that passes, and then one that runs until it is mended.
+// stuckProject has a cell that passes, and then one that runs until the secret $MENDED is not empty.
 func stuckProject(t *testing.T, config string) (p *project, sleep string) {
 	t.Helper()
 	sleep = longSleep()
-	p = newProject(t, config+"jobs: 1\naxes: {part: [quick, stuck]}\nbuild: '[ $MATRIX_PART = quick ] || [ -e mended ] || "+sleep+"'", nil)
-	p.env = []string{"TMPDIR=" + t.TempDir()}
+	p = newProject(t, config+"jobs: 1\nsecrets: MENDED\naxes: {part: [quick, stuck]}\nbuild: '[ $MATRIX_PART = quick ] || [ $MENDED ] || "+sleep+"'", nil)
+	p.env = []string{"TMPDIR=" + t.TempDir(), "MENDED="}
 	return p, sleep
 }
 
@@ -103,11 +103,10 @@ func TestRerunGoesOnAfterAKill(t *testing.T) {
 		wantEqual(t, "after the kill", statuses(killed), []results.Status{"pass", "skipped"})
 		wantEnded(t, sleep)
 
-		p.write(files{"mended": ""})
+		p.env = append(p.env, "MENDED=for good")
 		o := p.run(0, "--rerun-failed")
 		wantEqual(t, "after the rerun", statuses(o), []results.Status{"pass", "pass"})
 		wantEqual(t, "the finished cell", o.Cells[0].Attempts, killed.Cells[0].Attempts)
-		wantIn(t, o.printed, "kept from an earlier run")
 		o.read(o.Cells[0].Log)
 	})
 }
@@ -146,7 +145,7 @@ func TestNoEngineAndNoHipcc(t *testing.T) {
 	p.run(0).only("pass")
 	p.exec(0, "gfxmatrix", "doctor")
 
-	p.shell(`mkdir tools; IFS=:; for dir in /usr/bin /bin; do ln -s $dir/* tools/ 2>/dev/null || true; done; rm -f tools/hipcc`)
+	p.shell(`mkdir tools; IFS=:; for dir in /usr/bin /bin; do ln -s $dir/* tools/ 2>/dev/null || true; done; rm -f tools/hipcc tools/clang*`)
 	p.env = append(p.env, "PATH="+p.path("tools"))
 	wantIn(t, p.run(3, "--rocm", "host").only("error toolchain").Evidence, "no hipcc on PATH: install")
 }

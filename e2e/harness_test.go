@@ -120,7 +120,7 @@ func (p *project) command(program string, args ...string) *exec.Cmd {
 	}
 	command := exec.Command(program, args...)
 	command.Dir = p.dir
-	command.Env = append(os.Environ(), "GITHUB_ACTIONS=", "GITHUB_STEP_SUMMARY=", "NO_COLOR=1", "XDG_CACHE_HOME="+shared,
+	command.Env = append(os.Environ(), "GITHUB_ACTIONS=", "GITHUB_STEP_SUMMARY=", "NO_COLOR=1", "XDG_CACHE_HOME="+filepath.Join(shared, "cache"),
 		"PATH="+shared+":"+os.Getenv("PATH"))
 	command.Env = append(command.Env, p.env...)
 	return command

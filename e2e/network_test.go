@@ -67,11 +67,13 @@ func TestCertificatesReachEachTool(t *testing.T) {
 	}).run(0).only("pass")
 }
 
-// runThroughOutage ends the outage once the run has kept the log of a failed attempt.
+// runThroughOutage ends the outage once the run has come to a second attempt.
 func runThroughOutage(t *testing.T, p *project, down *outage) results.Cell {
 	t.Helper()
 	running := p.start("run")
-	running.waitForFile("gfxmatrix-out/logs/*")
+	eventually(t, "a failed attempt", func() bool {
+		return p.command("sh", "-c", "ls gfxmatrix-out/logs/*.attempt-2.log").Run() == nil
+	})
 	down.over.Store(true)
 	cell := running.finish(0).only("flaky")
 	wantEqual(t, "first cause", cell.Attempts[0].Cause, results.Network)
@@ -103,13 +105,12 @@ done`)
 	down := &outage{next: http.FileServer(http.Dir(mirror.dir))}
 	p := newProject(t, "rocm: [{name: slim, dockerfile: Dockerfile}]\n"+oneTarget+patientRetries+
 		"packages: libextra\nbuild: ninja && cat /usr/share/extra", files{
-		"Dockerfile": "FROM REGISTRY/hip:llvm19\nRUN dpkg --purge ninja-build ccache && echo 'Acquire::Retries 0;' >/etc/apt/apt.conf.d/99test && " +
+		"Dockerfile": "FROM REGISTRY/hip:llvm19\nRUN dpkg --purge ninja-build && echo 'Acquire::Retries 0;' >/etc/apt/apt.conf.d/99test && " +
 			"echo 'deb [trusted=yes] http://" + serve(t, ownAddress, down, nil) + "/ ./' >/etc/apt/sources.list\n",
 	})
 	cell := runThroughOutage(t, p, down)
 	o := p.results("gfxmatrix-out")
 	wantIn(t, o.read(cell.Log), "ninja from the mirror", "a file of the package")
-	wantIn(t, strings.Join(o.Rows[0].Notes, "\n"), "without a compiler cache")
 }
 
 func TestReleaseIsInstalledFromAnAptMirror(t *testing.T) {

@@ -46,14 +46,6 @@ func (r *running) waitForText(text string) {
 	eventually(r.t, text, func() bool { return strings.Contains(r.text(), text) })
 }
 
-func (p *project) waitForFile(pattern string) {
-	p.t.Helper()
-	eventually(p.t, pattern, func() bool {
-		names, _ := filepath.Glob(p.path(pattern))
-		return len(names) > 0
-	})
-}
-
 func (r *running) finish(code int) outcome {
 	r.t.Helper()
 	defer time.AfterFunc(patience, func() { _ = r.process.Process.Kill() }).Stop()
@@ -83,4 +75,10 @@ func isRunning(command string) bool {
 		}
 	}
 	return false
+}
+
+// interrupt ends a run as Ctrl-C does.
+func (r *running) interrupt() {
+	must(r.t, r.process.Process.Signal(os.Interrupt))
+	r.finish(130)
 }
