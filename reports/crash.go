@@ -38,7 +38,7 @@ func crashFacts(run *results.Run, f finding, cells map[string]*results.Cell) fac
 	list.add("unfinished", sentence, r.Unfinished)
 	if f.example.Status.Red() {
 		list.add("builds on", sentence, nearestPass(run, f.example))
-		list.add("to tolerate", literal, knownEntry(run, f, cells))
+		list.add("tolerate", literal, knownEntry(run, f, cells))
 	}
 	return list
 }
