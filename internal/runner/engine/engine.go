@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"dagger.io/dagger"
@@ -63,16 +62,10 @@ func (e *environment) openImage(ctx context.Context) (container *dagger.Containe
 		if e.user, err = container.User(ctx); err != nil || e.planned.Dockerfile != "" {
 			return err
 		}
-		// The engine gives the name under which it first saw this digest, which may be another's.
-		known, err := container.ImageRef(ctx)
-		if err != nil {
-			return err
+		if e.image, err = withDigest(ctx, e.planned.Image, container); err == nil {
+			e.planned.Image = e.image
 		}
-		name, _, _ := strings.Cut(e.planned.Image, "@")
-		_, digest, _ := strings.Cut(known, "@")
-		e.image = name + "@" + digest
-		e.planned.Image = e.image
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
