@@ -1,2 +1,2 @@
-modmul.o: modmul.hip
-	hipcc -O2 -c $< -o $@
+mean.o: mean.hip wide.h
+	hipcc -O0 -c $< -o $@
