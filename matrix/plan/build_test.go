@@ -70,6 +70,8 @@ func TestTools(t *testing.T) {
 		"cmake-args: [-G Ninja]":                                     "cmake ninja",
 		"env: {CMAKE_GENERATOR: Ninja}":                              "cmake ninja",
 		"workdir: fetch":                                             "cmake git make",
+		"build: meson setup b":                                       "meson ninja",
+		"build: autoreconf -i":                                       "autoconf automake",
 		"build: hipcc a.hip":                                         "",
 		"build: hipcc a.hip\nkeep-git: true":                         "git",
 		"build: hipcc a.hip\ntest: ctest":                            "cmake",
@@ -92,6 +94,36 @@ func TestTools(t *testing.T) {
 		t.Run(config, func(t *testing.T) {
 			project[defaultFile] = config
 			expect(t, "tools", strings.Join(mustLoad(t, project.writeTo(t, t.TempDir()), Selection{}).Tools, " "), want)
+		})
+	}
+}
+
+func TestStarterBuildsWhatNoFileWould(t *testing.T) {
+	for name, project := range map[string]files{
+		"CMake": {"src/" + cmakeLists: `project(a CXX)
+			option(USE_HIP "" OFF)
+			option(ARCH_GFX90A "" OFF)
+			option(ARCH_GFX942 "" OFF)
+			if(USE_HIP)
+			  find_package(hip)
+			endif()`},
+		"make":      {"a: b/Makefile": "ARCH = gfx906\na:\n\thipcc --offload-arch=$(ARCH) a.hip"},
+		"Meson":     {"meson.build": "", "meson.options": "option('hip', type: 'feature')"},
+		"Autotools": {"configure.ac": "AC_ARG_ENABLE([hip])"},
+		"PyTorch":   {"setup.py": `CUDAExtension; os.getenv("FORCE_CUDA")`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := project.writeTo(t, t.TempDir())
+			without := mustLoad(t, dir, Selection{})
+			starter, err := Starter(dir)
+			if err != nil {
+				t.Fatal(err)
+			}
+			with := mustLoad(t, files{defaultFile: string(starter)}.writeTo(t, dir), Selection{})
+			expect(t, "workdir", with.Workdir, without.Workdir)
+			expect(t, "build", strings.TrimSpace(with.Build), without.Build)
+			expect(t, "choices left to make", with.BuildReasons, nil)
+			expect(t, "choices made", len(without.BuildReasons) > 0, true)
 		})
 	}
 }

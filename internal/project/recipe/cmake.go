@@ -145,8 +145,8 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 		if !switched && !t.givenOnCommandLine(request) && r.onlyFindsPackage(dir) {
 			t = t.withHipcc("the project calls find_package(hip)")
 		}
-		if adjust {
-			t = t.withoutCUDA().withCompiler().withROCm().withTarget(switched, request)
+		if t = t.withROCm(); adjust {
+			t = t.withoutCUDA().withCompiler().withTarget(switched, request)
 		}
 		args := slices.Concat(t.added, request.CMakeArgs)
 		build := assignments(t.exported) + command(cmakeConfigure, args...) + "\n" + cmakeBuild

@@ -105,3 +105,11 @@ func TestCMakeTarget(t *testing.T) {
 		"the user's own":      {files{lists: perTarget}, withArgs("-DARCH_GFX90A=ON"), "cmake -DARCH_GFX90A=ON"},
 	})
 }
+
+func TestHIPThatIsLeftOffIsMentioned(t *testing.T) {
+	got, err := files{lists: switchedOff}.reader().Choose(Request{MayLackDeviceCode: true})
+	const want = "HIP is off, and is left so since verify is not always. -DAPP_HIP=ON turns HIP on (CMakeLists.txt:3)."
+	if err != nil || len(got.Reasons) != 1 || got.Reasons[0] != want {
+		t.Errorf("got %q (%v), want %q", got.Reasons, err, want)
+	}
+}

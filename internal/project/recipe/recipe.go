@@ -115,6 +115,7 @@ func (r *Reader) Choose(request Request) (Recipe, error) {
 	case len(below) > 0 && request.Workdir == "":
 		return Recipe{}, &Ambiguous{below, request.CMakeArgs}
 	case len(recipes) == 1:
+		recipes[0].Reasons = append(recipes[0].Reasons, r.leftOff(recipes[0], request)...)
 		return recipes[0], nil
 	case len(recipes) > 1:
 		return Recipe{}, &Ambiguous{recipes, request.CMakeArgs}
@@ -124,6 +125,20 @@ func (r *Reader) Choose(request Request) (Recipe, error) {
 		below = r.withoutHIP(dir, request)
 	}
 	return Recipe{}, &NotFound{dir, below, r.compileSources(dir)}
+}
+
+// leftOff warns of a build that passes without HIP only because the configuration lets it.
+func (r *Reader) leftOff(chosen Recipe, request Request) []string {
+	if !request.MayLackDeviceCode || chosen.hip > mentioned {
+		return nil
+	}
+	request.MayLackDeviceCode = false
+	for _, other := range r.inFolder(chosen.Workdir, request) {
+		if i := slices.IndexFunc(other.Reasons, func(reason string) bool { return strings.Contains(reason, turnsHIPOn) }); i >= 0 {
+			return []string{"HIP is off, and is left so since verify is not always. " + other.Reasons[i]}
+		}
+	}
+	return nil
 }
 
 // inFolder returns the ways to build dir with the first of its build systems that compiles HIP, or
