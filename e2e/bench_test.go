@@ -2,19 +2,24 @@ package e2e_test
 
 import (
 	"crypto/rand"
+	"flag"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 )
 
+var rounds = flag.Int("rounds", 1, "how often each benchmark is repeated, for a median")
+
 const (
 	hostFiles, kernelFiles = 8, 6
 	benchTargets           = "gfx906 gfx908 gfx90a gfx1030"
 	benchRow               = "rocm: [{name: debian, image: REGISTRY/hip:debian}]\n"
-	rounds                 = 3
+	thrustRow              = "rocm: [{name: forky, image: REGISTRY/hip:forky}]\npackages: [librocthrust-dev, librocprim-dev, cmake, ninja-build, ccache]\n"
 )
 
 const hostSource = `#include <algorithm>
@@ -50,11 +55,61 @@ const benchMakefile = `HOST = $(patsubst %.cpp,%.o,$(wildcard *.cpp))
 DEVICE = $(patsubst %.hip,%.o,$(wildcard *.hip))
 libbench.a: $(HOST) $(DEVICE)
 	ar rcs $@ $^
-host: $(HOST)
 %.o: %.cpp
 	g++ -O2 -c $< -o $@
 %.o: %.hip
 	hipcc -O2 $(HIPFLAGS) -c $< -o $@
+`
+
+var thrustSources = files{
+	"CMakeLists.txt": `cmake_minimum_required(VERSION 3.21)
+project(bench LANGUAGES CXX HIP)
+find_package(rocthrust REQUIRED)
+file(GLOB sources *.hip)
+add_library(bench ${sources})
+target_include_directories(bench PRIVATE $<TARGET_PROPERTY:roc::rocthrust,INTERFACE_INCLUDE_DIRECTORIES>)
+`,
+	"sum.hip": `#include <thrust/device_vector.h>
+#include <thrust/reduce.h>
+float NAME(const thrust::device_vector<float> &v) { return thrust::reduce(v.begin(), v.end()); }
+`,
+	"saxpy.hip": `#include <thrust/device_vector.h>
+#include <thrust/transform.h>
+struct NAME_step { float a; __host__ __device__ float operator()(float x, float y) const { return a * x + y; } };
+void NAME(float a, const thrust::device_vector<float> &x, thrust::device_vector<float> &y) {
+  thrust::transform(x.begin(), x.end(), y.begin(), y.begin(), NAME_step{a});
+}
+`,
+	"offsets.hip": `#include <thrust/device_vector.h>
+#include <thrust/scan.h>
+void NAME(thrust::device_vector<int> &v) { thrust::exclusive_scan(v.begin(), v.end(), v.begin()); }
+`,
+	"largest.hip": `#include <rocprim/rocprim.hpp>
+hipError_t NAME(void *scratch, size_t &bytes, const double *in, double *out, size_t n) {
+  return rocprim::reduce(scratch, bytes, in, out, n, rocprim::maximum<double>());
+}
+`,
+}
+
+// thrustBuild configures and builds one target in the folder $1, for the target $2, with further options for CMake.
+const thrustBuild = `#!/bin/bash -e
+cmake -GNinja -B "$1" -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES="$2" "${@:3}"
+cmake --build "$1" --parallel "$JOBS"
+`
+
+// thrustLoop prints the seconds of the loop with ccache, and of the floor: each target's device work and
+// the host work once, with nothing to configure.
+const thrustLoop = `#!/bin/bash -e
+export JOBS=1 CCACHE_DIR=$PWD/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+TIMEFORMAT=loop=%R
+time printf '%s\n' $TARGETS | xargs -P "$(nproc)" -I{} ./build.sh {} {} -DCMAKE_{CXX,HIP}_COMPILER_LAUNCHER=ccache
+for target in $TARGETS; do
+  ninja -C "$target" -t commands | sed -n 's/.*ccache \(.*\) -MD .* -x hip/\1 -o half$$.o -x hip/p' >commands
+  sed 's/$/ --cuda-device-only/' commands >>halves
+done
+sed 's/$/ --cuda-host-only/' commands >>halves
+TIMEFORMAT=floor=%R
+time xargs -a halves -d '\n' -P "$(nproc)" -n 1 sh -c
 `
 
 // fresh gives code symbol names that no cache has seen.
@@ -84,6 +139,16 @@ func bare(p *project) {
 		benchTargets, runtime.NumCPU()))
 }
 
+// printedFigure reads a line name=number from the log of a run's first cell.
+func printedFigure(b *testing.B, o outcome, name string) float64 {
+	b.Helper()
+	_, rest, _ := strings.Cut("\n"+o.read(o.Cells[0].Log), "\n"+name+"=")
+	line, _, _ := strings.Cut(rest, "\n")
+	figure, err := strconv.ParseFloat(line, 64)
+	must(b, err)
+	return figure
+}
+
 // samples collects figures by their unit, and reports the median of each.
 type samples map[string][]float64
 
@@ -98,7 +163,8 @@ func (s samples) report(b *testing.B) {
 	}
 }
 
-var doors = map[string]func(*project){
+// entryPoints are the command and the Dagger module.
+var entryPoints = map[string]func(*project){
 	"cli":    func(p *project) { p.run(0) },
 	"module": func(p *project) { p.call(0, "matrix") },
 }
@@ -107,13 +173,13 @@ var doors = map[string]func(*project){
 func BenchmarkAgainstBare(b *testing.B) {
 	needEngine(b)
 	needProgram(b, "hipcc")
-	for _, door := range []string{"cli", "module"} {
-		b.Run(door, func(b *testing.B) {
-			run := func(p *project) float64 { return timed(func() { doors[door](p) }) }
+	for _, entry := range slices.Sorted(maps.Keys(entryPoints)) {
+		b.Run(entry, func(b *testing.B) {
+			run := func(p *project) float64 { return timed(func() { entryPoints[entry](p) }) }
 			// This pulls the image, prepares the row and builds the module.
 			run(newProject(b, benchRow+"gfx: "+benchTargets+"\nverify: never\nbuild: 'true'", nil))
 			s := samples{}
-			for range rounds {
+			for range *rounds {
 				p := benchProject(b, "")
 				whole := timed(func() { bare(p) })
 				s.add("bare-s", whole)
@@ -124,37 +190,101 @@ func BenchmarkAgainstBare(b *testing.B) {
 				s.add("edited", run(p)/whole)
 				s.add("unchanged", run(p)/whole)
 				s.add("fused", run(benchProject(b, "fuse: true"))/whole)
+				if entry == "cli" {
+					s.add("replayed", replayed(b, p)/whole)
+				}
 			}
 			s.report(b)
 		})
 	}
 }
 
-// BenchmarkHostShare shows how the generated project's compile time divides.
-func BenchmarkHostShare(b *testing.B) {
-	needProgram(b, "hipcc")
-	p := benchProject(b, "")
-	host := timed(func() { p.shell("make host") })
-	device := timed(func() { p.shell("make HIPFLAGS=--offload-arch=gfx90a") })
-	samples{"host-share": {host / (host + device)}}.report(b)
+// replayed times a run that takes every cell from --cache-dir. Of the engine it asks only the image's
+// digest, so a new one would do the same work.
+func replayed(b *testing.B, p *project) float64 {
+	b.Helper()
+	saved := b.TempDir()
+	p.run(0, "--cache-dir", saved)
+	return timed(func() { p.run(0, "--cache-dir", saved) })
+}
+
+// BenchmarkThrust is a CMake project on rocThrust and rocPRIM in which every file is HIP. The loop runs
+// in the same image, as the step of a cell that does without our compiler cache.
+func BenchmarkThrust(b *testing.B) {
+	needEngine(b)
+	project := func(config string) *project {
+		p := newProject(b, thrustRow+config, files{"build.sh": thrustBuild, "loop.sh": thrustLoop})
+		for name, content := range thrustSources {
+			p.write(files{name: fresh(content)})
+		}
+		return p
+	}
+	s := samples{}
+	for range *rounds {
+		o := project(oneTarget + "verify: never\ncompiler-cache: false\nbuild: TARGETS='" + benchTargets + "' ./loop.sh").run(0)
+		loop, floor := printedFigure(b, o, "loop"), printedFigure(b, o, "floor")
+		config := "gfx: " + benchTargets + "\n"
+		// This prepares the row for four targets.
+		project(config + "verify: never\nbuild: 'true'").run(0)
+		// The folder's name is new, so that the cache knows nothing that CMake runs there either.
+		p := project(config + `build: ./build.sh build` + rand.Text() + ` "$GFX"`)
+		cold := timed(func() { p.run(0) })
+		s.add("loop-s", loop)
+		s.add("floor", floor/loop)
+		s.add("cold", cold/loop)
+		s.add("cold/floor", cold/floor)
+		p.write(files{"sum.hip": fresh(thrustSources["sum.hip"])})
+		s.add("edited", timed(func() { p.run(0) })/loop)
+	}
+	s.report(b)
+}
+
+// compileLoop prints the microseconds that a small compile takes longer through the agent. It alternates
+// the two ways, so that both meet the same machine. With $1, each source is new to the cache.
+const compileLoop = `#!/bin/bash -e
+real=$(readlink -f "$(command -v gcc)").real more=0 count=200
+for ((i = 0; i < count; i++)); do
+  echo "int n$UNIQUE${1:+$i};" >a.c
+  start=${EPOCHREALTIME/./}
+  gcc -c a.c
+  middle=${EPOCHREALTIME/./}
+  "$real" -c a.c
+  ((more += 2 * middle - start - ${EPOCHREALTIME/./})) || true
+done
+echo "more=$((more / count))"
+`
+
+// BenchmarkCompileThroughAgent is what standing in front of the compiler adds to one compile.
+func BenchmarkCompileThroughAgent(b *testing.B) {
+	needEngine(b)
+	s := samples{}
+	for range *rounds {
+		for unit, config := range map[string]string{
+			"ms/compile": "compiler-cache: false\nbuild: ./loop.sh", "ms/miss": "build: ./loop.sh new", "ms/hit": "build: ./loop.sh",
+		} {
+			p := newProject(b, benchRow+oneTarget+"verify: never\nenv: {UNIQUE: "+rand.Text()+"}\n"+config, files{"loop.sh": compileLoop})
+			s.add(unit, printedFigure(b, p.run(0), "more")/1000)
+		}
+	}
+	s.report(b)
 }
 
 // BenchmarkEmptyCells is gfxmatrix's own cost: a whole run of empty builds, divided by its cells.
 func BenchmarkEmptyCells(b *testing.B) {
 	needEngine(b)
-	for _, door := range []string{"cli", "module"} {
+	for _, entry := range slices.Sorted(maps.Keys(entryPoints)) {
 		for _, cells := range []int{20, 200} {
-			b.Run(fmt.Sprint(door, "/", cells), func(b *testing.B) {
+			b.Run(fmt.Sprint(entry, "/", cells), func(b *testing.B) {
 				config := benchRow + oneTarget + "verify: never\nbuild: 'true'\n"
-				doors[door](newProject(b, config, nil))
+				entryPoints[entry](newProject(b, config, nil))
 				config += "axes:\n  n:\n"
 				for n := range cells {
 					config += fmt.Sprintf("    - %d\n", n)
 				}
 				s := samples{}
-				for range rounds {
+				for range *rounds {
 					p := newProject(b, config, nil)
-					s.add("s/cell", timed(func() { doors[door](p) })/float64(cells))
+					s.add("s/cell", timed(func() { entryPoints[entry](p) })/float64(cells))
 				}
 				s.report(b)
 			})

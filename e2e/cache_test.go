@@ -2,13 +2,23 @@ package e2e_test
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"io/fs"
+	mathrand "math/rand/v2"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app/bisect"
+	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
+	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 func TestWarmCachesAndFusingChangeNoVerdict(t *testing.T) {
@@ -27,7 +37,7 @@ func TestWarmCachesAndFusingChangeNoVerdict(t *testing.T) {
 			engineTest(t)
 			p := newProject(t, "", files{"Makefile": makefile, "kernel.hip": c.kernel + "int n" + rand.Text() + ";\n"})
 			for _, config := range []string{"rocm: [6.2, 6.0.0]", "rocm: [6.0.0, 6.2]", "rocm: [6.2, 6.0.0]\nfuse: true"} {
-				p.configure(config + "\ngfx: [gfx90a, gfx1030]")
+				p.configure(config + "\ninvestigate: 0\ngfx: [gfx90a, gfx1030]")
 				o := p.run(1).want(c.want)
 				for _, cell := range o.Cells {
 					if cell.Status.Passed() && !cell.Fused {
@@ -71,11 +81,9 @@ func TestEditOfADeviceOnlyHeaderIsSeen(t *testing.T) {
 
 func TestNewHeaderThatHidesAnotherIsSeen(t *testing.T) {
 	onBothRunners(t, func(t *testing.T, config string) {
-		needProgram(t, "ccache")
-		// ccache takes no shortcut with files that are less than a second old.
-		config += "build: sleep 1; mkdir -p made; sh generate; c++ -Ifirst -I made -Isecond -c host.cpp\n"
-		for _, change := range []files{{"first/shared.h": "#error hidden\n"}, {"generate": "echo '#error hidden' >made/shared.h"}} {
-			p := newProject(t, config, files{"host.cpp": "#include <shared.h>\nint n" + rand.Text() + ";", "generate": "", "second/shared.h": ""})
+		config += "build: mkdir -p made/a/b/c/d; sh generate; c++ -Ifirst -I made -Isecond -c host.cpp\n"
+		for _, change := range []files{{"first/a/b/c/d/shared.h": "#error hidden\n"}, {"generate": "echo '#error hidden' >made/a/b/c/d/shared.h"}} {
+			p := newProject(t, config, files{"host.cpp": "#include <a/b/c/d/shared.h>\nint n" + rand.Text() + ";", "generate": "", "second/a/b/c/d/shared.h": ""})
 			p.run(0)
 			p.write(change)
 			p.run(1).only("fail compile-error")
@@ -85,7 +93,7 @@ func TestNewHeaderThatHidesAnotherIsSeen(t *testing.T) {
 
 func TestHeaderThatSetupInstallsIsSeen(t *testing.T) {
 	engineTest(t)
-	p := newProject(t, oneImage+noKernels+"setup: sh deps\nsetup-files: deps\nbuild: sleep 1; c++ -c host.cpp", files{
+	p := newProject(t, oneImage+noKernels+"setup: sh deps\nsetup-files: deps\nbuild: c++ -c host.cpp", files{
 		"host.cpp": "#include <dep.h>\nint n" + rand.Text() + ";", "deps": "touch -d yesterday /usr/include/dep.h\n",
 	})
 	p.run(0)
@@ -95,47 +103,155 @@ func TestHeaderThatSetupInstallsIsSeen(t *testing.T) {
 
 func TestCacheLeavesATestItsPaths(t *testing.T) {
 	t.Parallel()
-	needProgram(t, "ccache")
 	newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+`build: c++ -c "$PWD/main.cpp" && c++ main.o
 test: ./a.out`, files{"main.cpp": "#include \"here.h\"\nint main() { return *here != '/'; }", "here.h": "const char *here = __FILE__;"}).run(0)
 }
 
 func TestBuildGoesOnWithoutAWritableCache(t *testing.T) {
 	t.Parallel()
-	needProgram(t, "ccache")
 	p := newProject(t, scriptedRow(t, nil)+oneTarget+noKernels+"build: c++ -c a.cpp", files{"a.cpp": "", "cache/ccache-installed": "no folder"})
 	wantIn(t, p.run(0, "--cache-dir", "cache").printed, "without a compiler cache")
 }
 
+// storedResults counts the results in a saved compiler cache.
+func storedResults(t *testing.T, dir string) int {
+	t.Helper()
+	found, err := filepath.Glob(filepath.Join(dir, "*", "compiles", "keys", "*", "*", "*.json"))
+	must(t, err)
+	return len(found)
+}
+
 func TestHostCodeIsCompiledOnce(t *testing.T) {
 	onBothRunners(t, func(t *testing.T, config string) {
-		for _, program := range []string{"ccache", "cmake", "make", "g++"} {
+		for _, program := range []string{"cmake", "make", "g++"} {
 			needProgram(t, program)
 		}
-		config = strings.Replace(config, oneTarget, "gfx: [gfx90a, gfx1030, gfx1100]\n", 1)
-		for _, build := range []string{"make host.o && cp host.o made.o", "cmake -B build && cmake --build build && cp build/*/*.dir/*.o made.o"} {
-			// The object holds random bytes that the assembler reads and ccache does not see.
-			p := newProject(t, config+"artifacts: made.o\nbuild: head -c 16 /dev/urandom >random && "+build, files{
-				"host.cpp":       fmt.Sprintf(`asm(".incb" "in \"" RANDOM "\""); int n%s;`, rand.Text()),
-				"Makefile":       "CPPFLAGS = -DRANDOM='\"random\"'\n",
-				"CMakeLists.txt": "project(test CXX)\nadd_library(host host.cpp)\ntarget_compile_definitions(host PRIVATE RANDOM=\"../random\")\n",
-			})
-			objects := func(args ...string) map[string]bool {
-				p.write(files{"unique": rand.Text()})
-				o, distinct := p.run(0, args...), map[string]bool{}
-				for _, cell := range o.Cells {
-					distinct[o.read(cell.Artifacts[0])] = true
-				}
-				return distinct
-			}
-			first := objects("--cache-dir", "saved")
-			wantEqual(t, "compiles in a run", len(first), 1)
-			p.shell("mv saved moved")
-			wantEqual(t, "same object from the saved cache", maps.Equal(objects("--cache-dir", "moved"), first), true)
+		config = strings.Replace(config, oneTarget, "gfx: [gfx90a, gfx1030]\n", 1)
+		for _, build := range []string{"make host.o", "cmake -B build && cmake --build build"} {
+			p := newProject(t, config+"build: "+build, files{"host.cpp": "int n;", "CMakeLists.txt": "project(test CXX)\nadd_library(host host.cpp)\n"})
+			saved := t.TempDir()
+			p.run(0, "--cache-dir", saved, "--gfx", "gfx90a")
+			first := storedResults(t, saved)
+			wantEqual(t, "the first cell stored a result", first > 0, true)
+
+			// A compile that found nothing would add a result, and so would a cache that was not restored.
+			moved := filepath.Join(t.TempDir(), "moved")
+			must(t, os.Rename(saved, moved))
+			p.write(files{"host.cpp": "int edited;"})
+			p.run(0, "--cache-dir", moved)
+			wantEqual(t, "results after an edit, for two targets", storedResults(t, moved), first+1)
+
 			p.configure(p.read("gfxmatrix.yaml") + "\ncompiler-cache: false")
-			wantEqual(t, "compiles without the cache", len(objects("--cache-dir", "moved")), 3)
+			unused := t.TempDir()
+			p.run(0, "--cache-dir", unused, "--gfx", "gfx90a")
+			wantEqual(t, "results without the cache", storedResults(t, unused), 0)
 		}
 	})
+}
+
+func TestHostHalfIsCompiledOnce(t *testing.T) {
+	engineTest(t)
+	p := newProject(t, "rocm: 6.2\ngfx: [gfx90a, gfx1030]\nbuild: $ROCM_PATH/bin/hipcc kernel.hip -o program", files{"kernel.hip": plainKernel + "int main() {}"})
+	saved := t.TempDir()
+	p.run(0, "--cache-dir", saved)
+	// Each target has its own compiler, linker and bundler for the device.
+	wantEqual(t, "results", storedResults(t, saved), 2*3+1)
+}
+
+// buildExamples goes on after a failure, and lists the checksums of all that was built.
+const buildExamples = `#!/bin/bash
+for example; do
+  make -k -C "$example" || status=1
+  find "$example" -type f \( -name '*.o' -o -executable \) -exec sha256sum {} + | sort -k2 | sed 's/^/built /'
+done
+exit $status
+`
+
+func TestCacheChangesNothingInTheExamples(t *testing.T) {
+	engineTest(t)
+	p := newProject(t, "", files{"build.sh": buildExamples})
+	must(t, os.CopyFS(p.dir, os.DirFS("../examples")))
+	sources, err := fs.Glob(os.DirFS(p.dir), "*/*.hip")
+	must(t, err)
+	compare := func(examples string) {
+		var told [2][]string
+		for i, cached := range []bool{true, false} {
+			p.configure(fmt.Sprintf("rocm: 6.2\ngfx: [gfx90a, gfx1030]\ninvestigate: 0\ncompiler-cache: %v\nbuild: ./build.sh %s", cached, examples))
+			_ = p.command("gfxmatrix", "run").Run() // Some cells are red, and the results say which.
+			o := p.results(output.DefaultFolder)
+			for _, cell := range o.Cells {
+				told[i] = append(told[i], cell.ID, string(cell.Status))
+				for _, failure := range cell.Failures {
+					told[i] = append(told[i], failure.Signature)
+				}
+				for line := range strings.Lines(o.read(cell.Log)) {
+					if strings.HasPrefix(line, "built ") || strings.Contains(line, "warning") || strings.Contains(line, "error") {
+						told[i] = append(told[i], line)
+					}
+				}
+			}
+			wantIn(t, strings.Join(told[i], ""), "built ")
+		}
+		wantEqual(t, "with the cache, "+examples, told[0], told[1])
+	}
+	compare("*/")
+	random := mathrand.New(mathrand.NewPCG(3, 4))
+	edits := []string{
+		"#ifdef __gfx1030__\n#warning on the device\n#endif\n", "#ifndef __HIP_DEVICE_COMPILE__\nint onTheHost = 1;\n#endif\n",
+		"#ifdef __gfx1030__\nint broken = undeclared;\n#endif\n",
+	}
+	for _, i := range random.Perm(len(edits)) {
+		source := sources[random.IntN(len(sources))]
+		p.write(files{source: p.read(source) + edits[i]})
+		compare(path.Dir(source))
+	}
+}
+
+func TestPassComesFromTheCacheFolder(t *testing.T) {
+	engineTest(t)
+	p := newProject(t, oneImage+noKernels+"secrets: TOKEN\nartifacts: made\nsetup: touch /ready\nbuild: ls /ready; echo $RANDOM$RANDOM >made", nil)
+	p.env = []string{"TOKEN=the first value"}
+	saved, moved := t.TempDir(), t.TempDir()
+	o := p.run(0, "--cache-dir", saved)
+	made := o.read(o.only("pass").Artifacts[0])
+
+	// The engine's own cache knows no cell with this folder, and a row that is opened restores the compiler cache.
+	must(t, os.Rename(filepath.Join(saved, "passes"), filepath.Join(moved, "passes")))
+	o = p.run(0, "--cache-dir", moved)
+	wantEqual(t, "cached", o.only("pass").Cached, true)
+	wantEqual(t, "artifact", o.read(o.Cells[0].Artifacts[0]), made)
+	_, err := os.Stat(filepath.Join(moved, "ccache-containers"))
+	wantEqual(t, "the row was left unopened", os.IsNotExist(err), true)
+
+	p.env = []string{"TOKEN=another value"}
+	wantEqual(t, "cached with another secret", p.run(0, "--cache-dir", moved).only("pass").Cached, false)
+}
+
+func TestDigestIsFoundWithoutAPull(t *testing.T) {
+	engineTest(t)
+	digest := func(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }
+	const types = "application/vnd.oci.image."
+	layer := digest(rand.Text())
+	config := fmt.Sprintf(`{"architecture": "amd64", "os": "linux", "rootfs": {"type": "layers", "diff_ids": [%q]}}`, layer)
+	manifest := fmt.Sprintf(`{"schemaVersion": 2, "mediaType": %q, "config": {"mediaType": %q, "digest": %q, "size": %d}, "layers": [{"mediaType": %q, "digest": %q, "size": 1}]}`,
+		types+"manifest.v1+json", types+"config.v1+json", digest(config), len(config), types+"layer.v1.tar", layer)
+	image := serve(t, "localhost", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := config
+		switch {
+		case strings.HasSuffix(r.URL.Path, layer):
+			t.Error("the layer was asked for")
+		case strings.Contains(r.URL.Path, "/manifests/"):
+			body = manifest
+			w.Header().Set("Content-Type", types+"manifest.v1+json")
+		}
+		w.Header().Set("Docker-Content-Digest", digest(body))
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(body))
+	}), nil) + "/new:1"
+	containers := &engine.Runner{Scratch: t.TempDir()}
+	defer containers.Close(t.Context())
+	resolved, err := containers.Resolve(t.Context(), plan.Row{Image: image})
+	must(t, err)
+	wantEqual(t, "image", resolved, image+"@"+digest(manifest))
 }
 
 func TestUnchangedCellsAreCachedAndRedOnesNever(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/host"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/replay"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
@@ -40,18 +41,20 @@ type session struct {
 // runners sends each row to the runner of its kind.
 type runners struct {
 	containers *engine.Runner
-	installed  host.Runner
+	// passes stands in front of containers.
+	passes    *replay.Runner
+	installed host.Runner
 }
 
 func (r runners) Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error) {
 	if row.Installed {
 		return r.installed.Open(ctx, row, source)
 	}
-	return r.containers.Open(ctx, row, source)
+	return r.passes.Open(ctx, row, source)
 }
 
 func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err error) {
-	s := &session{request: r, runners: runners{containers: &engine.Runner{}}, masker: secrets.NewMasker(nil)}
+	s := &session{request: r, runners: runners{containers: &engine.Runner{}, passes: &replay.Runner{}}, masker: secrets.NewMasker(nil)}
 	defer func() {
 		if err != nil {
 			s.close(ctx)
@@ -87,7 +90,7 @@ func (s *session) snapshot(ctx context.Context, dir string, p *plan.Plan) error 
 	s.source.Release()
 	except := []string{s.options.Scratch, s.runners.installed.Cache}
 	if s.runners.containers.Cache != "" {
-		except = append(except, s.runners.containers.Cache)
+		except = append(except, s.runners.containers.Cache, s.runners.passes.Dir)
 	}
 	// A baseline that was put in the project is no part of what is built.
 	if info, err := os.Stat(s.request.Baseline); err == nil && !info.IsDir() {
@@ -97,6 +100,10 @@ func (s *session) snapshot(ctx context.Context, dir string, p *plan.Plan) error 
 	s.source, err = source.Take(ctx, dir, source.Options{Ignore: p.Ignore, KeepGit: p.KeepGit, Except: except})
 	s.options.Source = s.source.Dir
 	s.runners.containers.UseSource(s.source.Dir, s.source.Parts)
+	// gpu-test goes on from a build's tree, which a stored pass lacks.
+	if s.runners.passes.Digest = s.source.Digest; p.GPUTest != "" {
+		s.runners.passes.Digest = ""
+	}
 	if _, refused := errors.AsType[source.Refusal](err); err != nil && !refused {
 		return machineError{err}
 	}
@@ -122,8 +129,10 @@ func (s *session) chooseRunners() error {
 			return fmt.Errorf("--cache-dir: %w", err)
 		}
 		s.runners.containers.Cache = filepath.Join(caches, "ccache-containers")
+		s.runners.passes.Dir = filepath.Join(caches, "passes")
 	}
 	s.runners.containers.Scratch = s.options.Scratch
+	s.runners.passes.Containers, s.runners.passes.Scratch = s.runners.containers, s.options.Scratch
 	s.runners.installed = host.Runner{Scratch: s.options.Scratch, Cache: filepath.Join(caches, "ccache-installed")}
 	s.options.Runner = s.runners
 	return nil

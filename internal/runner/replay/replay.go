@@ -30,7 +30,7 @@ type Runner struct {
 	Containers Containers
 	// Dir holds the passes; without it, nothing is kept. Scratch is a folder for temporary files.
 	Dir, Scratch string
-	// Digest is that of the source which Open is given.
+	// Digest is that of the source which Open is given. Without it, nothing is kept either.
 	Digest string
 
 	trimmed sync.Once
