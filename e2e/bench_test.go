@@ -13,7 +13,9 @@ import (
 	"time"
 )
 
-var rounds = flag.Int("rounds", 1, "how often each benchmark is repeated, for a median")
+var rounds int
+
+func init() { flag.IntVar(&rounds, "rounds", 1, "how often each benchmark is repeated, for a median") }
 
 const (
 	hostFiles, kernelFiles = 8, 6
@@ -179,7 +181,7 @@ func BenchmarkAgainstBare(b *testing.B) {
 			// This pulls the image, prepares the row and builds the module.
 			run(newProject(b, benchRow+"gfx: "+benchTargets+"\nverify: never\nbuild: 'true'", nil))
 			s := samples{}
-			for range *rounds {
+			for range rounds {
 				p := benchProject(b, "")
 				whole := timed(func() { bare(p) })
 				s.add("bare-s", whole)
@@ -220,7 +222,7 @@ func BenchmarkThrust(b *testing.B) {
 		return p
 	}
 	s := samples{}
-	for range *rounds {
+	for range rounds {
 		o := project(oneTarget + "verify: never\ncompiler-cache: false\nbuild: TARGETS='" + benchTargets + "' ./loop.sh").run(0)
 		loop, floor := printedFigure(b, o, "loop"), printedFigure(b, o, "floor")
 		config := "gfx: " + benchTargets + "\n"
@@ -258,7 +260,7 @@ echo "more=$((more / count))"
 func BenchmarkCompileThroughAgent(b *testing.B) {
 	needEngine(b)
 	s := samples{}
-	for range *rounds {
+	for range rounds {
 		for unit, config := range map[string]string{
 			"ms/compile": "compiler-cache: false\nbuild: ./loop.sh", "ms/miss": "build: ./loop.sh new", "ms/hit": "build: ./loop.sh",
 		} {
@@ -282,7 +284,7 @@ func BenchmarkEmptyCells(b *testing.B) {
 					config += fmt.Sprintf("    - %d\n", n)
 				}
 				s := samples{}
-				for range *rounds {
+				for range rounds {
 					p := newProject(b, config, nil)
 					s.add("s/cell", timed(func() { entryPoints[entry](p) })/float64(cells))
 				}
