@@ -23,6 +23,7 @@ var mistakes = []mistake{
 	{"- gfx90a", 1, "expected keys with values"},
 	{"jobs: 1\n---\njobs: 2", 3, "a second YAML document"},
 	{"jobs: 1\nenv:\n\tA: b", 3, "indent with spaces, not tabs"},
+	{"rocm:\n- name:\u00a0a\n  image: b", 3, "replace the no-break space on line 2"},
 	{"jobs: 1\ngfx: [gfx90a\nrocm: 6.2\n", 2, `invalid YAML in "gfx: [gfx90a"`},
 	{"exclude:\n- gfx: gfx90a\n  rocm: >=6.2\n", 3, "put quotes around"},
 	{"jobs: 1\nignore:\n- *.png\n", 3, "put quotes around"},

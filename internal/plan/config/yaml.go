@@ -117,6 +117,10 @@ func syntaxError(file string, data []byte, err error) error {
 	if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
 		hint = "indent with spaces, not tabs"
 	}
+	// YAML takes a no-break space for a letter, and often stumbles only on the next line.
+	if i := slices.IndexFunc(lines[max(bad-1, 0):bad+1], func(l []byte) bool { return bytes.ContainsRune(l, '\u00a0') }); i >= 0 {
+		hint = fmt.Sprintf("replace the no-break space on line %d with an ordinary one", max(bad-1, 0)+i+1)
+	}
 	return Place{file, bad + 1}.Errorf("invalid YAML in %.80q: %.200s; %s", strings.TrimSpace(line), problem, hint)
 }
 
