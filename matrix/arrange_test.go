@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
@@ -28,14 +29,14 @@ func TestArrange(t *testing.T) {
 	}
 	for want, c := range map[string]struct {
 		fuse bool
-		gpus []gfx.Target
+		gpus []gpu.Device
 	}{
 		"a b xnack generic debug": {},
 		"a+b xnack generic debug": {fuse: true},
-		"a b+xnack generic debug": {fuse: true, gpus: []gfx.Target{{Processor: "gfx90a", XNACK: "-"}}},
+		"a b+xnack generic debug": {fuse: true, gpus: []gpu.Device{{Target: gfx.Target{Processor: "gfx90a", XNACK: "-"}}}},
 	} {
 		r := &run{plan: &plan.Plan{Fuse: c.fuse}}
-		if got := describe(r.arrange(&row{gpus: c.gpus}, cells)); got != want {
+		if got := describe(r.arrange(&row{gpus: gpus{devices: c.gpus}}, cells)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -2,19 +2,52 @@ package matrix
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// hasGPU reports whether the cell's code runs on a GPU that the row lists.
-func (row *row) hasGPU(cell plan.Cell) bool {
-	return slices.ContainsFunc(row.gpus, func(gpu gfx.Target) bool { return gpu.MetBy(targetOf(cell)) })
+// gpus are those of this machine that a row's cells can use.
+type gpus struct {
+	devices []gpu.Device
+	// runtime runs the tests of a container row.
+	runtime gpu.Runtime
 }
+
+// findGPUs looks only if there is a gpu-test. enumerated is what an installed row's own tool listed.
+func (r *run) findGPUs(ctx context.Context, row *row, enumerated []string) {
+	if r.plan.GPUTest == "" {
+		return
+	}
+	if row.Installed {
+		row.gpus.devices = gpu.Devices(enumerated)
+		return
+	}
+	devices := gpu.Devices(gpu.Enumerate(ctx))
+	if _, can := row.env.(runner.GPUEnvironment); !can || len(devices) == 0 {
+		return
+	}
+	runtime, err := gpu.FindRuntime(ctx)
+	if err != nil {
+		row.info.Notes = append(row.info.Notes, "gpu-test needs Docker or Podman to give a container this machine's GPU: "+err.Error())
+		return
+	}
+	row.gpus = gpus{devices, runtime}
+}
+
+// hasGPU reports whether the cell's code runs on a GPU that the row can use.
+func (row *row) hasGPU(cell plan.Cell) bool {
+	return slices.ContainsFunc(row.gpus.devices, func(d gpu.Device) bool { return d.Runs(targetOf(cell)) })
+}
+
+// testsOnGPU reports whether gpu-test follows the build, if that passes.
+func (b build) testsOnGPU() bool { return len(b.cells) == 1 && b.row.hasGPU(b.cells[0]) }
 
 // gpuTest goes on from a cell's attempt, which was made with this request, if that passed and the
 // cell's GPU is there.
@@ -22,18 +55,53 @@ func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.R
 	switch {
 	case r.plan.GPUTest == "":
 		return ""
-	case !a.passed() || len(b.cells) > 1 || !b.row.hasGPU(b.cells[0]):
+	case !a.passed() || !b.testsOnGPU():
 		return results.GPUTestNotRun
 	}
-	r.Recorder.CellActivity(b.cells[0].ID, job.StepGPUTest)
-	r.gpu.Lock()
-	defer r.gpu.Unlock()
-	request.Job.Steps, request.Job.Artifacts = []job.Step{{Name: job.StepGPUTest, Script: r.plan.GPUTest}}, nil
-	built := a.Report
-	r.runJob(ctx, b.row, a, request)
-	a.Report.Artifacts, a.Report.Notes = built.Artifacts, built.Notes
-	if !a.passed() {
-		return results.GPUTestFailed
+	cell := b.cells[0]
+	r.Recorder.CellActivity(cell.ID, "waiting for a GPU")
+	lease, err := gpu.Acquire(ctx, b.row.gpus.devices, targetOf(cell))
+	if err != nil {
+		r.failOnError(a, err)
+		return results.GPUTestNotRun
 	}
-	return results.GPUTestPassed
+	defer lease.Release()
+	r.Recorder.CellActivity(cell.ID, job.StepGPUTest)
+
+	request.Job.Steps, request.Job.Artifacts = []job.Step{{Name: job.StepGPUTest, Script: r.plan.GPUTest}}, nil
+	request.Job.Variables = maps.Clone(request.Job.Variables)
+	maps.Copy(request.Job.Variables, lease.Variables())
+	tested := b.row
+	if !b.row.Installed {
+		// The compiler cache is the engine's, and stays there.
+		settings := *request.Job.Cell
+		settings.CompilerCache, request.Job.Cell = false, &settings
+		tested = &row{Row: b.row.Row, toolchain: b.row.toolchain, env: onGPU{b.row.env, b.row.gpus.runtime}}
+	}
+	built := *a
+	r.runJob(ctx, tested, a, request)
+	if errors.Is(a.broken, gpu.ErrNoDeviceFile) {
+		*a = built
+		a.Report.Notes = append(a.Report.Notes, "gpu-test was not run: "+gpu.ErrNoDeviceFile.Error())
+		return results.GPUTestNotRun
+	}
+	a.Report.Artifacts, a.Report.Notes = built.Report.Artifacts, built.Report.Notes
+	switch {
+	case a.broken != nil:
+		return results.GPUTestNotRun
+	case !a.passed():
+		return results.GPUTestFailed
+	default:
+		return results.GPUTestPassed
+	}
+}
+
+// onGPU is a container row whose jobs run in this machine's Docker or Podman.
+type onGPU struct {
+	runner.Environment
+	runtime gpu.Runtime
+}
+
+func (e onGPU) Run(ctx context.Context, request runner.Request) (runner.Outcome, error) {
+	return e.Environment.(runner.GPUEnvironment).RunOnGPU(ctx, e.runtime, request)
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
-	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
@@ -37,7 +36,7 @@ type row struct {
 	failures []results.Failure
 
 	missingTools []string
-	gpus         []gfx.Target
+	gpus         gpus
 	// refusals holds, by the question asked, why the compiler refused an empty kernel.
 	refusals  map[string]results.Failure
 	additions additions

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
@@ -70,6 +69,7 @@ func (r *run) probeStage(row *row, cells []plan.Cell) stage {
 			return
 		}
 		row.learnToolchain(a.Report.Probed, questions)
+		r.findGPUs(ctx, row, a.Report.Probed.GPUs)
 		if f := row.learnVersion(a.Report.Probed); f != nil {
 			a.fail(*f)
 		}
@@ -107,11 +107,6 @@ func (row *row) learnToolchain(found *job.Probed, questions []string) {
 	row.toolchain = found.Toolchain
 	row.toolchain.Fingerprint += row.info.Image
 	row.info.Banner, row.info.Clang = found.Banner, firstGroup(clangBanner, found.Banner)
-	for _, name := range found.GPUs {
-		if target, err := gfx.Parse(name); err == nil {
-			row.gpus = append(row.gpus, target)
-		}
-	}
 	row.refusals = map[string]results.Failure{}
 	for i, printed := range found.Refusals {
 		if printed != "" {

@@ -59,7 +59,6 @@ type run struct {
 	files          func() map[string][]string
 	exportHIPFlags func() bool
 	crashes        crashes
-	gpu            sync.Mutex
 }
 
 // Run builds the plan's cells and hands each to the Recorder as it finishes. A cell that fails is a

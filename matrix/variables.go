@@ -26,6 +26,7 @@ func (r *run) buildJob(b build) job.Job {
 	}
 	j.Workdir, j.Artifacts = r.plan.Workdir, r.plan.Artifacts
 	j.Cell = &job.Cell{CodeObjectVersion: b.cells[0].Axes[codeObjectAxis], CompilerCache: r.plan.CompilerCache, ExportHIPFlags: r.exportHIPFlags()}
+	j.Cell.KeepTree = b.testsOnGPU()
 	var ids []string
 	var sizes []int
 	for _, cell := range b.cells {

@@ -55,7 +55,7 @@ func (r *run) runSteps(ctx context.Context) error {
 	if built {
 		err = r.collectArtifacts(workdir)
 	}
-	if r.Container != nil && !r.failed() {
+	if r.Container != nil && !r.failed() && !settings.KeepTree {
 		// The engine would keep the build tree with the cached result.
 		before.RemoveNew()
 	}

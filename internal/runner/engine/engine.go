@@ -32,6 +32,7 @@ type Runner struct {
 	err        error
 	cache      compilerCache
 	source     projectSource
+	gpuImages  gpuImages
 }
 
 // Open pulls or builds the row's image.
@@ -101,6 +102,7 @@ func (r *Runner) Close(ctx context.Context) error {
 	}
 	defer r.connection.close()
 	r.logs.close()
+	r.gpuImages.remove()
 	if err := r.saveCache(ctx); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("save the compiler cache: %w", err)
 	}

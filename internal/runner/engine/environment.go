@@ -49,6 +49,8 @@ type environment struct {
 	session   *session
 	// kept holds the jobs that have changed the row.
 	kept []runner.Request
+	// built holds a builtCell for each Request.Dir that gpu-test will go on from.
+	built sync.Map
 }
 
 func (e *environment) Image() string { return e.image }
@@ -128,6 +130,7 @@ func (e *environment) attempt(ctx context.Context, row *dagger.Container, reques
 	if err != nil {
 		return outcome, nil, err
 	}
+	e.rememberBuilt(request, row, container)
 	outcome.Report, err = runner.ReadReport(request.Dir)
 	outcome.Cached = outcome.Report.Attempt != attempt.Name
 	return outcome, changed, err

@@ -58,6 +58,8 @@ type Cell struct {
 	CompilerCache     bool   `json:",omitempty"`
 	// ExportHIPFlags passes HIPFLAGS on to what a step runs. Otherwise only the step's own code sees it.
 	ExportHIPFlags bool `json:",omitempty"`
+	// KeepTree leaves what was built in a container, for gpu-test.
+	KeepTree bool `json:",omitempty"`
 }
 
 // Target is a GPU that a build is for.
