@@ -23,8 +23,8 @@ job=$(digest "$GITHUB_REPOSITORY" "$GITHUB_WORKFLOW" "$GITHUB_JOB" "$(input MATR
 if is_on CACHE; then
 	output cache-dir "$work/cache-$job"
 	# An entry cannot be changed, so each run saves its own and the next takes the newest.
-	output cache-prefix "gfxmatrix-ccache-$job-"
-	output cache-key "gfxmatrix-ccache-$job-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+	output cache-prefix "gfxmatrix-cache-$job-"
+	output cache-key "gfxmatrix-cache-$job-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
 fi
 
 name=$(input ARTIFACT)

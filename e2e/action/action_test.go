@@ -23,7 +23,7 @@ func TestGreenWithNoInputs(t *testing.T) {
 
 	next := r.push("topic", "plain.yml")
 	same(t, "the next run passed", next.passed, true)
-	contains(t, "its uses of the cache", next.calls, "restore gfxmatrix-program-", "restore gfxmatrix-ccache-", "save gfxmatrix-ccache-")
+	contains(t, "its uses of the cache", next.calls, "restore gfxmatrix-program-", "restore gfxmatrix-cache-", "save gfxmatrix-cache-")
 }
 
 func TestRedUploadsAndThenFails(t *testing.T) {
@@ -36,7 +36,7 @@ func TestRedUploadsAndThenFails(t *testing.T) {
 	contains(t, "the summary", strings.Join(run.summaries, ""), "1 passed", "1 failed", "this kernel needs wave64")
 	contains(t, "the annotations", strings.Join(run.errors, "\n"), "file=kernel.hip", "line=2")
 	objects := slices.ContainsFunc(filesIn(t, filepath.Join(r.store, "cache")), func(name string) bool {
-		return strings.Contains(name, "/gfxmatrix-ccache-") && strings.HasSuffix(name, "R") // ccache's mark of a result.
+		return strings.Contains(name, "/gfxmatrix-cache-") && strings.Contains(name, "/compiles/keys/")
 	})
 	same(t, "the red run saved compiled objects", objects, true)
 

@@ -7,9 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
@@ -39,7 +41,7 @@ type Check struct {
 // Doctor checks what a run of the project needs. Without a project it checks for the default rows.
 func Doctor(ctx context.Context, project Project) []Check {
 	rows := []plan.Row{{}}
-	var notes []Check
+	var notes, gpus []Check
 	configuration := Check{Subject: "configuration", Health: Healthy}
 	if p, err := project.Plan(); err != nil {
 		configuration.Health, configuration.Detail = Warning, err.Error()
@@ -50,6 +52,9 @@ func Doctor(ctx context.Context, project Project) []Check {
 		rows, configuration.Detail = p.Rows, words.Count(len(p.Cells), "cell")+" on "+words.Count(len(p.Rows), "row")
 		for _, note := range p.Notes {
 			notes = append(notes, Check{"configuration", note, Warning})
+		}
+		if p.GPUTest != "" {
+			gpus = append(gpus, checkGPUs(ctx, rows))
 		}
 		if downloads := DescribeDownloads(rows); downloads != "" {
 			notes = append(notes, Check{"download", downloads, Healthy})
@@ -70,6 +75,7 @@ func Doctor(ctx context.Context, project Project) []Check {
 		checkProgram("hipcc", hipCompilers, needs(func(row plan.Row) bool { return row.Installed && row.Path == "" }),
 			"a host row needs it; install ROCm or Debian's hipcc package"),
 	})
+	checks = append(checks, gpus...)
 	for _, row := range rows {
 		if row.Path == "" {
 			continue
@@ -80,11 +86,31 @@ func Doctor(ctx context.Context, project Project) []Check {
 		}
 		checks = append(checks, checkProgram("row "+row.Name, compilers, Problem, "set the row's path to a ROCm installation"))
 	}
-	return append(checks, checkProgram("ccache", []string{"ccache"}, Warning, "install it to make host and path rows faster"))
+	return checks
 }
 
 // hipCompilers are those that make the machine a host row.
 var hipCompilers = []string{"hipcc", "amdclang++"}
+
+// checkGPUs only warns, since a run without a GPU still builds.
+func checkGPUs(ctx context.Context, rows []plan.Row) Check {
+	var targets []string
+	for _, device := range gpu.Devices(gpu.Enumerate(ctx)) {
+		targets = append(targets, device.Target.Processor)
+	}
+	if len(targets) == 0 {
+		return Check{"gpu", "none was found, so gpu-test will be shown as not run", Warning}
+	}
+	found := strings.Join(targets, ", ")
+	if !slices.ContainsFunc(rows, func(row plan.Row) bool { return !row.Installed }) {
+		return Check{"gpu", found, Healthy}
+	}
+	runtime, err := gpu.FindRuntime(ctx)
+	if err != nil {
+		return Check{"gpu", found + ", but gpu-test of a container row needs Docker or Podman: " + err.Error(), Warning}
+	}
+	return Check{"gpu", found + ", through " + runtime.Program, Healthy}
+}
 
 func checkEngine(ctx context.Context, otherwise Health) Check {
 	version, err := engine.Check(ctx)
