@@ -24,8 +24,7 @@ func (p *Plan) setBuild(c *config.File, root *os.Root, rows []*cells.Row) error 
 			return err
 		}
 	}
-	// gpu-test is left out, since it runs only on rows in which nothing is installed.
-	steps := tools.Steps{Setup: p.Setup, InWorkdir: []string{p.Build, p.Test}, Workdir: p.Workdir, KeepGit: p.KeepGit}
+	steps := tools.Steps{Setup: p.Setup, InWorkdir: []string{p.Build, p.Test, p.GPUTest}, Workdir: p.Workdir, KeepGit: p.KeepGit}
 	for _, r := range p.Rows {
 		steps.InWorkdir, steps.Generators = append(steps.InWorkdir, r.Build), append(steps.Generators, r.Env["CMAKE_GENERATOR"])
 	}

@@ -75,7 +75,7 @@ func TestTools(t *testing.T) {
 		"build: hipcc a.hip":                                         "",
 		"build: hipcc a.hip\nkeep-git: true":                         "git",
 		"build: hipcc a.hip\ntest: ctest":                            "cmake",
-		"build: hipcc\ngpu-test: ctest":                              "",
+		"build: hipcc\ngpu-test: ctest":                              "cmake",
 		"build: 'echo cmake # ninja'":                                "",
 		"build: command -v ninja || make":                            "make",
 		"build: cmake -E touch a":                                    "cmake",

@@ -88,14 +88,18 @@ func (r *Reader) configureOptions(dir string) options {
 			}
 		}
 	}
-	o.switches = withoutPlaces(o.switches)
+	// Beside a plain switch, --with-rocm=DIR only says where ROCm is.
+	if slices.ContainsFunc(o.switches, func(s option) bool { return !s.arg.Expand && isPlainSwitch(s.name) }) {
+		o.places = append(o.places, slices.DeleteFunc(slices.Clone(o.switches), func(s option) bool { return !s.arg.Expand || !isPlainSwitch(s.name) })...)
+		o.switches = slices.DeleteFunc(o.switches, func(s option) bool { return s.arg.Expand })
+	}
 	return o
 }
 
 // addFlag takes code, which is all of the project's, to learn what value a flag wants.
 func (o *options) addFlag(flag, code string, at tree.Place) {
 	isChoice := tree.HasWord(flag, choiceWords...)
-	if !isChoice && !isSwitchName(flag) && !isGPUTargetOption(flag) {
+	if !isChoice && !tree.NamesHIP(flag) && !isTargetOption(flag) {
 		return
 	}
 	variable := strings.ReplaceAll(flag[len("--"):], "-", "_")
@@ -108,18 +112,17 @@ func (o *options) addFlag(flag, code string, at tree.Place) {
 		choices = slices.DeleteFunc(hipValuesAmong(helpWord.FindAllString(help[1], -1)), func(value string) bool { return !slices.Contains(hipValues, value) })
 	}
 	switch {
-	case isGPUTargetOption(flag):
+	case isGPUTargetOption(flag), isTargetOption(flag) && help != nil && strings.Contains(help[1], "gfx"):
 		o.targets = append(o.targets, option{flag, expanded(flag + "=$GFX"), at})
 	case isSwitchName(flag) && wantsPlace:
 		o.switches = append(o.switches, option{flag, expanded(flag + "=$ROCM_PATH"), at})
 	case isSwitchName(flag):
 		o.switches = append(o.switches, option{flag, literal(flag), at})
-	case len(choices) > 0:
+	case tree.NamesHIP(flag) && len(tree.Words(flag)) == 3 && slices.Contains(placeWords, lastWord(flag)):
+		o.places = append(o.places, option{flag, expanded(flag + "=$ROCM_PATH"), at})
+	case isChoice && len(choices) > 0:
 		o.switches = append(o.switches, option{flag, literal(flag + "=" + choices[0]), at})
+	case isGPUSwitch(flag):
+		o.gpuSwitches = append(o.gpuSwitches, option{flag, literal(flag), at})
 	}
-}
-
-// withoutPlaces drops --with-rocm=DIR beside --enable-hip, where it only says where ROCm is.
-func withoutPlaces(switches []option) []option {
-	return prefer(switches, func(s option) bool { return strings.HasPrefix(s.name, "--enable-") && isPlainSwitch(s.name) })
 }

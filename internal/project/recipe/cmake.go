@@ -137,7 +137,7 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 	trials := []cmakeTrial{start}
 	adjust := !request.MayLackDeviceCode && !readsAFile(request.CMakeArgs)
 	if adjust {
-		trials = start.turnHIPOn()
+		trials = r.turnHIPOn(start)
 	}
 	var recipes []Recipe
 	for _, t := range trials {

@@ -37,6 +37,7 @@ func TestCMakeSwitch(t *testing.T) {
 			if(upper STREQUAL ROCM)
 			  enable_language(HIP)
 			endif()`}, want: "cmake -DBACKEND=rocm"},
+		"any name": {project: files{lists: "option(FAST \"\" OFF)\noption(PLAIN \"\" ON)\nif(NOT PLAIN)\nenable_language(HIP)\nendif()"}, want: "cmake -DPLAIN=OFF"},
 		"a number": {project: files{lists: `set(KIND 0 CACHE STRING "0 - CPU, 3 - HIP")
 			if(${KIND} EQUAL 3)
 			  enable_language(HIP)

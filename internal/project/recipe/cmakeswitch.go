@@ -28,10 +28,16 @@ type setting struct {
 
 // turnHIPOn returns the trial itself if it compiles HIP or if nothing makes it do so. Otherwise it
 // returns each different way that does.
-func (t cmakeTrial) turnHIPOn() []cmakeTrial {
-	found := []cmakeTrial{t}
+func (r *Reader) turnHIPOn(t cmakeTrial) []cmakeTrial {
+	var found []cmakeTrial
 	if t.evidence() < certain {
-		found = t.bestSwitches()
+		found = t.byName()
+	}
+	if len(found) == 0 && t.evidence() == none && r.speaksOfHIP(t.dir) {
+		found = t.byAnyOption()
+	}
+	if found = narrow(found); len(found) == 0 {
+		found = []cmakeTrial{t}
 	}
 	for i, trial := range found {
 		if !trial.Compiles && !trial.Incomplete || trial.evidence() < likely && !trial.named {
@@ -41,7 +47,8 @@ func (t cmakeTrial) turnHIPOn() []cmakeTrial {
 	return found
 }
 
-func (t cmakeTrial) bestSwitches() []cmakeTrial {
+// byName tries the options whose names or values speak of HIP or of GPUs.
+func (t cmakeTrial) byName() []cmakeTrial {
 	budget := maxTrials
 	found := t.trySwitches(t, &budget)
 	// One option may turn on the GPU code, and a second choose its kind.
@@ -55,16 +62,41 @@ func (t cmakeTrial) bestSwitches() []cmakeTrial {
 		}
 	}
 	if len(found) == 0 {
-		found = t.byNameAlone()
+		return t.byNameAlone()
 	}
+	return found
+}
+
+// byAnyOption turns each boolean over, whatever its name.
+func (t cmakeTrial) byAnyOption() []cmakeTrial {
+	var found []cmakeTrial
+	budget := maxTrials
+	for _, v := range t.Variables {
+		if budget == 0 || v.Type != "BOOL" || t.given(v.Name) || slices.Contains(slices.Concat(programWords...), lastWord(v.Name)) {
+			continue
+		}
+		budget--
+		value := "OFF"
+		if cmake.IsOff(v.Default) {
+			value = "ON"
+		}
+		if other := t.withValue(v, value, turnsHIPOn); other.evidence() >= likely {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// narrow keeps the best of the trials that turn HIP on.
+func narrow(found []cmakeTrial) []cmakeTrial {
 	if len(found) == 0 {
-		return []cmakeTrial{t}
+		return nil
 	}
 	best := slices.MaxFunc(found, func(a, b cmakeTrial) int { return cmp.Compare(a.evidence(), b.evidence()) }).evidence()
 	found = prefer(found, func(f cmakeTrial) bool { return f.evidence() == best })
 	found = prefer(found, func(f cmakeTrial) bool {
 		name, value, _ := strings.Cut(f.added[len(f.added)-1].Text, "=")
-		return isPlainSwitch(name) || value != "ON"
+		return isPlainSwitch(name) || value != "ON" && value != "OFF"
 	})
 	fewest := slices.MinFunc(found, func(a, b cmakeTrial) int { return len(a.Errors) - len(b.Errors) })
 	found = prefer(found, func(f cmakeTrial) bool { return len(f.Errors) == len(fewest.Errors) })

@@ -17,6 +17,8 @@ func TestMake(t *testing.T) {
 		"a value":          {project: makefileOf("GPU = nv\nifeq '$(GPU)' 'nv'\nCXX = nvcc\nelse ifeq ($(GPU), amd)\nCXX = hipcc\nendif" + rule), want: "make GPU=amd"},
 		"an include":       {project: files{"Makefile": "BACKEND = cpu\ninclude $(BACKEND).mk" + rule, "cpu.mk": "", "hip.mk": "CXX = hipcc", "a.cpp": ""}, want: "make BACKEND=hip"},
 		"a goal":           {project: makefileOf("cpu:\n\tcc a.c\nhip:\n\thipcc a.cpp\nrun-hip: hip\n\t./a.out"), want: "make hip"},
+		"any variable":     {project: makefileOf("PLAIN ?= 1\nifneq ($(PLAIN),1)\nCXX = hipcc\nendif" + rule), want: "make PLAIN=0"},
+		"any goal":         {project: makefileOf("cpu:\n\tcc a.c\nfast: app\napp:\n\thipcc a.cpp"), want: "make fast"},
 		"another file":     {project: files{"Makefile": "a:\n\tnvcc a.cu", "Makefile.hip": "a:\n\thipcc a.cu"}, want: "make -f Makefile.hip"},
 		"no compiler":      {project: makefileOf("app: a.o"), want: "make CXX=hipcc"},
 		"in a second make": {project: files{"Makefile": "all:\n\tfor d in lib; do $(MAKE) -C $$d; done", "lib/Makefile": "a:\n\t$(if $(WITH_ROCM),hipcc,cc) a.c"}, want: "make WITH_ROCM=1"},

@@ -61,13 +61,17 @@ func (r *Reader) mesonOptions(dir string) options {
 		kind, value, at := strings.Join(keywords["type"], ""), keywords["value"], tree.PlaceOf(file, code, m[0])
 		on := map[string]string{"boolean": "true", "feature": "enabled"}[kind]
 		choices := hipValuesAmong(keywords["choices"])
+		isOn := slices.Contains(value, on) || kind == "boolean" && value == nil
 		switch {
 		case on != "" && isSwitchName(name):
-			isOn := slices.Contains(value, on) || kind == "boolean" && value == nil
 			o.on = o.on || isOn && isPlainSwitch(name)
 			if !isOn {
 				o.switches = append(o.switches, option{name, literal("-D" + name + "=" + on), at})
 			}
+		case on != "" && !isOn && (isGPUSwitch(name) || tree.HasWord(strings.Join(keywords["description"], " "), "hip", "rocm")):
+			o.gpuSwitches = append(o.gpuSwitches, option{name, literal("-D" + name + "=" + on), at})
+		case kind == "string" && tree.NamesHIP(name) && tree.HasWord(name, placeWords...):
+			o.places = append(o.places, option{name, expanded("-D" + name + "=$ROCM_PATH"), at})
 		case len(choices) > 0:
 			o.on = o.on || slices.Contains(value, choices[0])
 			o.switches = append(o.switches, option{name, literal("-D" + name + "=" + choices[0]), at})

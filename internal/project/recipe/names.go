@@ -37,6 +37,9 @@ func isPlainSwitch(name string) bool {
 	return len(words) > 0 && slices.Contains([]string{"hip", "rocm"}, words[len(words)-1])
 }
 
+// isGPUSwitch reports whether a name ends in GPU, as in enable-gpu.
+func isGPUSwitch(name string) bool { return lastWord(name) == "gpu" }
+
 // isTargetOption reports whether a name may be that of an option which takes AMD's targets.
 func isTargetOption(name string) bool {
 	return tree.HasWord(name, "arch", "archs", "arches", "architecture", "architectures", "target", "targets", "gfx", "gpuarch", "hiparch", "sm") &&
@@ -74,3 +77,8 @@ const (
 	takesTarget = "passes the cell's target"
 	findsROCm   = "points the build at the row's ROCm"
 )
+
+func lastWord(name string) string {
+	words := append([]string{""}, tree.Words(name)...)
+	return words[len(words)-1]
+}

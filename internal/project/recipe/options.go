@@ -23,6 +23,8 @@ type option struct {
 type options struct {
 	// switches turn HIP on, and targets take the cell's target.
 	switches, targets []option
+	// gpuSwitches turn the GPU code on without naming HIP, and places say where ROCm is.
+	gpuSwitches, places []option
 	// on says that a switch is on by default.
 	on bool
 }
@@ -30,6 +32,9 @@ type options struct {
 // recipes returns one for each switch that may be the one. build makes the command.
 func (o options) recipes(hip evidence, request Request, build func(args []Argument) string) []Recipe {
 	switches := prefer(o.switches, func(s option) bool { return isPlainSwitch(s.name) || !isSwitchName(s.name) })
+	if len(switches) == 0 && hip > none {
+		switches = o.gpuSwitches[:min(len(o.gpuSwitches), 1)]
+	}
 	if len(switches) == 0 || o.on || request.MayLackDeviceCode {
 		switches = []option{{}}
 	}
@@ -42,6 +47,9 @@ func (o options) recipes(hip evidence, request Request, build func(args []Argume
 		}
 		if s.name != "" {
 			args, recipe.Reasons = append(args, s.arg), append(recipe.Reasons, because(s.arg, turnsHIPOn, s.at))
+		}
+		for _, place := range o.places {
+			args, recipe.Reasons = append(args, place.arg), append(recipe.Reasons, because(place.arg, findsROCm, place.at))
 		}
 		if targets := prefer(o.targets, func(t option) bool { return tree.NamesHIP(t.name) }); len(targets) > 0 {
 			args, recipe.Reasons = append(args, targets[0].arg), append(recipe.Reasons, because(targets[0].arg, takesTarget, targets[0].at))
@@ -78,6 +86,12 @@ func (r *Reader) hipSource(dir string) string {
 		return sources[i]
 	}
 	return ""
+}
+
+// speaksOfHIP reports whether it is worth trying every option in dir.
+func (r *Reader) speaksOfHIP(dir string) bool {
+	return len(r.filesNamed(dir, "*.hip")) > 0 ||
+		r.mentions(r.filesNamed(dir, "CMakeLists.txt", "*.cmake", "*akefile*", "*.mk"), "hipcc", "HIP", "(hip")
 }
 
 func compilerReason(source string) string {

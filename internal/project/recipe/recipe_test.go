@@ -41,9 +41,13 @@ func TestOtherBuildSystems(t *testing.T) {
 			"meson.build": "", "a.cpp": kernel, "meson.options": "option('gpu', type: 'combo', choices: ['none', 'cuda', 'rocm'], value: 'none')",
 		}, want: "CXX=hipcc meson -Dgpu=rocm"},
 		"Meson with HIP on": {project: files{"meson.build": "find_program('hipcc')", "meson.options": "option('hip', type: 'boolean')"}, want: "meson"},
+		"Meson with a GPU option": {project: files{
+			"meson.build": "find_program('hipcc')", "meson.options": "option('gpu', type: 'boolean', value: false)\noption('rocm_path', type: 'string')",
+		}, want: `meson -Dgpu=true -Drocm_path="$ROCM_PATH"`},
+		"a configure with a GPU option": {project: files{"configure": "hipcc\n--enable-gpu\n--with-arch=ARCH  default: gfx90a"}, want: `./configure --enable-gpu --with-arch="$GFX"; make`},
 		"Autotools": {project: files{
 			"configure.ac": "AC_ARG_ENABLE([hip])\nAC_ARG_ENABLE([hip-graphs])\nAC_ARG_WITH([rocm], [--with-rocm=DIR])\nAC_ARG_WITH([gpu-arch])\nAC_PATH_PROG([HIPCC], [hipcc])",
-		}, want: `autoreconf --force --install; ./configure --enable-hip --with-gpu-arch="$GFX"; make`},
+		}, want: `autoreconf --force --install; ./configure --enable-hip --with-rocm="$ROCM_PATH" --with-gpu-arch="$GFX"; make`},
 		"an option for ROCm's place": {project: files{"configure.ac": "", "autogen.sh": "", "m4/gpu.m4": "HIPCC=${with_hip}/bin/hipcc"},
 			want: `NOCONFIGURE=1 bash ./autogen.sh; ./configure --with-hip="$ROCM_PATH"; make`},
 		"a configure with a choice": {project: files{"configure": "echo '--enable-gpu=cuda|hip'; CC=hipcc"}, want: "./configure --enable-gpu=hip; make"},

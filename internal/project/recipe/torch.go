@@ -58,8 +58,3 @@ func (r *Reader) readTorch(dir string, request Request) []Recipe {
 	}
 	return []Recipe{{Build: assignments(variables) + torchBuild, Reasons: reasons, hip: likely}}
 }
-
-func lastWord(name string) string {
-	words := append([]string{""}, tree.Words(name)...)
-	return words[len(words)-1]
-}
