@@ -13,11 +13,13 @@ import (
 
 const lastError = "\nsrc/last.hip:9:3: error: no member named 'x' in 'dim3'\nmake: *** [Makefile:4: last.o] Error 1\n"
 
-// fillers are the kinds of text that make a log huge. Each writes its ith piece.
-var fillers = []struct {
+// filler is a kind of text that makes a log huge. It writes its ith piece.
+type filler struct {
 	name  string
 	piece func(i int) string
-}{
+}
+
+var fillers = []filler{
 	{"build", buildOutput},
 	{"decorated", func(i int) string {
 		const prefix = "2026-03-01T10:20:30.1234567Z \x1b[1;32m"
@@ -81,7 +83,12 @@ func hugeLog(piece func(int) string, megabytes int) (open func() io.Reader, size
 }
 
 func BenchmarkLog(b *testing.B) {
-	for _, filler := range fillers {
+	// The failures of many tools, end to end. Each round has its own file names, so that none is a repeat.
+	samples := ownLogs(b)
+	mixed := filler{"mixed", func(i int) string {
+		return strings.ReplaceAll(samples[i%len(samples)].log, ".hip", fmt.Sprint(i, ".hip"))
+	}}
+	for _, filler := range append(fillers, mixed) {
 		b.Run(filler.name, func(b *testing.B) {
 			open, size := hugeLog(filler.piece, 32)
 			b.SetBytes(size)

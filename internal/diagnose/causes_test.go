@@ -11,7 +11,7 @@ import (
 )
 
 // written reads testdata/written: an archive of logs for each cause, with » before the evidence.
-func written(t *testing.T) []sample {
+func written(t testing.TB) []sample {
 	t.Helper()
 	var samples []sample
 	for _, cause := range results.Causes() {

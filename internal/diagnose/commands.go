@@ -104,7 +104,7 @@ func (s *scanner) suspect(f *finding) {
 	old := s.reason
 	sameOutage := old != nil && old.is(results.Network) && f.is(results.Network) && !s.doubted
 	keep := sameOutage && (f.role == warned || old.role != warned && s.hintFor(f) != certificateHint) ||
-		old != nil && old.refusal && f.refusal && old.role != warned ||
+		old != nil && old.refusal && old.role != warned && !f.is(results.Network) && s.age < 2 ||
 		old != nil && f.is(results.Unknown) && !old.is(results.Unknown, results.Network) && old.role != warned
 	if !keep {
 		s.reason, s.doubted, s.borneOut = f, f.role == warned, sameOutage
@@ -121,7 +121,7 @@ func (s *scanner) weighReason(t tone) {
 	// These tools print one line and exit, so any further output is from a script that went on.
 	exited := hasAnyPrefix(s.reason.evidence, "curl: ", "wget: ", "fatal: ", "ssh: ")
 	switch {
-	case s.age > transferLasts, s.age > reasonLasts && !s.reason.isTransfer():
+	case s.age > transferLasts, s.age > reasonLasts && !s.reason.isTransfer() && !s.reason.is(results.UnsupportedTarget):
 		s.reason = nil
 	case !s.reason.is(results.Network):
 	case t&(carriesOn|complains) == carriesOn && !s.borneOut:
@@ -204,7 +204,10 @@ func (s *scanner) wentOn() {
 		f.sightings--
 		s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.finding == f })
 	}
-	s.retriable, s.current, s.latest, s.reason, s.hunch = s.retriable[:0], nil, nil, nil, nil
+	s.retriable, s.current, s.latest, s.reason = s.retriable[:0], nil, nil, nil
+	if s.hunch != nil && !s.hunch.byCompiler { // Other jobs go on beside a compiler that has failed.
+		s.hunch = nil
+	}
 }
 
 // succeeded notes that a whole tool or test did its job, whatever it printed on the way.
@@ -215,7 +218,7 @@ func (s *scanner) succeeded() {
 			o.sightings--
 		}
 	}
-	s.open, s.compiler = s.open[:0], compilerState{}
+	s.open, s.hunch, s.compiler = s.open[:0], nil, compilerState{}
 }
 
 // finish returns the failures of a step that ended with this status, in the log's order. There is at least one.

@@ -26,7 +26,7 @@ func labelled(t *testing.T, dir string) []sample {
 	return samples
 }
 
-func read(t *testing.T, file string) string {
+func read(t testing.TB, file string) string {
 	t.Helper()
 	data, err := os.ReadFile(file)
 	if err != nil {

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func ownLogs(t *testing.T) []sample {
+func ownLogs(t testing.TB) []sample {
 	t.Helper()
 	samples := slices.Concat(written(t), recordedLogs(t))
 	slices.SortFunc(samples, func(a, b sample) int { return strings.Compare(a.name, b.name) })

@@ -26,6 +26,9 @@ var quotedForms = []form{
 
 var compilerForms = []form{
 	{`(?:linker(?: \(via gcc\))?|amdgcn-link|lld|nvlink) command failed|ld returned \d+ exit status|lto-wrapper(?: failed|: fatal)|error: linking with |: Linking \S+ failed: \(Exit`, endsCompiler, func(s *scanner, w window) {
+		if f := s.current; f != nil && f.at.index == w.index-1 && f.is(results.CompileError) && strings.Contains(w.text(0), "via gcc") {
+			f.cause = results.LinkError // gcc ran only to link.
+		}
 		s.addHunch(w, results.LinkError)
 		s.compiler.linking = false
 	}},
@@ -39,7 +42,7 @@ var compilerForms = []form{
 		`error: (?:undefined (?:\w+ )?|duplicate )symbol|^Undefined symbols for arch|error LNK\d+|nvlink (?:error|fatal) +:|: symbol lookup error: |modpost: .* undefined|未定义的引用`,
 		compilerError, readLinkError},
 	{`(?:^|[/ ])` + driverName + `: (?:fatal )?error: |^<[\w -]+>: (?:fatal )?error: |^(?:nvcc|ptxas)\b.* (?:fatal|error) +:|` +
-		`^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|cannot open file)|\bCompilationError: `,
+		`^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|cannot open file)|\bCompilationError: |\): Unknown command line argument`,
 		compilerError, readCompileError},
 }
 

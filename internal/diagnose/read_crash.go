@@ -36,7 +36,12 @@ var crashForms = []form{
 			crashAt(crashDump)(s, w)
 		}
 	}},
-	{`PLEASE submit a bug report|PLEASE ATTACH THE FOLLOWING|Please submit a full bug report|include the crash backtrace|^Stack dump without symbol|PassManager::run failed|confused by earlier errors`,
+	{`PassManager::run failed`, aside, func(s *scanner, w window) {
+		if len(s.compiler.sources) == 0 {
+			crashAt(crashReport)(s, w)
+		}
+	}},
+	{`PLEASE submit a bug report|PLEASE ATTACH THE FOLLOWING|Please submit a full bug report|include the crash backtrace|^Stack dump without symbol|confused by earlier errors`,
 		aside, readCrashBanner},
 	{`command failed (?:due to signal|with exit code (?:70|13[24569]|254|-\d+|32212\d+) \(use -v)`, endsCompiler, readCrashBanner},
 }

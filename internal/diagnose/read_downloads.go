@@ -10,7 +10,7 @@ import (
 var downloadForms = []form{
 	{`(?:^|\s)curl: \(\d+\) `, 0, readCurl},
 	// git
-	{`^fatal: `, 0, func(s *scanner, w window) { s.add(w.findingOr(results.ConfigureError, passing)) }},
+	{`(?:^|')fatal: `, 0, func(s *scanner, w window) { s.add(w.findingOr(results.ConfigureError, passing)) }},
 	// Docker and Podman quote the command that failed, and say why after it.
 	{`did not complete successfully: |returned a non-zero code: |executor failed running |building at STEP `, passesItOn, func(s *scanner, w window) {
 		text := w.text(0)

@@ -112,7 +112,10 @@ func readIgnoredRecipe(s *scanner, w window) {
 
 func readFailedEdge(s *scanner, w window) {
 	s.closeEdge(w)
-	s.open, s.current, s.reason, s.hunch, s.compiler = s.open[:0], nil, nil, nil, compilerState{}
+	// A command that uses the terminal has printed its failure before this line.
+	if s.current == nil {
+		s.open, s.hunch, s.compiler = s.open[:0], nil, compilerState{}
+	}
 	f := w.finding(results.Unknown, fatal)
 	f.source, s.make.edgeStatus = strings.TrimPrefix(f.evidence, "FAILED: "), 0
 	if code, rest, found := strings.Cut(f.source, "] "); found {

@@ -34,7 +34,7 @@ var (
 		`report_fatal_error|llvm_unreachable|LLVMErrorHandler|^(?:crash_signal|internal_error|fancy_abort|diagnostic_)`)
 	frameName       = regexp.MustCompile(`^(?:[\w:]+ )?([A-Za-z_][\w:~]*)(?:[(<]|$| [(/+])`)
 	endOfCrash      = regexp.MustCompile(`command failed (?:with|due)|make(?:\[\d+\])?: \*\*\*|^FAILED: `)
-	mlirPass        = regexp.MustCompile("Pipeline failed while executing \\[`(\\w+)`")
+	mlirPass        = regexp.MustCompile("while executing \\[`(\\w+)`")
 	compilerProgram = regexp.MustCompile(`^(?:[\w.]+-)*` + compilerName + `(?:\.bin|\.exe)?$`)
 	signalNumber    = regexp.MustCompile(`(?:signal:?|Error|code=|exit (?:code|status)) ?-?(\d+)`)
 

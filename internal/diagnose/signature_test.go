@@ -22,7 +22,7 @@ var recordings = map[string]Failure{
 	"script":    {Cause: results.RuntimeCrash, Signature: "Segmentation fault"},
 }
 
-func recordedLogs(t *testing.T) []sample {
+func recordedLogs(t testing.TB) []sample {
 	t.Helper()
 	var samples []sample
 	for family, want := range recordings {
