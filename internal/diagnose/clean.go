@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,9 +30,9 @@ var ciPrefix = `\A(?:` + strings.Join([]string{
 // withoutPrefixes keeps the line's own indentation.
 func (m *matchers) withoutPrefixes(text []byte) []byte {
 	// gh run view --log writes the job and the step before the time.
-	if _, rest, found := bytes.Cut(text, []byte("\t")); found {
-		if _, rest, found = bytes.Cut(rest, []byte("\t")); found && m.prefix.Prefix(rest) > len("2006-01-02T15:04:05") {
-			text = rest
+	if dated := len("2006-01-02T15:04:05"); len(text) > dated && bytes.IndexByte(text, '\t') > 0 {
+		if fields := bytes.SplitN(text, []byte("\t"), 3); len(fields) == 3 && m.prefix.Prefix(fields[2]) > dated {
+			text = fields[2]
 		}
 	}
 	for range 4 {
@@ -50,17 +51,15 @@ func isBlank(b byte) bool { return b == ' ' || b == '\t' }
 
 // printable makes bytes valid UTF-8 with no characters that could disturb a terminal or a page.
 func printable(raw []byte) string {
-	for _, b := range raw {
-		if b >= 0x7f {
-			return strings.Map(func(r rune) rune {
-				if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) || r == '\uFEFF' {
-					return -1
-				}
-				return r
-			}, strings.ToValidUTF8(string(raw), "\uFFFD"))
-		}
+	if !slices.ContainsFunc(raw, func(b byte) bool { return b >= 0x7f }) {
+		return string(raw)
 	}
-	return string(raw)
+	return strings.Map(func(r rune) rune {
+		if r >= 0x7f && (unicode.In(r, unicode.Cc, unicode.Bidi_Control) || r == '\uFEFF') {
+			return -1
+		}
+		return r
+	}, strings.ToValidUTF8(string(raw), "\uFFFD"))
 }
 
 // shorten cuts text to about limit bytes, keeping what is around the offset focus.

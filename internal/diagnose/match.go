@@ -54,6 +54,8 @@ const (
 	aboutDownload
 	carriesOn
 	advises
+	saysError
+	namesCompiler
 )
 
 // tonePatterns has the order of the tones.
@@ -67,6 +69,8 @@ var tonePatterns = []string{
 	`(?i)retry|try(?:ing)? again|^(?:note|hint|help|warning|\[notice\]|W|N|please|see|if|for more|more details|curl failed|establish a|how to fix|and the repo)\b|^[\W\d]*$|^at \S+ ?\(|` +
 		`^Traceback|^During handling|^The above exception|^Caused by:$|end of output|^Cleaning up|^Post job|^Removing intermediate|directory ['‘]|% Total|Dload +Upload|--:--|^(?:real|user|sys)\s|` +
 		`(?:build|install(?:ation)?|command|job|step|task)[ _](?:has )?failed\W*$|errors occurred|error making: |Encountered error while|Analysis of target`,
+	`(?i)(?:error|fatal|exception)\b`,
+	`(?:llvm|clang|mlir|lld|triton)(?:::|/(?:lib|include|ELF|third_party)/)|/lib/(?:Conversion|Dialect|Analysis|Target|Transforms|CodeGen|Triton\w+)/|^(?:\S*/)?` + compilerName + `: `,
 }
 
 // matchers holds all that a scan matches text with. It serves one goroutine at a time.
@@ -123,10 +127,10 @@ func (m *matchers) meaningOf(text []byte) (mean meaning) {
 			mean.mayMatchOwn = true
 		case i >= len(m.forms):
 			r := &rules[i-len(m.forms)]
-			if mean.rule == nil && r.speaker != compilers {
+			if mean.rule == nil && r.speaker != compilers && (r.speaker != errorLines || m.toneOf(text)&saysError != 0) {
 				mean.rule, mean.focus = r, match.End
 			}
-			if mean.compilerRule == nil && r.speaker != otherTools {
+			if mean.compilerRule == nil && (r.speaker == compilers || r.speaker == anyTool) {
 				mean.compilerRule, mean.focus = r, match.End
 			}
 		case !hasForm:

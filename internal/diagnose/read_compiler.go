@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 const (
 	driverName = `(?:(?:amd)?(?:clang|flang)(?:\+\+|-new|-offload-\w+)?|hipcc|gcc|g\+\+|cc|c\+\+|cc1|cc1plus|gfortran|f951|icp?x|llc|opt|llvm-as|llvm-mc)(?:-\d+)?(?:\.exe)?`
 	linkerName = `(?:ld|lld|mold|lld-link|llvm-link|clang-linker-wrapper|lto1)(?:\.\w+)?(?:-\d+)?`
-	inSource   = `(?:\.[A-Za-z][\w+]*|>|[/\\][a-z_]+):\d+(?::\d+)?: `
+	inSource   = `(?:[A-Za-z+>]|[fF]\d\d):\d+(?::\d+)?: `
 )
 
 // quotedForms are the lines that show source code, commands and names. They are never evidence.
@@ -58,8 +59,11 @@ type compilerState struct {
 
 // readCompileError keeps a compiler's first error, since the later ones often follow from it.
 func readCompileError(s *scanner, w window) {
+	known, l := s.compiler.sources, w.line(0)
+	if end := bytes.IndexByte(l.raw, ':'); len(known) > 0 && l.compilerRule == nil && !w.is(-1, leadIn) && (l.continued || string(l.raw[:max(end, 0)]) == known[len(known)-1]) {
+		return // This is the common case in a flood of errors, so it makes no string.
+	}
 	source, r := mainSource(w), compilerRuleFor(w)
-	known := s.compiler.sources
 	if (r == nil || r.cause == results.CompileError) && (source == "" && len(known) > 0 || slices.Contains(known, source)) {
 		return
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -20,16 +21,22 @@ const (
 )
 
 var crashForms = []form{
-	{`^#?\d+ +0x[0-9a-f]+ (?:llvm::sys::PrintStackTrace|.*/bin/(?:clang(?:\+\+|-\d+)?|llc|opt|lld|ld\.lld)\+0x)|^\d\.\s+Running pass ['"]`, aside, readCrashBanner},
+	{`^#?\d+ +0x[0-9a-f]+ llvm::sys::PrintStackTrace|/bin/(?:clang(?:\+\+|-\d+)?|llc|opt|lld|ld\.lld)\+0x\w+\)$|^\d\.\s+Running pass ['"]`, aside, readCrashBanner},
 	{`^#\d+ +0x[0-9a-f]+ `, aside, nil},
 	{`unable to execute command: |signal terminated program |\b` + compilerName + `'? (?:terminated with|died due to|died with) (?:signal \d|status 0xC)|` +
 		`Compiler killed by signal|frontend command failed with exit code 137|clang-linker-wrapper: error: .*` + fatalSignal + `|rustc interrupted by SIG`,
 		compilerError, crashAt(crashReport)},
 	{`(?:error in backend|LLVM ERROR): \S|(?i:internal compiler error\b)|UNREACHABLE executed|\*\*\* Bad machine code: |Illegal instruction detected: |(?:^|error: )Cannot select: |` +
-		`(?:(?:llvm|clang|mlir|lld|triton)(?:::|/(?:lib|include|ELF|third_party)/)|/lib/(?:Conversion|Dialect|Analysis|Target|Transforms|CodeGen|Triton\w+)/).*Assertion .* failed|` +
-		`(?:^|/)` + compilerName + `: .*Assertion .*failed|ran out of registers during|illegal \w+ to \w+ copy|: unhandled SGPR spill|error: (?:register allocation failed|no registers from class)|` +
+		`ran out of registers during|illegal \w+ to \w+ copy|: unhandled SGPR spill|error: (?:register allocation failed|no registers from class)|` +
 		`^ACO ERROR|BFD .* (?:assertion fail|internal error)|: internal error(?:: assertion| in )|fatal error C1001|the compiler unexpectedly panicked|编译器内部错误|内部编译器错误`,
 		compilerError, crashAt(crashMessage)},
+	{`Assertion (?:failed: |[^ ].* failed)`, 0, func(s *scanner, w window) {
+		if before, _, _ := bytes.Cut(w.line(0).raw, []byte("Assertion ")); s.toneOf(before)&namesCompiler != 0 {
+			crashAt(crashMessage)(s, w)
+		} else if s.current == nil {
+			readByRule(s, w)
+		}
+	}},
 	{`Stack dump:$|Failures have been detected while processing an MLIR pass`, compilerError, crashAt(crashDump)},
 	{`^0\.\s+Program arguments: `, compilerError, func(s *scanner, w window) {
 		if s.compiler.crash != crashDump {
@@ -61,7 +68,7 @@ func crashAt(stage crashStage) func(*scanner, window) {
 			// What LLVM builds for a processor that it has ignored often crashes it.
 			s.fail(s.reason)
 		default:
-			s.add(crashFinding(w, stage))
+			s.add(s.crashFinding(w, stage))
 		}
 		c.crash, c.crashAt = stage, w.index
 	}
@@ -70,14 +77,14 @@ func crashAt(stage crashStage) func(*scanner, window) {
 // readCrashBanner reads the words around a crash. Alone, they show one whose message was lost.
 func readCrashBanner(s *scanner, w window) {
 	if s.compiler.crash == noCrash && s.hunch == nil && s.current == nil {
-		f := crashFinding(w, crashReport)
+		f := s.crashFinding(w, crashReport)
 		f.role = vague
 		s.add(f)
 	}
 }
 
 // crashFinding keeps the lines of the crash that the window's line starts or, as a report, ends.
-func crashFinding(w window, stage crashStage) *finding {
+func (s *scanner) crashFinding(w window, stage crashStage) *finding {
 	first := 0
 	if stage == crashReport {
 		for w.has(first-1) && !w.is(first-1, endsCompiler|endsRecipe|passesItOn) {
@@ -86,25 +93,29 @@ func crashFinding(w window, stage crashStage) *finding {
 	} else if strings.HasPrefix(w.text(-1), "during ") || strings.HasPrefix(w.text(-2), "during ") {
 		first = -min(2, w.index)
 	}
-	var trace strings.Builder
+	trace := s.scratch[:0]
 	for d, dumps := first, 0; w.has(d); d++ {
-		if w.text(d) == "Stack dump:" {
+		if w.is(d, compilerError) && w.text(d) == "Stack dump:" {
 			if dumps++; dumps > 1 {
 				break
 			}
 		}
-		if l := w.line(d); !w.is(d, newWork) && (len(l.raw) < maxEvidence || l.kind != 0 || l.continued) {
-			trace.WriteString(w.text(d))
-			trace.WriteByte('\n')
+		if l := w.line(d); l.kind&^newWork != 0 || l.kind == 0 && l.read != nil || l.continued || isInTrace(bytes.TrimLeft(l.raw, " \t")) {
+			trace = append(append(trace, l.raw...), '\n')
 		}
 		if d >= 0 && (w.is(d, endsRecipe|passesItOn) || w.is(d, endsCompiler) && strings.Contains(w.text(d), "command failed")) {
 			break
 		}
 	}
 	f := w.finding(results.CompilerCrash, fatal)
-	f.trace, f.byCompiler, f.died = trace.String(), true, stage != crashMessage
-	if above := w.text(-1); isCompilerCommand(above) {
+	s.scratch, f.trace, f.byCompiler, f.died = trace, string(trace), true, stage != crashMessage
+	if above := w.text(-1); w.is(-1, newWork|aside) && isCompilerCommand(above) {
 		f.source = sourceIn(above)
 	}
 	return f
+}
+
+// isInTrace reports whether a line that no reader knows could be a frame, or name a pass.
+func isInTrace(text []byte) bool {
+	return len(text) > 0 && strings.IndexByte("0123456789#/dw", text[0]) >= 0 && !bytes.Contains(text, []byte(" = "))
 }

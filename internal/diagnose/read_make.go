@@ -14,8 +14,8 @@ const makeName = `make(?:\.exe)?(?:\[\d+\])?: `
 
 var makeForms = []form{
 	{makeName + `\*\*\* \[`, endsRecipe, readFailedRecipe},
-	{makeName + `\[.*\] .*\(ignor\S+\)$`, endsRecipe, readIgnoredRecipe},
-	{makeName + `\*\*\* (?:No |.*Stop\.$)|:\d+: \*\*\* .*\.$`, endsRecipe, readMakeError},
+	{`\] \w+ \d+ \(ignor\S+\)$`, endsRecipe, readIgnoredRecipe},
+	{makeName + `\*\*\* No |\.  Stop\.$|:\d+: \*\*\* `, endsRecipe, readMakeError},
 	{makeName + `(?:\*\*\* |Target |Entering |Leaving )|: recipe for target `, aside, nil},
 	{`^FAILED: Build did NOT|ninja: build stopped`, passesItOn, func(s *scanner, w window) {
 		s.closeEdge(w)
@@ -232,8 +232,9 @@ func (o openFailure) makes(target string) bool {
 		}
 	}
 	stem, _, _ := strings.Cut(baseName(o.source), ".")
-	name := baseName(target)
-	return stem != "" && isObject(target) && (strings.HasPrefix(name, stem+".") || strings.Contains(name, "_"+stem+"."))
+	name, _, _ := strings.Cut(baseName(target), ".")
+	before, matches := strings.CutSuffix(name, stem)
+	return stem != "" && matches && (before == "" || strings.HasSuffix(before, "_") || strings.HasSuffix(before, "-")) && isObject(target)
 }
 
 func isObject(file string) bool {

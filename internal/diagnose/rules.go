@@ -22,6 +22,7 @@ const (
 	otherTools speaker = iota
 	compilers
 	anyTool
+	errorLines // of other tools, where they call themselves an error
 )
 
 const (
@@ -62,7 +63,7 @@ var rules = []rule{
 			`(?:xnack|sramecc)\b.* (?:not supported|does not support)|'(?:sm|compute)_\w+' is not defined for option|No available targets are compatible|lld: error: incompatible mach`,
 		matches: "clang: error: invalid target ID 'gfx942'", spares: "a.hip:1:1: error: '__builtin_amdgcn_sdot4' needs target feature dot1-insts"},
 	{id: "code-object-version", cause: results.UnsupportedTarget, speaker: compilers, why: "the toolchain lacks this code object version, or the target needs another",
-		pattern: `(?i)(?:invalid|unsupported|unknown) .*code[- ]object[- ]version|only available on code object v|code object v\d+ (?:is not|does not|is no longer) support|unknown abi version`,
+		pattern: `(?i)(?:in|argument:?) '-mcode-object-version|(?:unsupported|invalid) (?:AMDHSA )?code object version|only available on code object v|code object v\d+ (?:is not|does not|is no longer) support|unknown abi version`,
 		matches: "error: invalid value '6' in '-mcode-object-version=6'", spares: "clang: error: unknown argument: '-fgpu-rcd'"},
 	{id: "device-library-of-target", cause: results.UnsupportedTarget, speaker: anyTool, why: "the device libraries are there, but none is for this target or version",
 		pattern: `cannot find (?:ROCm )?device library ?for |cannot find libdevice for|no such file or directory: '\S*oclc_(?:isa|abi)_version|library '\S*-gfx\w+\.bc' (?:does not exist|found)`,
@@ -75,14 +76,14 @@ var rules = []rule{
 		pattern: `error while loading shared libraries`,
 		matches: "lld: error while loading shared libraries: libxml2.so.2: cannot open", spares: "lld: error: cannot open a.o"},
 	{id: "backend-refuses-source", cause: results.CompileError, speaker: compilers, why: "the backend reports some faults of the source in the words of a crash or a link error",
-		pattern: `Illegal instruction detected: (?:Invalid dpp_ctrl|.*not supported on)|(?:local memory|stack (?:frame )?size|scratch\w*|registers) (?:limit exceeded|\(\d+\) exceeds limit)|uses too much (?:shared|local) data|` +
+		pattern: `Invalid dpp_ctrl|not supported on (?:GFX|this GPU)|(?:local memory|stack (?:frame )?size|scratch\w*|registers) (?:limit exceeded|\(\d+\) exceeds limit)|uses too much (?:shared|local) data|` +
 			`(?:ERROR|backend): (?:Error parsing inline asm|[Ii]nvalid register|unsupported (?:call to|indirect call|dynamic alloca))|error: (?:<inline asm>|cannot compile |invalid operand|instruction not supported)|lld: error: \S+:\d+:\d+: in function .*: unsupported `,
 		matches: "lld: error: local memory (81920) exceeds limit (65536) in function 'k'", spares: "fatal error: error in backend: unsupported libcall legalization"},
 	{id: "missing-library-file", cause: results.LinkError, speaker: compilers, why: "the driver checks a link's inputs before it runs the linker",
 		pattern: `no such file or directory: '\S+\.(?:so|a)[.\d]*'`,
 		matches: "clang++: error: no such file or directory: '/opt/rocm/lib/libamdhip64.so'", spares: "clang++: error: no such file or directory: 'a.hip'"},
 	{id: "target-not-served", cause: results.UnsupportedTarget, role: passing, why: "LLVM, a library or the project says that it has nothing for this GPU",
-		pattern: `(?i)(?:unsupported|unknown|invalid|unrecognized|not supported|not a supported|no supported|(?:doesn't|does not) support)[\w -]*[:=]? \W*gfx\d|\bgfx\d\w*\W* (?:(?:is|are) (?:currently |invalid or )?)?(?:not (?:yet |a )?(?:supported|recognized)|unsupported|unknown\.)|` +
+		pattern: `(?i)(?:unsupported|unknown|invalid|unrecognized|not supported|not a supported|no supported|(?:doesn't|does not) support)(?: [\w-]+){0,3}[:=]? \W*gfx\d|\bgfx\d\w*\W* (?:(?:is|are) (?:currently |invalid or )?)?(?:not (?:yet |a )?(?:supported|recognized)|unsupported|unknown\.)|` +
 			`(?:unsupported|no supported|no valid|invalid) (?:GPU|AMD ?GPU|ROCm|HIP|gfx)[ _](?:arch|target)|none of the \w+ \w+ architectures|Unknown CUDA arch|NoBinaryForGpu|no kernel image is available|INVALID_ISA|invalid device function|` +
 			`(?:Cannot read|Could not load) \S*TensileLibrary|Unable to find code object for|No compatible code objects|^KeyError: 'gfx\d`,
 		matches: "RuntimeError: Unsupported ROCm arch: gfx803", spares: "Building for gfx90a; fp8 is not supported"},
@@ -91,7 +92,7 @@ var rules = []rule{
 		pattern: `Memory access fault by GPU|HW Exception by GPU|HSA_STATUS_ERROR_(?:MEMORY_\w+|EXCEPTION|ILLEGAL_INSTRUCTION):|aborting with (?:error|status)|an illegal (?:memory access|instruction) was encountered|unspecified launch failure|device-side assert triggered|omptarget fatal error|page fault \(src_id`,
 		matches: "Memory access fault by GPU node-2 on address 0x7f3a. Reason: Page not present.", spares: "case hipErrorIllegalAddress:"},
 	{id: "program-crash", cause: results.RuntimeCrash, why: "a runtime, a sanitizer or a signal handler reports a crash",
-		pattern: `Fatal Python error: ` + fatalSignal + `|Windows fatal exception: |: Assertion .+ failed\.$|ERROR: \w+Sanitizer|\*\*\* (?:stack smashing|buffer overflow) detected|double free or corruption|(?:free|malloc|munmap_chunk)\(\): (?:invalid|corrupted|double|unaligned)|` +
+		pattern: `Fatal Python error: ` + fatalSignal + `|Windows fatal exception: |' failed\.$|ERROR: \w+Sanitizer|\*\*\* (?:stack smashing|buffer overflow) detected|double free or corruption|(?:free|malloc|munmap_chunk)\(\): (?:invalid|corrupted|double|unaligned)|` +
 			`(?i:received|caught) signal:? (?:number )?(?:(?:[46-8]|11)\b|SIG(?:SEGV|ABRT|BUS|ILL|FPE))|(?:Signal|Result): (?:Subprocess aborted|` + fatalSignal + `)|SIGSEGV[:,] |worker '\w+' crashed|GGML_ASSERT\b|^panic: runtime error|exception: access violation|^F\d{4} .*Check failed`,
 		matches: "Fatal Python error: Segmentation fault", spares: "Installing a handler for SIGSEGV"},
 
@@ -105,7 +106,7 @@ var rules = []rule{
 		pattern: httpStatus + `(?:40[0-79]|410|451)` + endOfCode + `|(?i)\b40[0-7]:? +\(?(?:Not Found|Forbidden|Unauthorized|Bad Request|Client Error|Proxy Auth)`,
 		matches: "error: HTTP Error 404: The specified blob does not exist.", spares: "max error 404.5"},
 	{id: "no-such-image-or-commit", cause: results.ConfigureError, role: passing, refusal: true, why: "a registry or a git server answered in its own words",
-		pattern: `(?i)manifest unknown|manifest for \S+ not found|no matching manifest|no match for platform|pull access denied|access to the resource is denied|unauthorized: |authentication (?:required|failed)|failed to resolve .*: not found|invalid reference format|` +
+		pattern: `(?i)manifest unknown|manifest for \S+ not found|no matching manifest|no match for platform|pull access denied|access to the resource is denied|unauthorized: |authentication (?:required|failed)|\w:[\w.-]+: not found$|invalid reference format|` +
 			`repository (?:'[^']*' )?not found|could not read Username|Permission denied \(publickey|Host key verification failed|couldn't find remote ref|Remote branch \S+ not found|not our ref|reference is not a tree|unknown revision|unadvertised object|over its data quota|LFS budget`,
 		matches: "fatal: couldn't find remote ref v9", spares: "fatal: the remote end hung up unexpectedly"},
 	{id: "broken-client", cause: results.ConfigureError, role: passing, refusal: true, why: "the client is set up wrongly, and will be on every try",
@@ -124,11 +125,11 @@ var rules = []rule{
 		pattern: `(?i:connection (?:was )?(?:refused|reset|timed out|aborted|broken|closed (?:by|before|prematurely)|failed \[IP)|network is unreachable|no route to host|(?:could not|couldn't|failed to|unable to|cannot) connect to (?:server|host|proxy|\W?https?://|[\w-]+\.[\w-]+|\S+ port)|` +
 			`(?:read|connect|request|operation|download|key) timed out|Timeout was reached|Operation too slow|Empty reply from server|transfer closed with|Transferred a partial file|Failure when receiving data|error reading from server)|Max retries exceeded with url|Failed to establish a new connection|` +
 			`Remote end closed connection|IncompleteRead\(|retrieval incomplete|urlopen error timed out|(?:Read|Connect)Timeout(?:Error)?[:(]|code E(?:CONNRESET|CONNREFUSED|TIMEDOUT)|socket hang up|RPC failed; (?:curl |result=)(?:[67]|[1259][268]|35)\b|Curl error \((?:[67]|28|35|56)\)|Download error \(\d|` +
-			`i/o timeout|stream error: stream ID|Client\.Timeout exceeded|waiting for connection|\b(?:dial|read|proxyconnect) tcp\b|https?://\S+ (?:(?:unexpected )?EOF|context deadline exceeded)|(?:short read|failed to copy|pulling).*: (?:unexpected )?EOF|code = Unavailable|` +
+			`i/o timeout|stream error: stream ID|Client\.Timeout exceeded|waiting for connection|\b(?:dial|read|proxyconnect) tcp\b|(?:"|\d|copy): (?:unexpected )?EOF$|": context deadline exceeded|code = Unavailable|` +
 			`error sending request for url|error reading a body from connection|error decoding response body|tcp connect error|SocketTimeoutException|Premature (?:end of Content|EOF)|HTTP 000 CONNECTION FAILED|keyserver receive failed|temporary error \(try again|did not match Content-Length|Download was incomplete`,
 		matches: "ConnectionResetError: [Errno 104] Connection reset by peer", spares: "Running test_connection_reset"},
 	{id: "server-failing", cause: results.Network, role: passing, why: "the server is overloaded or broken for now, or a mirror is half updated",
-		pattern: httpStatus + `(?:408|429|50[0234]|52[0-7])` + endOfCode + `|(?i:\b5\d\d:? +\(?(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time|Server Error))|: (?:Service Unavailable|Bad Gateway)$|too many 5\d\d error|unexpected status.*: 5[02]\d\b|Mirror sync in progress|Hash Sum mismatch|File has unexpected size`,
+		pattern: httpStatus + `(?:408|429|50[0234]|52[0-7])` + endOfCode + `|(?i:\b5\d\d:? +\(?(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time|Server Error))|: (?:Service Unavailable|Bad Gateway)$|too many 5\d\d error|sha256:\w+: 5[02]\d\b|/token: 5[02]\d\b|Mirror sync in progress|Hash Sum mismatch|File has unexpected size`,
 		matches: "HTTP request sent, awaiting response... 502 Bad Gateway", spares: "max error: 503.25"},
 	{id: "wrong-checksum", cause: results.ConfigureError, role: passing, refusal: true, why: "the file arrived, and is not the one that was pinned",
 		pattern: `(?i:(?:checksum|hash|sha\d+) ?(?:mismatch|did not match|does not match))|Checksum was \w+ but wanted|does not match expected value|did not pass the validity check`,
@@ -144,7 +145,7 @@ var rules = []rule{
 		pattern: `has exceeded the maximum execution time|execution took longer than|Too long with no output|Build timed out \(after|The action .*has timed out|No output has been received in the last|DUE TO TIME LIMIT`,
 		matches: "ERROR: Job failed: execution took longer than 1h0m0s seconds", spares: "The build took 300 seconds"},
 	{id: "configure-stops", cause: results.ConfigureError, role: stops, why: "a configure script or a build system cannot set the build up",
-		pattern: `configure: error: |meson\.build:\d+:\d+: ERROR: |^ERROR: (?:Dependency|Program|Unknown (?:compiler|option)|Config value)|autoreconf: .*failed|Configuration Error|ERROR: .*(?:no such (?:package|target)|error loading package)|^Error: could not load cache`,
+		pattern: `configure: error: |meson\.build:\d+:\d+: ERROR: |^ERROR: (?:Dependency|Program|Unknown (?:compiler|option)|Config value)|autoreconf: .*failed|Configuration Error|(?:no such package|no such target|error loading package) '|^Error: could not load cache`,
 		matches: "configure: error: OpenSSL is required", spares: "configure: creating ./config.status"},
 	{id: "unresolvable", cause: results.ConfigureError, role: stops, why: "a package manager cannot find or reconcile what was asked for",
 		pattern: `ResolutionImpossible|conflicting dependencies\.$|requires a different Python|is not a supported wheel|externally-managed-environment|Invalid requirement: |does not appear to be a Python project|doesn't have a source distribution or wheel|` +
@@ -154,13 +155,13 @@ var rules = []rule{
 		pattern: `(?:ImportError|OSError): .*undefined symbol`,
 		matches: "ImportError: _C.so: undefined symbol: _ZN3c104cuda", spares: "ImportError: cannot import name 'a'"},
 	{id: "missing-program", cause: results.ConfigureError, role: passing, why: "a program cannot be started; scripts often go on after this",
-		pattern: `: [cC]ommand not found|sh: (?:line )?\d+: .*: not found|executable file not found|bad interpreter|[eE]xec format error|error while loading shared libraries|version .GLIBC\w*_[\d.]+' not found|Can't (?:locate \S+ in @INC|exec "|open perl script)|syntax error near unexpected|: unbound variable`,
+		pattern: `: [cC]ommand not found|sh: (?:line )?\d+: .*: not found|executable file not found|bad interpreter|[eE]xec format error|error while loading shared libraries|version .GLIBC\w*_[\d.]+' not found|Can't (?:locate \S+ in @INC|exec "|open perl script)|syntax error near unexpected|: unbound variable|^Please (?:install|set|specify) `,
 		matches: "/bin/sh: 1: hipify-perl: not found", spares: "-- Looking for sys/epoll.h - not found"},
 	{id: "missing-file", cause: results.ConfigureError, role: passing, why: "a file, a module or a package is not there; scripts often go on after this",
 		pattern: `(?:: |\] )(?:No such file or directory|Permission denied|Read-only file system)|ModuleNotFoundError: |ImportError: |No module named |not found in the pkg-config search path|No package '\S+' found|^Could not find a package configuration file|detected dubious ownership|Hunk #\d+ FAILED|error: (?:pathspec|patch failed)|not in gzip format`,
 		matches: "ModuleNotFoundError: No module named 'joblib'", spares: "No such luck"},
-	{id: "missing-prerequisite", cause: results.ConfigureError, role: passing, why: "a script says in its own words that it lacks something",
-		pattern: `(?i)(?:error|fatal|exception)\b.*\b(?:(?:could not|couldn't|cannot|can't|unable to|failed to) (?:find|locate|detect)|is required|requires|must be (?:installed|set)|not (?:found|set|installed|defined)|does not exist|too old|or (?:higher|newer|later)|mismatches the version)\b|Unknown runtime environment|unknown HIP_PLATFORM|^Please (?:install|set|specify) `,
+	{id: "missing-prerequisite", cause: results.ConfigureError, role: passing, speaker: errorLines, why: "a script says in its own words that it lacks something",
+		pattern: `(?i)\b(?:(?:could not|couldn't|cannot|can't|unable to|failed to) (?:find|locate|detect)|is required|requires|must be (?:installed|set)|not (?:found|set|installed|defined)|does not exist|too old|or (?:higher|newer|later)|mismatches the version)\b|Unknown runtime environment|unknown HIP_PLATFORM`,
 		matches: "AssertionError: CUDA_HOME is not set", spares: "Optional package Doxygen not found"},
 	{id: "source-refused", cause: results.CompileError, role: vague, why: "a program that compiles at run time says only that it failed",
 		pattern: `HIPRTC_ERROR_COMPILATION|CL_BUILD_PROGRAM_FAILURE|Code object build failed|Failed to compile (?:opencl )?source|Error compiling Cython file|out of resource: shared memory|undeclared inclusion\(s\)`,
@@ -172,7 +173,7 @@ var rules = []rule{
 		pattern: `(?i:build|configure|install\w*|verification of \S+) FAIL`,
 		matches: "BUILD FAILURE!!", spares: "Result: FAIL"},
 	{id: "own-check", cause: results.TestFailure, role: vague, why: "a program's own check of its results failed",
-		pattern: `(?:^|[ :\[(])FAIL(?:ED|URE)?[\])!.]*$|^\[FAIL(?:ED)?\]|^FAILED[!:]|(?i:\b(?:tests?|validation|verification) failed\b|\bresults? (?:mismatch|differ)|\bmismatch at\b)|\bAssertionError\b|test\S* (?:\S+ )?failed!|Mismatched elements: |Not equal to tolerance|(?:HIP|CUDA|ROCm) [eE]rror[: ]`,
+		pattern: `(?:^|[ :\[(])FAIL(?:ED|URE)?[\])!.]*$|^\[FAIL(?:ED)?\]|^FAILED[!:]|(?i:\b(?:tests?|validation|verification) failed\b|\bresults? (?:mismatch|differ)|\bmismatch at\b)|\bAssertionError\b|\d/\d+ failed!|Mismatched elements: |Not equal to tolerance|(?:HIP|CUDA|ROCm) [eE]rror[: ]`,
 		matches: "Validation failed: 12 of 1024 results differ", spares: "-- Detecting HIP compiler ABI info - failed"},
 }
 

@@ -28,6 +28,7 @@ type scanner struct {
 	// inSetupScript says that Python is running a package's setup script.
 	inSetupScript bool
 	tests         map[string]bool
+	scratch       []byte
 }
 
 func newScanner(m *matchers) *scanner {

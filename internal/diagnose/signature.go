@@ -11,56 +11,58 @@ import (
 
 const (
 	maxSignature = 200
+	digits       = "0123456789"
+	targetName   = `gfx\d[\da-f]*(?:-\d+)?(?:-generic)?(?::(?:xnack|sramecc)[+-])*`
 	folder       = `[^\s/\\'"()\[\]=<>,]*[/\\]`
 )
 
+// rewrite is tried only on text that holds one of its marks, since a regular expression is slow to miss.
 type rewrite struct {
+	marks   []string
 	pattern *regexp.Regexp
 	with    string
 }
 
-func rewrites(pairs ...string) []rewrite {
-	var list []rewrite
-	for i := 0; i < len(pairs); i += 2 {
-		list = append(list, rewrite{regexp.MustCompile(pairs[i]), pairs[i+1]})
-	}
-	return list
+func replace(pattern, with string, marks ...string) rewrite {
+	return rewrite{marks, regexp.MustCompile(pattern), with}
 }
 
 func apply(list []rewrite, text string) string {
 	for _, r := range list {
-		text = r.pattern.ReplaceAllString(text, r.with)
+		if len(r.marks) == 0 || containsAny(text, r.marks...) {
+			text = r.pattern.ReplaceAllString(text, r.with)
+		}
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
 
 // incidentals is what differs between two sightings of one fault.
-var incidentals = rewrites(
-	"[‘’`]", "'",
-	`[a-z]+://([^/@\s]*@)?([^/\s'"]+)[^\s'">\]]*`, "$2",
-	`(^|[\s'"(\[=<,])(?:[A-Za-z]:|\.\.?|~)?[/\\](?:`+folder+`)*([\w.+-])`, "$1$2",
-	`(^|[\s'"(\[=<,])(?:`+folder+`)+([\w+-]+\.\w)`, "$1$2", // not i/o or HTTP/2
-	`\bgfx\d[\da-f]*(?:-\d+)?(?:-generic)?(?::(?:xnack|sramecc)[+-])*`, "gfx",
-	`([_-])gfx\d[\da-f]*`, "${1}gfx",
-	`-[0-9a-f]{6}(\.\w+)\b`, "$1",
-	`\b(cc|tmp\.?|tmpxft_|cmTC_|comgr-)\w{5,}(\.\w+)`, "$1$2",
-	`\bcmTC_\w+`, "cmTC",
-	`_[0-9a-f]{14,}\b`, "", // a symbol's hash
-	`\+?\b0x[0-9a-fA-F]{5,}\b|\+0x[0-9a-fA-F]+|\b[0-9a-f]{12,}\b`, "",
-	`(\.[A-Za-z][\w+]*|>|Makefile)(?::\d+)+`, "$1",
-	`\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?|\b\d{5,}\b`, "N",
-)
+var incidentals = []rewrite{
+	replace("[‘’`]", "'", "‘", "’", "`"),
+	replace(`[a-z]+://([^/@\s]*@)?([^/\s'"]+)[^\s'">\]]*`, "$2", "://"),
+	replace(`(^|[\s'"(\[=<,])(?:[A-Za-z]:|\.\.?|~)?[/\\](?:`+folder+`)*([\w.+-])`, "$1$2", "/", `\`),
+	replace(`(^|[\s'"(\[=<,])(?:`+folder+`)+([\w+-]+\.\w)`, "$1$2", "/", `\`), // not i/o or HTTP/2
+	replace(`\b`+targetName, "gfx", "gfx"),
+	replace(`([_-])gfx\d[\da-f]*`, "${1}gfx", "gfx"),
+	replace(`-[0-9a-f]{6}(\.\w+)\b`, "$1"),
+	replace(`\b(cc|tmp\.?|tmpxft_|cmTC_|comgr-)\w{5,}(\.\w+)`, "$1$2", "cc", "tmp", "cmTC_", "comgr-"),
+	replace(`\bcmTC_\w+`, "cmTC", "cmTC"),
+	replace(`_[0-9a-f]{14,}\b`, ""), // a symbol's hash
+	replace(`\+?\b0x[0-9a-fA-F]{5,}\b|\+0x[0-9a-fA-F]+|\b[0-9a-f]{12,}\b`, "", strings.Split(digits, "")...),
+	replace(`(\.[A-Za-z][\w+]*|>|Makefile)(?::\d+)+`, "$1", ":0", ":1", ":2", ":3", ":4", ":5", ":6", ":7", ":8", ":9"),
+	replace(`\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?|\b\d{5,}\b`, "N", strings.Split(digits, "")...),
+}
 
 // readings is what varies in the output of a running program, but means something in a diagnostic.
-var readings = rewrites(
-	stamp, "",
-	` node-\d+ \(Agent handle: .*\) on address[^.]*`, "",
-	`\(?\b\d+(?:\.\d+)? ?(?:ms|us|s|sec|seconds|milliseconds)\b\)?|\[ *\d+%\]`, "",
-	`line \d+: +(?:\d+ )?|\(core dumped\)|make\[\d+\]: `, "",
-	`^:\d:\S+ *:.* us: .*HSA_STATUS_`, "HSA_STATUS_",
-	`(\bport |\bpid[ =:]|Thread |stream ID |^==)\d+`, "${1}N",
-	`\b\d+\.\d{3,}(?:e[+-]?\d+)?|\b\d{4,}\b`, "N",
-)
+var readings = []rewrite{
+	replace(stamp, ""),
+	replace(` node-\d+ \(Agent handle: .*\) on address[^.]*`, ""),
+	replace(`\(?\b\d+(?:\.\d+)? ?(?:ms|us|s|sec|seconds|milliseconds)\b\)?|\[ *\d+%\]`, ""),
+	replace(`line \d+: +(?:\d+ )?|\(core dumped\)|make\[\d+\]: `, ""),
+	replace(`^:\d:\S+ *:.* us: .*HSA_STATUS_`, "HSA_STATUS_"),
+	replace(`(\bport |\bpid[ =:]|Thread |stream ID |^==)\d+`, "${1}N"),
+	replace(`\b\d+\.\d{3,}(?:e[+-]?\d+)?|\b\d{4,}\b`, "N"),
+}
 
 const fileName = `((?:[A-Za-z]:)?[^\s:'"(]+)`
 
@@ -82,7 +84,7 @@ var (
 	ctestLine   = regexp.MustCompile(`^\d+/\d+ Test +#\d+: (.*?) \.{2,}`)
 	signalWords = regexp.MustCompile(fatalSignal)
 	killWords   = regexp.MustCompile(`(?i)kill|signal 9\b|Getötet|已杀死`)
-	targetNames = regexp.MustCompile(`gfx\d[\da-f]*(?:-\d+)?(?:-generic)?(?::(?:xnack|sramecc)[+-])*`)
+	targetNames = regexp.MustCompile(targetName)
 )
 
 // identify gives a finding its signature and location. It is slow, so it runs only for those that are listed.
@@ -149,6 +151,9 @@ func normalize(message string) string { return shorten(apply(incidentals, messag
 // parseDiagnostic splits a line into its source position, if it has one, and its message.
 func parseDiagnostic(text string) (*results.Location, string) {
 	for _, form := range diagnosticForms {
+		if !containsAny(text, "rror", "RROR") {
+			break
+		}
 		if m := form.FindStringSubmatch(text); m != nil {
 			if start, _, _ := strings.Cut(text, m[0]); strings.HasPrefix(m[0], m[1]) && spacedPath.MatchString(start+m[1]) {
 				m[1] = start + m[1]
@@ -166,4 +171,6 @@ func newLocation(file, line, column string) *results.Location {
 	return l
 }
 
-func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
+func baseName(file string) string {
+	return file[max(strings.LastIndexByte(file, '/'), strings.LastIndexByte(file, '\\'))+1:]
+}

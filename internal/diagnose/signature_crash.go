@@ -19,13 +19,13 @@ var (
 	// unselectable captures the result types and the operation of a DAG node.
 	unselectable = regexp.MustCompile(`Cannot select: (?:0x[0-9a-f]+|t\d+): (\S+) = (?:\w+::)?(\w+)`)
 	// crashIncidentals is what a backend message says of the program and not of the bug.
-	crashIncidentals = rewrites(
-		`\\n.*| \(in function:? .*| in function:? .*`, "",
-		`%\d+|\$?\b[vsa]gpr\d+\w*|\bt\d+\b`, "%N",
-		`\b_Z\w+`, "FUNCTION",
-		`(spill) \w+ (from)`, "$1 $2",
-		`Found \d+ machine`, "Found machine",
-	)
+	crashIncidentals = []rewrite{
+		replace(`\\n.*| \(in function:? .*| in function:? .*`, ""),
+		replace(`%\d+|\$?\b[vsa]gpr\d+\w*|\bt\d+\b`, "%N"),
+		replace(`\b_Z\w+`, "FUNCTION"),
+		replace(`(spill) \w+ (from)`, "$1 $2"),
+		replace(`Found \d+ machine`, "Found machine"),
+	}
 
 	runningPass = regexp.MustCompile(`^\d+\.\s+Running pass ['"]([^'"]+)['"]|^during \w+ pass: (\S+)`)
 	llvmFrame   = regexp.MustCompile(`^#?\d+ +(?:\S+ +)?0x[0-9a-f]+ (.+)|^0x[0-9a-f]+ (.+)|^\S+\((\w+)\+0x[0-9a-f]+\) ?\[0x`)
@@ -33,7 +33,6 @@ var (
 	crashHandling = regexp.MustCompile(`^llvm::sys::|Signal|StackTrace|CrashRecovery|^_*(?:GI_+)?(?:restore_rt|pthread_kill|raise|gsignal|abort|assert|libc_|sigtramp|sigaction|kernel_rt)|` +
 		`report_fatal_error|llvm_unreachable|LLVMErrorHandler|^(?:crash_signal|internal_error|fancy_abort|diagnostic_)`)
 	frameName       = regexp.MustCompile(`^(?:[\w:]+ )?([A-Za-z_][\w:~]*)(?:[(<]|$| [(/+])`)
-	endOfCrash      = regexp.MustCompile(`command failed (?:with|due)|make(?:\[\d+\])?: \*\*\*|^FAILED: `)
 	mlirPass        = regexp.MustCompile("while executing \\[`(\\w+)`")
 	compilerProgram = regexp.MustCompile(`^(?:[\w.]+-)*` + compilerName + `(?:\.bin|\.exe)?$`)
 	signalNumber    = regexp.MustCompile(`(?:signal:?|Error|code=|exit (?:code|status)) ?-?(\d+)`)
@@ -48,7 +47,7 @@ var (
 func identifyCrash(f *finding) (string, *results.Location) {
 	var trace trace
 	for text := range strings.Lines(f.trace) {
-		trace.read(strings.TrimSuffix(text, "\n"))
+		trace.read(printable([]byte(strings.TrimSpace(text))))
 	}
 	location, _ := parseDiagnostic(f.evidence)
 	if location = cmp.Or(location, trace.source); f.source != "" && (location == nil || f.command != nil && location.Line == 0) {
@@ -119,6 +118,9 @@ type trace struct {
 }
 
 func (t *trace) read(text string) {
+	if len(t.frames) == topFrames && strings.HasPrefix(text, "#") {
+		return
+	}
 	if m := mlirPass.FindStringSubmatch(text); m != nil {
 		t.pass, t.mlir = m[1], true
 	}
@@ -135,7 +137,7 @@ func (t *trace) read(text string) {
 		return
 	}
 	// Where no driver ran the job, as in a reproducer, the shell names the signal after the frames.
-	if strings.Contains(text, "unable to execute command") || endOfCrash.MatchString(text) || len(t.frames) > 0 && signalWords.MatchString(text) {
+	if containsAny(text, "unable to execute command", "command failed ", ": *** ", "FAILED: ") || len(t.frames) > 0 && signalWords.MatchString(text) {
 		t.signal = cmp.Or(t.signal, signalIn(text))
 	}
 	switch parser, module := parserAt.FindStringSubmatch(text), moduleName.FindStringSubmatch(text); {

@@ -8,10 +8,11 @@ import (
 
 const (
 	// maxStates bounds memory. A matcher that reaches it forgets its states.
-	maxStates = 1 << 14
-	// notable marks a transition at which a pattern has matched, and one that is not built yet.
-	notable = 1 << 15
-	unbuilt = notable
+	maxStates = 1<<15 - 1
+	// start is the first state's number. A transition holds the next state's, negated if a pattern
+	// has matched there, or else unbuilt.
+	start   = 1
+	unbuilt = 0
 	// endOfLine is fed after each line, which must not hold it.
 	endOfLine = '\n'
 )
@@ -31,10 +32,11 @@ type Match struct{ Pattern, End int }
 
 // Matcher holds the states that a Set has reached so far. It serves one goroutine at a time.
 type Matcher struct {
-	set     *Set
-	next    [][256]uint16
+	set *Set
+	// next is by byte and then by state. A phrase's states are neighbours, so they share cache lines.
+	next    [256][]int16
 	states  []state
-	numbers map[string]uint16
+	numbers map[string]int16
 	// opening caches the step from the patterns' starts, which is part of every step.
 	opening [afterOther + 1][256]*step
 	visited []uint32 // by instruction, the last step that reached it
@@ -60,18 +62,18 @@ func (s *Set) NewMatcher() *Matcher {
 }
 
 func (m *Matcher) reset() {
-	m.next, m.states, m.numbers = m.next[:0], m.states[:0], map[string]uint16{}
+	m.next, m.states, m.numbers = [256][]int16{}, make([]state, start), map[string]int16{}
 	m.number(atStart, step{})
 }
 
 // Match returns the patterns that match a line, in the set's order. The next call overwrites them.
 func (m *Matcher) Match(line []byte) []Match {
 	m.found = m.found[:0]
-	at, i := m.run(0, line, 0)
+	at, i := m.run(start, line, 0)
 	for i < len(line) {
 		at, i = m.run(m.advance(at, line[i], i), line, i+1)
 	}
-	if m.next[at][endOfLine] >= notable {
+	if m.next[endOfLine][at] <= unbuilt {
 		m.advance(at, endOfLine, i)
 	}
 	if len(m.found) > 1 {
@@ -82,27 +84,23 @@ func (m *Matcher) Match(line []byte) []Match {
 
 // Prefix returns the length of the longest match in a set whose patterns all start with \A.
 func (m *Matcher) Prefix(line []byte) (length int) {
-	for i, at := 0, uint16(0); i <= len(line) && (i == 0 || m.states[at].threads != ""); i++ {
+	for i, at := 0, int16(start); i <= len(line) && (i == 0 || m.states[at].threads != ""); i++ {
 		b := byte(endOfLine)
 		if i < len(line) {
 			b = line[i]
 		}
-		to := m.next[at][b]
-		if to == unbuilt {
-			to = m.build(at, b)
-		}
-		if at = to &^ notable; to >= notable {
-			length = i
+		if at = m.transition(at, b); at < 0 {
+			at, length = -at, i
 		}
 	}
 	return length
 }
 
-// run goes up to a notable transition. Every byte of a log passes here.
-func (m *Matcher) run(at uint16, line []byte, i int) (uint16, int) {
-	for next := m.next; i < len(line); i++ {
-		to := next[at][line[i]]
-		if to >= notable {
+// run goes up to a match or an unbuilt transition. Every byte of a log passes here.
+func (m *Matcher) run(at int16, line []byte, i int) (int16, int) {
+	for ; i < len(line); i++ {
+		to := m.next[line[i]][uint16(at)]
+		if to <= unbuilt {
 			break
 		}
 		at = to
@@ -110,12 +108,16 @@ func (m *Matcher) run(at uint16, line []byte, i int) (uint16, int) {
 	return at, i
 }
 
-func (m *Matcher) advance(at uint16, b byte, offset int) uint16 {
-	to := m.next[at][b]
-	if to == unbuilt {
-		to = m.build(at, b)
+func (m *Matcher) transition(at int16, b byte) int16 {
+	if to := m.next[b][at]; to != unbuilt {
+		return to
 	}
-	to &^= notable
+	return m.build(at, b)
+}
+
+func (m *Matcher) advance(at int16, b byte, offset int) int16 {
+	to := m.transition(at, b)
+	to = max(to, -to)
 	for _, pattern := range m.states[to].ended {
 		if !slices.ContainsFunc(m.found, func(f Match) bool { return f.Pattern == int(pattern) }) {
 			m.found = append(m.found, Match{int(pattern), offset})
@@ -124,7 +126,7 @@ func (m *Matcher) advance(at uint16, b byte, offset int) uint16 {
 	return to
 }
 
-func (m *Matcher) build(at uint16, b byte) uint16 {
+func (m *Matcher) build(at int16, b byte) int16 {
 	from := m.states[at]
 	if m.opening[from.place][b] == nil {
 		opening := m.step(step{}, m.set.starts, from.place, b)
@@ -148,7 +150,7 @@ func (m *Matcher) build(at uint16, b byte) uint16 {
 		return m.number(place, reached)
 	}
 	to := m.number(place, reached)
-	m.next[at][b] = to
+	m.next[b][at] = to
 	return to
 }
 
@@ -184,10 +186,8 @@ func (m *Matcher) step(s step, threads []uint32, before place, b byte) step {
 	return s
 }
 
-var unbuiltRow = [256]uint16(slices.Repeat([]uint16{unbuilt}, 256))
-
 // number returns the number of a state, and makes the state if it is new.
-func (m *Matcher) number(p place, s step) uint16 {
+func (m *Matcher) number(p place, s step) int16 {
 	pack := func(key []byte, list []uint32) []byte {
 		slices.Sort(list)
 		for _, n := range slices.Compact(slices.Clone(list)) {
@@ -200,11 +200,19 @@ func (m *Matcher) number(p place, s step) uint16 {
 	key = pack(append(key, 0, byte(p)), s.ended) // No thread waits at instruction 0.
 	number, known := m.numbers[string(key)]
 	if !known {
-		if number = uint16(len(m.states)); len(s.ended) > 0 {
-			number |= notable
+		if number = int16(len(m.states)); len(s.ended) > 0 {
+			number = -number
 		}
 		whole := string(key)
-		m.numbers[whole], m.states, m.next = number, append(m.states, state{p, whole[:threads], s.ended}), append(m.next, unbuiltRow)
+		m.numbers[whole], m.states = number, append(m.states, state{p, whole[:threads], s.ended})
+	}
+	if len(m.states) > len(m.next[0]) {
+		size := min(2*len(m.states), maxStates) | 32 // A power of two would make the rows compete for the cache.
+		all := make([]int16, len(m.next)*size)
+		for b, row := range m.next {
+			m.next[b] = all[b*size:][:size]
+			copy(m.next[b], row)
+		}
 	}
 	return number
 }
