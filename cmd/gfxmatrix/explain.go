@@ -1,26 +1,37 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose/logfiles"
 	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// explanation is what explain --json prints.
+// explanation is what explain --json prints: the failure that decides, and then all of them.
 type explanation struct {
-	Cause     results.Cause `json:"cause"`
-	Retry     bool          `json:"retry"`
-	Evidence  string        `json:"evidence"`
-	Line      int           `json:"line"`
-	Signature string        `json:"signature"`
-	Hint      string        `json:"hint,omitempty"`
-	Excerpt   string        `json:"excerpt,omitempty"`
+	explainedFailure
+	Failures []explainedFailure `json:"failures"`
+}
+
+type explainedFailure struct {
+	Cause    results.Cause `json:"cause"`
+	Retry    bool          `json:"retry"`
+	Evidence string        `json:"evidence"`
+	// Log names the file in a zip archive.
+	Log       string            `json:"log,omitempty"`
+	Line      int               `json:"line"`
+	Signature string            `json:"signature"`
+	Location  *results.Location `json:"location,omitempty"`
+	Hint      string            `json:"hint,omitempty"`
+	Excerpt   string            `json:"excerpt,omitempty"`
 }
 
 var whoseFault = map[results.Status]string{
@@ -32,58 +43,101 @@ var whoseFault = map[results.Status]string{
 func explainCommand() *cobra.Command {
 	var asJSON bool
 	var config string
-	var options diagnose.Options
+	var exitCode int
 	command := &cobra.Command{
 		Use:   "explain LOG|-",
 		Short: "Say why a build failed, from its log",
-		Long:  "Say why a build failed, from the log of any CI or terminal. The rules of gfxmatrix.yaml apply too.",
+		Long: "List the failures in the log of any CI or terminal, first the one that decides. The log may be gzipped, " +
+			"or the zip archive of a whole run. The rules of gfxmatrix.yaml apply too.",
 		Example: `  gfxmatrix explain build.log
+  gfxmatrix explain logs_12345.zip
   make 2>&1 | gfxmatrix explain - --json`,
 		Args: needs("one log, or - for standard input", cobra.ExactArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error {
-			rules, err := plan.LoadRules(".", config)
+			ownRules, err := plan.LoadRules(".", config)
 			if err != nil {
 				return err
 			}
-			for _, rule := range rules {
-				options.Rules = append(options.Rules, diagnose.Rule(rule))
+			var rules []diagnose.Rule
+			for _, rule := range ownRules {
+				rules = append(rules, diagnose.Rule(rule))
 			}
-			log := os.Stdin
+			file := os.Stdin
 			if args[0] != "-" {
-				if log, err = os.Open(args[0]); err != nil {
+				if file, err = os.Open(args[0]); err != nil {
 					return err
 				}
-				defer log.Close()
+				defer file.Close()
 			}
-			d, err := diagnose.Log(log, options)
+			failures, err := explainFile(file, exitCode, rules)
 			switch {
 			case err != nil:
-				return err
+				return fmt.Errorf("%s: %w", args[0], err)
 			case asJSON:
-				return printJSON(explanation{d.Cause, d.Retry, d.Evidence, d.Line, d.Signature, d.Hint, d.Excerpt})
+				return printJSON(explanation{failures[0], failures})
 			default:
-				return describeDiagnosis(d).print()
+				return describeFailures(failures).print()
 			}
 		},
 	}
 	jsonFlag(command, &asJSON)
 	configFlag(command, &config)
-	command.Flags().IntVar(&options.ExitCode, "exit-code", 0, "the `STATUS` with which the build ended, if known")
+	command.Flags().IntVar(&exitCode, "exit-code", 0, "the `STATUS` with which the build ended, if known")
 	return command
 }
 
-func describeDiagnosis(d diagnose.Diagnosis) table {
-	cause := fmt.Sprintf("%s (%s)", d.Cause, whoseFault[d.Cause.Status()])
-	if d.Cause == results.Unknown {
-		cause = string(d.Cause)
+// explainFile lists at least one failure. Of several logs, those that show a real break come first.
+func explainFile(file *os.File, exitCode int, rules []diagnose.Rule) ([]explainedFailure, error) {
+	var byLog [][]explainedFailure
+	anyMarked := false
+	err := logfiles.Each(file, func(log logfiles.Log) error {
+		faults, err := diagnose.Explain(log, exitCode, rules)
+		var failures []explainedFailure
+		for _, f := range faults {
+			retry := f.Cause == results.Network || f.Cause == results.OutOfMemory
+			failures = append(failures, explainedFailure{f.Cause, retry, f.Evidence, log.Name, f.Line, f.Signature, f.Location, f.Hint, f.Excerpt})
+		}
+		byLog, anyMarked = append(byLog, failures), anyMarked || log.Marked
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	t := table{{"cause", cause}}
-	if d.Retry {
-		t.add("retry", "yes")
+	isUnknown := func(failures []explainedFailure) bool { return failures[0].Cause == results.Unknown }
+	// Where nothing marks the jobs that failed, a log with no known failure is taken for one that passed.
+	if known := slices.DeleteFunc(slices.Clone(byLog), isUnknown); !anyMarked && len(known) > 0 {
+		byLog = known
 	}
-	t.add("line "+strconv.Itoa(d.Line), d.Evidence)
-	t.add("signature", d.Signature)
-	t.addText("hint", d.Hint)
-	t.addText("log", d.Excerpt)
+	place := func(failures []explainedFailure) int {
+		return slices.Index([]bool{failures[0].Cause.Status().Red() && !isUnknown(failures), !failures[0].Retry, true}, true)
+	}
+	slices.SortStableFunc(byLog, func(a, b []explainedFailure) int { return cmp.Compare(place(a), place(b)) })
+	return slices.Concat(byLog...), nil
+}
+
+// describeFailures shows the log around the first failure, and the others in short.
+func describeFailures(failures []explainedFailure) (t table) {
+	for i, f := range failures {
+		cause := fmt.Sprintf("%s (%s)", f.Cause, whoseFault[f.Cause.Status()])
+		if f.Cause == results.Unknown {
+			cause = string(f.Cause)
+		}
+		if i == 0 {
+			t.add("cause", cause)
+		} else {
+			t.add("", "")
+			t.add("also", cause)
+		}
+		if f.Retry && i == 0 {
+			t.add("retry", "yes")
+		}
+		t.addText("in", f.Log)
+		t.add("line "+strconv.Itoa(f.Line), f.Evidence)
+		t.add("signature", f.Signature)
+		t.addText("hint", f.Hint)
+		if i == 0 {
+			t.addText("log", f.Excerpt)
+		}
+	}
 	return t
 }

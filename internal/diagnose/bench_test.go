@@ -94,7 +94,7 @@ func BenchmarkLog(b *testing.B) {
 			b.SetBytes(size)
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := Log(open(), Options{}); err != nil {
+				if _, err := Explain(open(), 0, nil); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -117,10 +117,10 @@ func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 	for _, filler := range fillers {
 		t.Run(filler.name, func(t *testing.T) {
 			var early, late heapGauge
-			first, _ := hugeLog(filler.piece, 1)
+			start, _ := hugeLog(filler.piece, 1)
 			rest, _ := hugeLog(filler.piece, 4)
-			d, err := Log(io.MultiReader(first(), &early, rest(), &late), Options{})
-			if err != nil || d.Cause != results.CompileError {
+			faults, err := Explain(io.MultiReader(start(), &early, rest(), &late), 0, nil)
+			if d := faults[0]; err != nil || d.Cause != results.CompileError {
 				t.Errorf("got %s (%s), %v; want the compile error", d.Cause, d.Evidence, err)
 			}
 			if late.bytes > early.bytes+2<<20 || late.bytes > 32<<20 {

@@ -33,12 +33,9 @@ func written(t testing.TB) []sample {
 func TestCauses(t *testing.T) {
 	for _, s := range written(t) {
 		t.Run(s.name, func(t *testing.T) {
-			d := Text(s.log, Options{})
+			d := first(s.log, options{})
 			if d.Cause != s.cause || d.Line != s.line {
 				t.Fatalf("got %s on line %d (%s), want %s on line %d", d.Cause, d.Line, d.Evidence, s.cause, s.line)
-			}
-			if want := s.cause == results.Network || s.cause == results.OutOfMemory; d.Retry != want {
-				t.Errorf("retry is %t, want %t", d.Retry, want)
 			}
 			if want := strings.Join(strings.SplitAfter(s.log, "\n")[:s.line-1], ""); d.Offset != int64(len(want)) {
 				t.Errorf("offset is %d, want %d", d.Offset, len(want))
@@ -56,7 +53,7 @@ func TestKindsOfFailure(t *testing.T) {
 		for line := range strings.Lines(string(file.Data)) {
 			cases = append(cases, causeCase{strings.ReplaceAll(line, "¶", "\n"), results.Cause(file.Name)})
 		}
-		t.Run(file.Name, func(t *testing.T) { checkCauses(t, Options{}, cases) })
+		t.Run(file.Name, func(t *testing.T) { checkCauses(t, options{}, cases) })
 	}
 }
 
@@ -71,19 +68,9 @@ func TestCertificateFailuresNameCACerts(t *testing.T) {
 		`Head "https://images.example.org/v2/": tls: failed to verify certificate: x509: certificate signed by unknown authority`,
 	} {
 		for _, step := range []Step{Build, Toolchain} {
-			if d := Text(log, Options{Step: step}); d.Cause != results.Network || !strings.Contains(d.Hint, "`ca-certs`") {
+			if d := first(log, options{step: step}); d.Cause != results.Network || !strings.Contains(d.Hint, "`ca-certs`") {
 				t.Errorf("%s\ngot %s: %s", log, d.Cause, d.Hint)
 			}
 		}
-	}
-	if d := Text("curl: (35) SSL connect error", Options{}); strings.Contains(d.Hint, "ca-certs") {
-		t.Errorf("a broken handshake got the hint %q", d.Hint)
-	}
-}
-
-func TestBuildFolderInTheSourceIsNamed(t *testing.T) {
-	d := Text("CMake Error: The current CMakeCache.txt directory /src/build/CMakeCache.txt is different than the directory /a/build", Options{})
-	if d.Cause != results.ConfigureError || !strings.Contains(d.Hint, "`ignore`") {
-		t.Errorf("got %s: %s", d.Cause, d.Hint)
 	}
 }

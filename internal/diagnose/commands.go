@@ -65,7 +65,7 @@ func (s *scanner) add(f *finding) {
 		return
 	}
 	if f.at.index < s.trialEnd && f.role != vague && f.command == nil {
-		f.role, f.inTrial, s.trialEnd = fatal, true, 0
+		f.role, f.inTrial, f.claimed, s.resumeAt = fatal, true, true, s.trialEnd
 	}
 	switch {
 	case s.followsFromTransfer(f):
@@ -73,7 +73,7 @@ func (s *scanner) add(f *finding) {
 		s.hunch = cmp.Or(s.hunch, f)
 	case f.role == fatal:
 		s.fail(f)
-	case s.current != nil && !f.isTransfer(): // It follows from the command's first failure.
+	case s.current != nil && (!f.isTransfer() || s.current.isTransfer() && s.current.is(f.cause) && s.current.role == fatal): // It follows from the command's first failure.
 	case f.role == stops:
 		s.retriable = append(s.retriable[max(0, len(s.retriable)-maxOpen):], s.fail(f))
 	default:
@@ -140,7 +140,7 @@ func (s *scanner) weighReason(t tone) {
 func (s *scanner) fail(f *finding) *finding {
 	entry := s.list(f)
 	s.current, s.latest, s.reason, s.hunch = entry, entry, nil, nil
-	s.open = append(s.open[max(0, len(s.open)-maxOpen):], openFailure{finding: entry, source: f.source})
+	s.push(openFailure{finding: entry, source: f.source})
 	return entry
 }
 
@@ -170,7 +170,20 @@ func (s *scanner) list(f *finding) *finding {
 // reopen lets the latest failure also explain the recipe that ran the tool which has just ended.
 func (s *scanner) reopen() {
 	if s.latest != nil && !slices.ContainsFunc(s.open, func(o openFailure) bool { return !o.taken }) {
-		s.open = append(s.open[max(0, len(s.open)-maxOpen):], openFailure{finding: s.latest})
+		s.push(openFailure{finding: s.latest})
+	}
+}
+
+func (s *scanner) push(o openFailure) {
+	if len(s.open) == maxOpen {
+		s.open[0].claimed, s.open = true, s.open[1:]
+	}
+	s.open = append(s.open, o)
+}
+
+func (s *scanner) claimOpen() {
+	for _, o := range s.open {
+		o.claimed = true
 	}
 }
 
@@ -191,9 +204,7 @@ func (s *scanner) commandFailed() {
 	if s.latest == nil && s.hunch != nil {
 		s.fail(s.hunch)
 	}
-	for _, o := range s.open {
-		o.claimed = true
-	}
+	s.claimOpen()
 	s.retriable = slices.DeleteFunc(s.retriable, func(f *finding) bool { return !f.is(results.Network) })
 	s.reason, s.hunch, s.compiler = nil, nil, compilerState{sources: s.compiler.sources[:0]}
 }
@@ -213,12 +224,13 @@ func (s *scanner) wentOn() {
 // succeeded notes that a whole tool or test did its job, whatever it printed on the way.
 func (s *scanner) succeeded() {
 	s.wentOn()
-	for _, o := range s.open {
-		if !o.claimed && !o.own && !o.byRunner && !o.is(results.CompilerCrash) {
+	s.open = slices.DeleteFunc(s.open, func(o openFailure) bool {
+		if !o.claimed && !o.own && !o.byRunner && o.command == nil && !o.is(results.CompilerCrash) {
 			o.sightings--
 		}
-	}
-	s.open, s.hunch, s.compiler = s.open[:0], nil, compilerState{}
+		return o.command == nil
+	})
+	s.hunch, s.compiler = nil, compilerState{}
 }
 
 // finish returns the failures of a step that ended with this status, in the log's order. There is at least one.

@@ -83,7 +83,7 @@ func (s *scanner) lastWords(w window, stop kind) *finding {
 			score = 2
 		case w.line(d).kind != 0, tone&advises != 0, w.is(d+1, caret):
 			score = 1
-		case tone&complains != 0 && d >= -6:
+		case tone&complains != 0 && d >= -6 && w.line(d).rule == nil: // A rule's line has been ruled out.
 			score = 4
 		}
 		if score > bestScore && (score > 2 || !w.has(0)) {

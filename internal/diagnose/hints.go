@@ -60,7 +60,7 @@ var hints = []struct{ pattern, example, text string }{
 		"This GCC's C++ library is too new for the compiler. Select an older one with --gcc-install-dir, or use a newer release."},
 	{`unrecognized command.line option .{1,3}-(?:-offload-|fgpu-|-hip-)|language hip not recognized`, "c++: error: language hip not recognized", "GCC was given HIP's flags. Set CXX to hipcc or to ROCm's clang++."},
 	{`(?i)unknown (?:command line )?argument:? '-+(?:offload-|parallel-jobs|amdgpu-)`, "clang: error: unknown argument: '--offload-compress'", "This compiler is too old for that flag, or is not AMD's. Use a release that has it, or take the flag out."},
-	{`undefined (?:hidden|protected) symbol: __hip_(?:gpubin|fatbin)`, "ld.lld: error: undefined hidden symbol: __hip_gpubin_handle_f20551e8c5453d2a",
+	{`undefined (?:hidden|protected) symbol: __hip_(?:gpubin|fatbin)`, "ld.lld: error: undefined hidden symbol: __hip_gpubin_handle_0123456789abcdef",
 		"Objects with relocatable device code were linked as plain ones. Link with -fgpu-rdc --hip-link, and without -flto."},
 	{`(?:^|/)lld: error: undefined (?:hidden|protected) symbol`, "lld: error: undefined hidden symbol: scale(float)", "If this device function is defined in another file, compile and link with -fgpu-rdc."},
 	{`recompile with -fPI[CE]`, "/usr/bin/ld: a.o: relocation R_X86_64_32 can not be used when making a PIE object; recompile with -fPIE", "Compile that object with -fPIC."},
@@ -107,7 +107,7 @@ var missing = regexp.MustCompile(`error: '(?P<header>[^']+)' file not found|fata
 	`FileNotFoundError: .*directory: '(?P<program>[\w+-]+)'$|Program '(?P<program>[^']+)' not found|build program corresponding to "(?P<program>Ninja)"`)
 
 func missingIn(f *finding) (m Missing) {
-	if f.refusal || !f.is(results.CompileError, results.LinkError, results.ConfigureError) || !containsAny(f.evidence, "found", "find", "No such") {
+	if f.refusal || strings.Contains(f.evidence, "unsuitable version") || !f.is(results.CompileError, results.LinkError, results.ConfigureError) || !containsAny(f.evidence, "found", "find", "No such") {
 		return m
 	}
 	groups := missing.FindStringSubmatch(f.evidence)

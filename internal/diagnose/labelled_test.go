@@ -9,12 +9,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-type sample struct {
-	name, log string
-	cause     results.Cause
-	line      int // of the evidence, where known
-}
-
 // labelled reads the logs that a folder's labels.tsv lists: a header, then a file and a cause a line.
 func labelled(t *testing.T, dir string) []sample {
 	t.Helper()
@@ -24,15 +18,6 @@ func labelled(t *testing.T, dir string) []sample {
 		samples = append(samples, sample{name: fields[0], log: read(t, filepath.Join(dir, fields[0])), cause: results.Cause(fields[1])})
 	}
 	return samples
-}
-
-func read(t testing.TB, file string) string {
-	t.Helper()
-	data, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }
 
 func publicLogs(t *testing.T) []sample {
@@ -53,7 +38,7 @@ func TestLabelledLogs(t *testing.T) {
 	samples := publicLogs(t)
 	right := 0
 	for _, s := range samples {
-		d := Text(s.log, Options{})
+		d := first(s.log, options{})
 		switch d.Cause {
 		case s.cause:
 			right++

@@ -90,7 +90,7 @@ func checkNoise(t *testing.T, samples []sample) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
 		s := samples[rapid.IntRange(0, len(samples)-1).Draw(t, "sample")]
-		want, got := Text(s.log, Options{}), Text(withNoise(t, s.log), Options{})
+		want, got := first(s.log, options{}), first(withNoise(t, s.log), options{})
 		if got.Cause != want.Cause || got.Signature != want.Signature {
 			t.Fatalf("%s: got %s %q, want %s %q", s.name, got.Cause, got.Signature, want.Cause, want.Signature)
 		}
@@ -109,7 +109,7 @@ func TestAnyBytesGivePrintableText(t *testing.T) {
 	}
 	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(colours), rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }))
 	rapid.Check(t, func(t *rapid.T) {
-		d := Text(strings.Join(rapid.SliceOf(piece).Draw(t, "log"), ""), Options{})
+		d := first(strings.Join(rapid.SliceOf(piece).Draw(t, "log"), ""), options{})
 		text := d.Evidence + d.Signature + d.Excerpt
 		if d.Signature == "" || !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
 			t.Fatalf("got %+v", d)
@@ -129,17 +129,17 @@ func TestTheLogMayArriveInAnyForm(t *testing.T) {
 		logs[fmt.Sprint("after ", length, " bytes")] = "make\n" + strings.Repeat("x", length) + " " + message
 	}
 	for name, log := range logs {
-		d, err := Log(iotest.OneByteReader(strings.NewReader(log)), Options{})
-		if err != nil || d.Cause != results.CompileError || d.Line != 2 || !strings.HasPrefix(d.Signature, "é.hip: e") {
+		faults, err := Explain(iotest.OneByteReader(strings.NewReader(log)), 0, nil)
+		if d := faults[0]; err != nil || d.Cause != results.CompileError || d.Line != 2 || !strings.HasPrefix(d.Signature, "é.hip: e") {
 			t.Errorf("%s: got %s %q on line %d, %v", name, d.Cause, d.Signature, d.Line, err)
 		}
 	}
 }
 
 func TestAFloodHidesNoOtherFailure(t *testing.T) {
-	flood := strings.Repeat("[ 50%] Building HIP object k.hip.o\nk.hip:1:1: error: expected expression\n", 5*200)
-	d := Text(flood+"LLVM ERROR: Broken function found\n"+flood, Options{})
-	if d.Cause != results.CompilerCrash || d.Line != 10*200+1 {
+	flood := strings.Repeat("[ 50%] Building HIP object k.hip.o\nk.hip:1:1: error: expected expression\n", 1000)
+	d := first(flood+"LLVM ERROR: Broken function found\n"+flood, options{})
+	if d.Cause != results.CompilerCrash || d.Line != 2001 {
 		t.Errorf("got %s on line %d, want the crash", d.Cause, d.Line)
 	}
 }

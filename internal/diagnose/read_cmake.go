@@ -73,9 +73,7 @@ func readCMakeError(s *scanner, w window) {
 		return
 	}
 	s.add(f)
-	for _, o := range s.open[max(0, len(s.open)-1):] {
-		o.claimed = true
-	}
+	f.claimed = true
 	s.retriable = s.retriable[:0]
 }
 

@@ -51,8 +51,9 @@ var compilerForms = []form{
 type compilerState struct {
 	// sources are the files whose compilers have printed an error. Under make -j there are several.
 	sources []string
-	linking bool
-	crash   crashStage
+	// compiling and linking say that the latest such command has not yet said its last word.
+	compiling, linking bool
+	crash              crashStage
 	// crashAt is the index of the latest line of the crash.
 	crashAt int
 }
@@ -60,18 +61,18 @@ type compilerState struct {
 // readCompileError keeps a compiler's first error, since the later ones often follow from it.
 func readCompileError(s *scanner, w window) {
 	known, l := s.compiler.sources, w.line(0)
-	if end := bytes.IndexByte(l.raw, ':'); len(known) > 0 && l.compilerRule == nil && !w.is(-1, leadIn) && (l.continued || string(l.raw[:max(end, 0)]) == known[len(known)-1]) {
+	if end := bytes.IndexByte(l.raw, ':'); s.compiler.compiling && l.compilerRule == nil && !w.is(-1, leadIn) && (l.continued || string(l.raw[:max(end, 0)]) == known[len(known)-1]) {
 		return // This is the common case in a flood of errors, so it makes no string.
 	}
 	source, r := mainSource(w), compilerRuleFor(w)
-	if (r == nil || r.cause == results.CompileError) && (source == "" && len(known) > 0 || slices.Contains(known, source)) {
+	if (r == nil || r.cause == results.CompileError) && (source == "" && s.compiler.compiling || source != "" && slices.Contains(known, source)) {
 		return
 	}
 	if s.latest != nil && r == nil && namesMissingOutput(w.text(0)) {
 		s.reopen()
 		return
 	}
-	s.compiler.sources = append(known[max(0, len(known)-maxOpen):], source)
+	s.compiler.sources, s.compiler.compiling = append(known[max(0, len(known)-maxOpen):], source), true
 	s.addFromCompiler(w, results.CompileError, r, source)
 }
 
@@ -91,7 +92,9 @@ func readLinkError(s *scanner, w window) {
 func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source string) {
 	f := w.finding(usual, fatal)
 	if r != nil {
-		f.cause, f.role = r.cause, r.role
+		if f.cause, f.role = r.cause, r.role; f.isShortage() && s.current != nil && s.current.is(f.cause) {
+			return
+		}
 		// The compiler may now abort, and print all that it would for a crash.
 		s.compiler.crash, s.compiler.crashAt = crashMessage, w.index
 	}
@@ -128,7 +131,7 @@ func readCompilerEnd(s *scanner, w window) {
 		}
 	}
 	s.addHunch(w, results.CompileError)
-	s.compiler.sources = s.compiler.sources[:0]
+	s.compiler.compiling = false
 }
 
 func (s *scanner) addHunch(w window, cause results.Cause) {

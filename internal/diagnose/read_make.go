@@ -71,7 +71,10 @@ func readFailedRecipe(s *scanner, w window) {
 	level = min(max(level, 0), len(m.below)-2)
 	// A sub-make ends with 2, which a shell loop around it may turn into any status.
 	passedOn := !isObject(target) && (m.level > level || status == 2 && (m.below[level+1] > 0 || w.is(-1, endsRecipe) && m.level >= level))
-	if passedOn {
+	if passedOn && !slices.ContainsFunc(s.open, func(o openFailure) bool { return o.makes(target) }) {
+		if status != 2 {
+			s.claimOpen()
+		}
 		m.below[level+1] = max(0, m.below[level+1]-1)
 		s.latest, s.current, s.reason, s.hunch = m.last, nil, nil, nil
 	} else {
@@ -93,7 +96,10 @@ func readMakeError(s *scanner, w window) {
 	level, _, _ := parseRecipe(w.text(0))
 	s.make.level = min(max(level, 0), len(s.make.below)-2)
 	s.make.below[s.make.level]++
-	s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.finding == s.current && level > 0 })
+	s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.finding == s.current })
+	if s.make.edge != nil {
+		s.make.lastLine = f.number
+	}
 	s.make.last, s.current = s.latest, nil
 }
 
@@ -173,7 +179,8 @@ func (s *scanner) takeByName(i int) {
 // takeUnnamed gives a recipe the failures that came before it. Several commands may have failed in
 // one recipe, so it takes them all.
 func (s *scanner) takeUnnamed(target string, status int, w window, recipe *finding) bool {
-	if s.reasonFits(status, w) && (!s.reason.is(results.Unknown) || s.latest == nil && s.hunch == nil) {
+	waiting := s.latest != nil && slices.ContainsFunc(s.open, func(o openFailure) bool { return !o.taken })
+	if s.reasonFits(status, w) && (s.reason.isTransfer() || !waiting && (s.hunch == nil || !s.reason.is(results.Unknown))) {
 		s.settleReason()
 	}
 	var taken []*openFailure

@@ -41,7 +41,7 @@ var shellForms = []form{
 		}
 		s.retriable = s.retriable[:0] // What the job's last steps do is no new try.
 	}},
-	{`['"] (?:returned non-zero|died with|failed with (?:exit|error))|Failed building wheel|Error compiling objects for extension`, passesItOn, readStatus},
+	{`['"] (?:returned non-zero|died with|failed with (?:exit|error))|Failed building wheel|Could not build wheels for|Error compiling objects for extension`, passesItOn, readStatus},
 	{`(?i:exit(?:ed)?(?: with)?(?: error| exit)? ?(?:code|status)|return ?code|failed with (?:error )?code)\W+[1-9]|(?:with|by|due to|on) signal:? (?:SIG|\d)|\(Exit \d+\)|failed: \((?:Killed|` + fatalSignal + `)\)`,
 		passesItOn, func(s *scanner, w window) {
 			readByRule(s, w)

@@ -39,18 +39,6 @@ func recipe(target string, status int) string {
 	return fmt.Sprintf("make: *** [Makefile:2: %s] Error %d\n", target, status)
 }
 
-// summary is a line for each fault: its cause, its signature and, for a recorded command, its source.
-func summary(faults []Fault) (lines []string) {
-	for _, f := range faults {
-		line := string(f.Cause) + " " + f.Signature
-		if f.Command != nil {
-			line += " @" + strings.TrimPrefix(f.Command.Source, "/src/")
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
 func TestRecord(t *testing.T) {
 	const errorInA, errorInB = "compile-error a.hip: unknown type name 'flaot' @a.hip", "compile-error b.hip: unknown type name 'flaot' @b.hip"
 	const killed = "out-of-memory killed (SIGKILL)"
@@ -85,6 +73,11 @@ func TestRecord(t *testing.T) {
 			log: errorIn("a") + "make[2]: *** [a.o] Error 1\nmake[1]: *** [x/all] Error 2\n[ 50%] Building b.o\n" + errorIn("b") +
 				"make[2]: *** [b.o] Error 1\n[ 60%] Built target z\nmake[1]: *** [y/all] Error 2\n[ 70%] Built target w\n" + recipe("all", 2),
 			want: []string{errorInA, errorInB}},
+		{name: "a recipe beside a sub-make", failed: []job.Command{a, b, compiled("c", errorIn("c"))},
+			log:  errorIn("a") + "make[1]: *** [a.o] Error 1\n" + errorIn("b") + recipe("app", 1) + recipe("sub", 2) + errorIn("c") + recipe("c.o", 1),
+			want: []string{errorInA, errorInB, "compile-error c.hip: unknown type name 'flaot' @c.hip"}},
+		{name: "a loop that also runs tests", failed: []job.Command{a, b},
+			log: errorIn("a") + "[       OK ] Sum.Small (0 ms)\n" + errorIn("b") + recipe("all", 1), want: []string{errorInA, errorInB}},
 		{name: "several commands in one recipe", failed: []job.Command{a, b},
 			log: errorIn("a") + errorIn("b") + recipe("all", 1), want: []string{errorInA, errorInB}},
 		{name: "several commands in a script", failed: []job.Command{a, b}, status: 1,
@@ -174,8 +167,9 @@ func TestRecordListsEveryCommand(t *testing.T) {
 	for i := range files {
 		name := fmt.Sprint("k", i)
 		record.Failed = append(record.Failed, compiled(name, errorIn(name)))
-		log.WriteString(errorIn(name) + recipe(name+".o", 1))
+		log.WriteString(errorIn(name))
 	}
+	log.WriteString(recipe("all", 1))
 	if faults, _ := Record(record, strings.NewReader(log.String()), Build, nil); len(faults) != files {
 		t.Errorf("got %d failures, want %d", len(faults), files)
 	}

@@ -58,7 +58,7 @@ var readings = []rewrite{
 	replace(stamp, ""),
 	replace(` node-\d+ \(Agent handle: .*\) on address[^.]*`, ""),
 	replace(`\(?\b\d+(?:\.\d+)? ?(?:ms|us|s|sec|seconds|milliseconds)\b\)?|\[ *\d+%\]`, ""),
-	replace(`line \d+: +(?:\d+ )?|\(core dumped\)|make\[\d+\]: `, ""),
+	replace(`line \d+: +(?:\d+ )?|\(core dumped\)|g?make\[\d+\]: | \(\d+ of \d+\)`, ""),
 	replace(`^:\d:\S+ *:.* us: .*HSA_STATUS_`, "HSA_STATUS_"),
 	replace(`(\bport |\bpid[ =:]|Thread |stream ID |^==)\d+`, "${1}N"),
 	replace(`\b\d+\.\d{3,}(?:e[+-]?\d+)?|\b\d{4,}\b`, "N"),
@@ -99,7 +99,7 @@ func (f *finding) identify() {
 		f.signature, f.location = identifyLine(f.cause, f.evidence, f.next)
 	}
 	// Two tests must not share a signature, so a name keeps its numbers and its prefix.
-	if name := targetNames.ReplaceAllString(f.test, "gfx"); name != "" && !strings.Contains(f.signature, withoutPythonFolder(name)) && !strings.Contains(f.signature, " (of ") {
+	if name := targetNames.ReplaceAllString(f.test, "gfx"); name != "" && !strings.Contains(f.signature, withoutPythonFolder(name)) {
 		f.signature = name + ": " + f.signature
 	}
 	if f.command != nil && f.command.Source != "" && (f.location == nil || f.location.Line == 0) {

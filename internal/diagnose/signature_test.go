@@ -11,7 +11,7 @@ import (
 )
 
 // recordings is what each family of logs in testdata/recorded must give, whatever built it.
-var recordings = map[string]Failure{
+var recordings = map[string]results.Failure{
 	"divide":    {Cause: results.CompilerCrash, Signature: "unsupported libcall legalization"},
 	"fadd":      {Cause: results.CompilerCrash, Signature: "Cannot select: BUFFER_ATOMIC_FADD f32"},
 	"frontend":  {Cause: results.CompilerCrash, Signature: "Illegal instruction at clang::Preprocessor::HandlePragmaDirective < clang::Preprocessor::HandleDirective < clang::Lexer::LexTokenInternal"},
@@ -40,9 +40,9 @@ func recordedLogs(t testing.TB) []sample {
 func TestRecordedLogs(t *testing.T) {
 	for _, s := range recordedLogs(t) {
 		family, _, _ := strings.Cut(s.name, "-")
-		d := Text(s.log, Options{ExitCode: 2})
-		if want := recordings[family]; d.Cause != want.Cause || d.Signature != want.Signature || len(d.Others) > 0 {
-			t.Errorf("%s: got %s %q and %v, want %s %q alone", s.name, d.Cause, d.Signature, d.Others, want.Cause, want.Signature)
+		want := summary([]Fault{{Failure: recordings[family]}})
+		if diff := cmp.Diff(want, summary(faultsIn(s.log, options{exitCode: 2}))); diff != "" {
+			t.Errorf("%s\n%s", s.name, diff)
 		}
 	}
 }
@@ -54,6 +54,11 @@ func dumpIn(pass, frame string) string {
 		" #0 0x00007f3a1c2d4e5f llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) (/opt/rocm/llvm/bin/clang+0xd4e5f)\n" +
 		" #1 0x00007f3a1c2d1a20 " + frame + "\n" +
 		"clang: error: unable to execute command: Segmentation fault\n"
+}
+
+func mlirFailureIn(pass string) string {
+	return "k.py:4:0: error: Failures have been detected while processing an MLIR pass pipeline\n" +
+		"k.py:4:0: note: Pipeline failed while executing [`" + pass + "` on 'builtin.module' operation]\nRuntimeError: PassManager::run failed"
 }
 
 // Each signature stands for one fault, and the logs under it are sightings of that fault.
@@ -101,6 +106,12 @@ var sightings = map[string][]string{
 		"2/2 Test #2: reduce ...........................***Failed    0.12 sec",
 		" 7/31 Test  #9: reduce .....***Failed   11.50 sec",
 	},
+	"crash in pass 'TritonAMDGPUPipeline'":      {mlirFailureIn("TritonAMDGPUPipeline")},
+	"crash in pass 'ConvertTritonAMDGPUToLLVM'": {mlirFailureIn("ConvertTritonAMDGPUToLLVM")},
+	"undefined hidden symbol: __hip_gpubin_handle": {
+		"ld.lld: error: undefined hidden symbol: __hip_gpubin_handle_0123456789abcdef",
+		"ld.lld: error: undefined hidden symbol: __hip_gpubin_handle_fedcba987654321",
+	},
 	"Segmentation fault in ld":               {"collect2: fatal error: ld terminated with signal 11 [Segmentation fault]"},
 	"Get \"files.example.org\": i/o timeout": {`Get "https://files.example.org/a/b": i/o timeout`},
 	"killed (SIGKILL)":                       {"error: hipcc terminated with signal 9 [SIGKILL]", "make: *** [Makefile:3: k.o] Killed"},
@@ -109,7 +120,7 @@ var sightings = map[string][]string{
 func TestSignatures(t *testing.T) {
 	for want, logs := range sightings {
 		for _, log := range logs {
-			if got := Text(log, Options{}).Signature; got != want {
+			if got := first(log, options{}).Signature; got != want {
 				t.Errorf("%s\ngot %q, want %q", log, got, want)
 			}
 		}
@@ -124,7 +135,7 @@ func TestLocation(t *testing.T) {
 		"<inline asm>:1:2: error: invalid instruction":        nil,
 		dumpIn("Greedy Register Allocator", "main"):           {File: "src/k.hip"},
 	} {
-		if diff := cmp.Diff(want, Text(log, Options{}).Location); diff != "" {
+		if diff := cmp.Diff(want, first(log, options{}).Location); diff != "" {
 			t.Errorf("%s\n%s", log, diff)
 		}
 	}

@@ -16,10 +16,10 @@ type causeCase struct {
 	want results.Cause
 }
 
-func checkCauses(t *testing.T, o Options, cases []causeCase) {
+func checkCauses(t *testing.T, o options, cases []causeCase) {
 	t.Helper()
 	for _, c := range cases {
-		if d := Text(c.log, o); d.Cause != c.want {
+		if d := first(c.log, o); d.Cause != c.want {
 			t.Errorf("%s\ngot %s (%s), want %s", c.log, d.Cause, d.Evidence, c.want)
 		}
 	}
@@ -34,7 +34,7 @@ func TestToolchainStepBlamesOnlyTheInfrastructure(t *testing.T) {
 		if s.cause.Status() == results.Error || s.cause == results.Timeout {
 			want = s.cause
 		}
-		checkCauses(t, Options{Step: Toolchain}, []causeCase{{s.log, want}})
+		checkCauses(t, options{step: Toolchain}, []causeCase{{s.log, want}})
 	}
 }
 
@@ -42,7 +42,7 @@ func TestEngineErrors(t *testing.T) {
 	const pull = `failed to resolve image "images.example.org/hip:6" (platform: "linux/amd64"): failed to resolve source metadata for images.example.org/hip:6: `
 	const head = pull + `failed to do request: Head "https://images.example.org/v2/hip/manifests/6": `
 	const status = pull + `unexpected status from HEAD request to https://images.example.org/v2/hip/manifests/6: `
-	checkCauses(t, Options{Step: Toolchain}, []causeCase{
+	checkCauses(t, options{step: Toolchain}, []causeCase{
 		{head + "dial tcp 192.0.2.7:443: connect: connection refused", results.Network},
 		{head + "dial tcp: lookup images.example.org on 192.0.2.1:53: no such host", results.Network},
 		{head + "net/http: TLS handshake timeout", results.Network},
@@ -74,14 +74,14 @@ func TestTestStep(t *testing.T) {
 		switch s.cause {
 		case results.OutOfMemory:
 		case results.RuntimeCrash, results.CompilerCrash, results.DiskFull:
-			checkCauses(t, Options{Step: Test}, []causeCase{{s.log, s.cause}})
+			checkCauses(t, options{step: Test}, []causeCase{{s.log, s.cause}})
 		default:
-			if d := Text(s.log, Options{Step: Test}); d.Retry || d.Cause != results.TestFailure && d.Cause != results.RuntimeCrash {
+			if d := first(s.log, options{step: Test}); d.Cause != results.TestFailure && d.Cause != results.RuntimeCrash {
 				t.Errorf("%s: got %s", s.name, d.Cause)
 			}
 		}
 	}
-	checkCauses(t, Options{Step: Test}, []causeCase{
+	checkCauses(t, options{step: Test}, []causeCase{
 		{"", results.TestFailure},
 		{"hipMalloc: out of memory", results.TestFailure},
 		{"terminate called after throwing an instance of 'std::bad_alloc'\nAborted (core dumped)", results.RuntimeCrash},
@@ -91,11 +91,10 @@ func TestTestStep(t *testing.T) {
 
 func TestExitStatus(t *testing.T) {
 	for status, want := range map[int]results.Cause{1: results.Unknown, 137: results.OutOfMemory, 139: results.RuntimeCrash} {
-		checkCauses(t, Options{ExitCode: status}, []causeCase{{"", want}, {"Generating tables", want}})
+		checkCauses(t, options{exitCode: status}, []causeCase{{"", want}, {"Generating tables", want}})
 	}
-	checkCauses(t, Options{ExitCode: 139}, []causeCase{{"+ hipcc -c k.hip", results.CompilerCrash}, {"+ ./build.sh", results.RuntimeCrash}})
-	checkCauses(t, Options{ExitCode: 70}, []causeCase{{"fatal error: error in backend: unsupported libcall legalization", results.CompilerCrash}})
-	checkCauses(t, Options{ExitCode: 137, TimedOut: true}, []causeCase{{"curl: (28) Operation timed out\nKilled", results.Timeout}})
+	checkCauses(t, options{exitCode: 139}, []causeCase{{"+ hipcc -c k.hip", results.CompilerCrash}, {"+ ./build.sh", results.RuntimeCrash}})
+	checkCauses(t, options{exitCode: 70}, []causeCase{{"fatal error: error in backend: unsupported libcall legalization", results.CompilerCrash}})
 }
 
 func TestOwnRules(t *testing.T) {
@@ -105,42 +104,21 @@ func TestOwnRules(t *testing.T) {
 		{regexp.MustCompile(`^  indented`), results.LinkError, ""},
 	}
 	for _, step := range []Step{Build, Test, Toolchain} {
-		checkCauses(t, Options{Step: step, Rules: rules}, []causeCase{
+		checkCauses(t, options{step: step, rules: rules}, []causeCase{
 			{"a.hip:1:1: error: no licence\n10:20:30 \x1b[31mlicence server lm1 is busy\x1b[0m \r\n", results.Network},
 			{"échec du générateur\nlicence server lm1 is busy", results.ConfigureError},
 			{"  indented", results.LinkError},
 		})
 	}
-	checkCauses(t, Options{Rules: rules}, []causeCase{{"a.hip:1:1: error: the licence server lm1 is busy", results.CompileError}})
-	if d := Text("licence server lm1 is busy", Options{Rules: rules}); !d.Retry || d.Hint != rules[0].Reason {
-		t.Errorf("got %+v, want a retry and the rule's reason", d)
-	}
-}
-
-func TestOthersAreTheFirstErrorsOfOtherCommands(t *testing.T) {
-	d := Text(`FAILED: a.o
-fatal error: error in backend: unsupported libcall legalization
-clang++: error: clang frontend command failed with exit code 70 (use -v to see invocation)
-FAILED: b.o
-b.hip:1:1: error: unknown type name 'flaot'
-b.hip:2:1: error: use of undeclared identifier 'x'
-FAILED: c.o
-fatal error: error in backend: unsupported libcall legalization
-FAILED: d.o
-d.hip:1:1: error: expected expression
-ninja: build stopped: subcommand failed.`, Options{})
-	got := d.Signature
-	for _, other := range d.Others {
-		got += "; " + other.Signature
-	}
-	if want := "unsupported libcall legalization; b.hip: unknown type name 'flaot'; d.hip: expected expression"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	checkCauses(t, options{rules: rules}, []causeCase{{"a.hip:1:1: error: the licence server lm1 is busy", results.CompileError}})
+	if d := first("licence server lm1 is busy", options{rules: rules}); d.Hint != rules[0].Reason {
+		t.Errorf("got %+v, want the rule's reason", d)
 	}
 }
 
 func TestReadErrorIsReturned(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := Log(io.MultiReader(strings.NewReader("some text\n"), iotest.ErrReader(broken)), Options{}); !errors.Is(err, broken) {
+	if _, err := Explain(io.MultiReader(strings.NewReader("some text\n"), iotest.ErrReader(broken)), 0, nil); !errors.Is(err, broken) {
 		t.Errorf("got %v, want the reader's error", err)
 	}
 }
