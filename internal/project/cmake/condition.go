@@ -183,8 +183,8 @@ func (c *condition) resolve(o operand) string {
 func (c *condition) compare(left operand, operator string, right operand) truth {
 	a, b := c.resolve(left), c.resolve(right)
 	name := cmp.Or(left.from, left.text)
-	switch {
-	case operator == "IN_LIST":
+	switch operator {
+	case "IN_LIST":
 		list := items(c.get(right.text))
 		c.noteValues(name, list...)
 		c.noteValues(right.text, a)
@@ -192,7 +192,7 @@ func (c *condition) compare(left operand, operator string, right operand) truth 
 			return yes
 		}
 		return min(perhaps, truthOf(isUnknown(a) || slices.ContainsFunc(list, isUnknown)))
-	case operator == "MATCHES":
+	case "MATCHES":
 		c.noteValues(name, identifier.FindAllString(right.text, -1)...)
 		return c.matches(a, right.text)
 	}

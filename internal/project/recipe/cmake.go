@@ -155,7 +155,7 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 		}
 		recipes = append(recipes, Recipe{
 			Build: build, Reasons: t.reasons, OneTarget: namesProcessor(args),
-			isCMake: true, cmakeArgs: t.added, hip: t.evidence(), opaque: t.Incomplete,
+			isCMake: true, cmakeArgs: t.added, hip: t.evidence(), opaque: t.Incomplete, fails: len(t.Errors) > 0,
 		})
 	}
 	return recipes

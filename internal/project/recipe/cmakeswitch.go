@@ -237,7 +237,9 @@ func (t cmakeTrial) withPrograms() cmakeTrial {
 			}
 		}
 	}
-	return append(prefer(found, func(f cmakeTrial) bool { return f.Find(cmake.Source) != nil }), t)[0]
+	// With the HIP language, only some sources are HIP. Without it, hipcc takes all of them for that.
+	found = prefer(found, func(f cmakeTrial) bool { return f.Find(cmake.Source) != nil || f.Find(cmake.Language) == nil })
+	return append(found, t)[0]
 }
 
 // CMakeSwitches returns the options of the project in dir that look as if they turned HIP on, as

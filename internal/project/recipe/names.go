@@ -34,7 +34,7 @@ func isPlainSwitch(name string) bool {
 	words := slices.DeleteFunc(tree.Words(name), func(word string) bool {
 		return slices.Contains([]string{"enable", "enabled", "support", "backend", "build", "on"}, word)
 	})
-	return len(words) > 0 && slices.Contains([]string{"hip", "rocm"}, words[len(words)-1])
+	return len(words) > 0 && slices.Contains([]string{"hip", "rocm", "hipblas"}, words[len(words)-1])
 }
 
 // isGPUSwitch reports whether a name ends in GPU, as in enable-gpu.

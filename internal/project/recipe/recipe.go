@@ -68,6 +68,8 @@ type Recipe struct {
 	hip       evidence
 	// opaque says that the build runs code that could not be followed, and so may compile HIP.
 	opaque bool
+	// fails says that the build would stop with an error, as one that needs CUDA does.
+	fails bool
 }
 
 // evidence is how sure it is that a build compiles HIP.
@@ -104,7 +106,7 @@ func (r *Reader) Choose(request Request) (Recipe, error) {
 	if !settled && (len(recipes) == 0 || request.Workdir == "" && !recipes[0].opaque) {
 		below = r.below(dir, request)
 	}
-	if len(recipes) > 0 {
+	if len(recipes) > 0 && !recipes[0].fails {
 		// The top folder's build may well reach a folder that it names.
 		below = slices.DeleteFunc(below, func(other Recipe) bool { return r.refersTo(other.Workdir) })
 	}

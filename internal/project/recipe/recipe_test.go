@@ -22,6 +22,7 @@ func TestFolder(t *testing.T) {
 		"not a build's":        {project: files{"a/Makefile": hipMake, "b/Makefile": hipMake, "b/CMakeCache.txt": ""}, want: "a: make"},
 		"below a CPU build":    {project: files{"Makefile": cpuMake, "hip/Makefile": hipMake}, want: "hip: make"},
 		"the top may reach it": {project: files{"Makefile": "a:\n\t./all.sh", "hip/Makefile": hipMake}, want: "make"},
+		"the top needs CUDA":   {project: files{lists: "project(a CUDA)\nadd_library(a src/a.cu)", "src/makefile.hip": hipMake}, want: "src: make -f makefile.hip"},
 		"the top offloads":     {project: files{"Makefile": "a:\n\tclang -fopenmp --offload-arch=$(GFX) a.c", "hip/Makefile": hipMake}, want: "make"},
 		"the user's":           {files{"Makefile": cpuMake, "hip/Makefile": hipMake}, Request{Workdir: "."}, "make"},
 		"make has the HIP":     {project: files{lists: "project(a C)", "Makefile": hipMake}, want: "make"},

@@ -21,7 +21,8 @@ var environmentRead = regexp.MustCompile(`os\.(?:getenv\(|environ\.get\(|environ
 func (r *Reader) readTorch(dir string, request Request) []Recipe {
 	file := path.Join(dir, setupFile)
 	code := r.files.Read(file)
-	if !strings.Contains(code, "CUDAExtension") && !(strings.Contains(code, "cpp_extension") && strings.Contains(code, "hip")) {
+	isExtension := strings.Contains(code, "CUDAExtension") || strings.Contains(code, "cpp_extension") && strings.Contains(code, "hip")
+	if !isExtension {
 		return nil
 	}
 	var variables []Argument
