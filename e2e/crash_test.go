@@ -15,7 +15,7 @@ import (
 )
 
 // onClang17 is the start of a configuration with Debian 13's ROCm 5.7.
-const onClang17 = "rocm: [{name: trixie, image: REGISTRY/hip:trixie}]\n" + oneTarget
+var onClang17 = realRow("trixie") + oneTarget
 
 func reproducerOf(t *testing.T, o outcome, finding results.Finding) results.Reproducer {
 	t.Helper()

@@ -28,7 +28,7 @@ func (r *reduction) emit(ctx context.Context) error {
 			}
 			emitted = true
 			module := ir.Parse(out["module.ll"])
-			r.compile = r.irCommand(module, optimized)
+			r.optimized, r.compile = optimized, r.irCommand(module, optimized)
 			if accepted, err := r.accept(ctx, module); accepted || err != nil {
 				return err
 			}

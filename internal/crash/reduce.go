@@ -20,6 +20,8 @@ type reduction struct {
 	row Row
 	// compile is the command for IR, less its input and output.
 	compile []string
+	// optimized says that the IR has been through the optimizer, so the crash is the backend's.
+	optimized bool
 	// module is the smallest so far. text is the same once it is a reduction, and shownCommand compiles that.
 	module             *ir.Module
 	text, shownCommand string
@@ -107,6 +109,9 @@ func (r *reduction) narrow(ctx context.Context, module *ir.Module, functions []s
 		pending = pending[1:]
 		var modules []*ir.Module
 		for _, group := range groups {
+			if !r.optimized {
+				group = module.WithCallees(group) // The crash may come only once they are inlined.
+			}
 			modules = append(modules, module.Keep(group))
 		}
 		trials, err := r.trials(ctx, modules...)

@@ -113,7 +113,7 @@ func unquote(s string) string {
 // routine matches the instructions that stay in a reduced function only to feed or to keep alive the
 // one that matters.
 var routine = regexp.MustCompile(`^(?:%\S+ = )?(?:ret|br|switch|unreachable|store|load|alloca|phi|getelementptr|` +
-	`[sz]ext|trunc|bitcast|addrspacecast|(?:insert|extract)(?:element|value)|#dbg_\w+)\b`)
+	`[sz]ext|trunc|bitcast|addrspacecast|(?:insert|extract)(?:element|value)|#dbg_\w+|(?:tail )?call void @llvm\.(?:lifetime|dbg))\b`)
 
 // Culprit returns the instruction of a reduced module that most likely causes its crash, and its function.
 func (m *Module) Culprit() (function, instruction string) {

@@ -21,6 +21,7 @@ func wantEqual[T any](t *testing.T, got, want T) {
 func TestKeepDeclaresTheOtherFunctions(t *testing.T) {
 	m := Parse(sample)
 	wantEqual(t, []string{m.Triple(), m.Processor()}, []string{"amdgcn-amd-amdhsa", "gfx90a"})
+	wantEqual(t, m.WithCallees([]string{"@kernel"}), []string{"@kernel", "@helper"})
 	text := m.Keep([]string{"@kernel"}).String()
 	for _, part := range []string{"declare fastcc i128 @helper(i128 noundef %0, i128 %1) #0\n", "= type {", "[ptr @helper], align 8", "\n!30 = "} {
 		if !strings.Contains(text, part) {
@@ -74,4 +75,10 @@ func TestFramesGoThroughInliningAndCalls(t *testing.T) {
 	})
 	wantEqual(t, m.Frames("@kernel", ""), []Frame{{own, 7, 0, "kernel"}})
 	wantEqual(t, m.Frames("@_ZN2ns5plainEi", ""), []Frame{{Function: "ns::plain"}})
+}
+
+func TestLoopKeepsItsPragmaWithoutItsLines(t *testing.T) {
+	m := Parse(sample).Keep([]string{"@_ZN2ns5plainEi"}).WithoutDebugInfo()
+	wantEqual(t, m.byName["!31"].text, "!31 = distinct !{!31, !32}")
+	wantEqual(t, strings.Contains(m.String(), "!DI"), false)
 }

@@ -37,7 +37,8 @@ var (
 	comdat         = regexp.MustCompile(`,? comdat(?:\(\$` + identifier + `\))?`)
 	attributeGroup = regexp.MustCompile(` #\d+\b`)
 	attachment     = regexp.MustCompile(`,? ![a-zA-Z][\w.]* !\d+`)
-	debugUse       = regexp.MustCompile(`,? !(?:dbg|DIAssignID|llvm\.loop) !\d+|\n +(?:#dbg_|(?:tail )?call void @llvm\.dbg\.).*`)
+	debugUse       = regexp.MustCompile(`,? !(?:dbg|DIAssignID) !\d+|\n +(?:#dbg_|(?:tail )?call void @llvm\.dbg\.).*`)
+	laterOperand   = regexp.MustCompile(`, !\d+`)
 	triple         = regexp.MustCompile(`^target triple = "(.*)"`)
 	processor      = regexp.MustCompile(`"target-cpu"="([^"]+)"`)
 )
@@ -114,6 +115,23 @@ func (m *Module) Functions() []string {
 	return names
 }
 
+// WithCallees returns the given functions, and all those with a body that they lead to.
+func (m *Module) WithCallees(functions []string) []string {
+	functions = slices.Clone(functions)
+	seen := map[string]bool{}
+	for _, name := range functions {
+		seen[name] = true
+	}
+	for i := 0; i < len(functions); i++ {
+		for _, name := range reference.FindAllString(m.byName[functions[i]].text, -1) {
+			if !seen[name] && m.byName[name].defined() {
+				seen[name], functions = true, append(functions, name)
+			}
+		}
+	}
+	return functions
+}
+
 // Keep returns a module with the given functions and what they refer to. Other functions are only declared.
 func (m *Module) Keep(functions []string) *Module {
 	kept := map[string]string{}
@@ -174,6 +192,15 @@ func (m *Module) WithoutDebugInfo() *Module {
 	return m.rewrite(func(e entity) string {
 		if e.name == "!llvm.dbg.cu" {
 			return ""
+		}
+		if strings.HasPrefix(e.text, e.name+" = distinct !{") {
+			// A loop's node holds its lines beside its pragmas.
+			return laterOperand.ReplaceAllStringFunc(e.text, func(operand string) string {
+				if strings.Contains(m.byName[operand[len(", "):]].text, "!DILocation(") {
+					return ""
+				}
+				return operand
+			})
 		}
 		return debugUse.ReplaceAllString(e.text, "")
 	}).Keep(m.Functions())

@@ -28,7 +28,10 @@ define protected amdgpu_kernel void @kernel(ptr addrspace(1) nocapture align(8) 
 }
 
 define void @_ZN2ns5plainEi(i32 %0) {
-  ret void
+  br label %2
+
+2:
+  br label %2, !llvm.loop !31
 }
 
 attributes #0 = { nounwind "target-cpu"="gfx90a" }
@@ -50,3 +53,5 @@ attributes #0 = { nounwind "target-cpu"="gfx90a" }
 !21 = distinct !DILocation(line: 4, column: 10, scope: !13)
 !22 = !DILocation(line: 8, column: 5, scope: !12)
 !30 = !{!"long"}
+!31 = distinct !{!31, !22, !32}
+!32 = !{!"llvm.loop.unroll.full"}

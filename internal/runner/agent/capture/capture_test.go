@@ -128,9 +128,10 @@ func TestOnlyCrashesAreSavedAndEachOnce(t *testing.T) {
 
 func TestLoopPragmasKeepTheValuesOfMacros(t *testing.T) {
 	var got strings.Builder
-	err := expandPragmas(&got, strings.NewReader("#define N 2\n#define TILE (N*N4)\n#pragma unroll TILE\n#undef N\n#pragma clang loop unroll_count(N)\nint N;"))
+	err := expandPragmas(&got, strings.NewReader("# 1 \"<built-in>\"\n#define N 2\n# 1 \"k\"\n"+
+		"#define TILE (N*N4)\n#pragma unroll TILE\n#undef N\n#pragma clang loop unroll_count(N)\nint N;"))
 	want(t, "error", err, nil)
-	want(t, "text", got.String(), "\n\n#pragma unroll (2*N4)\n\n#pragma clang loop unroll_count(N)\nint N;")
+	want(t, "text", got.String(), "# 1 \"<built-in>\"\n# 1 \"k\"\n\n#pragma unroll (2*N4)\n\n#pragma clang loop unroll_count(N)\nint N;")
 }
 
 func TestCrashOfThePreprocessorKeepsTheMacros(t *testing.T) {

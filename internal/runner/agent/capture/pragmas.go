@@ -13,14 +13,20 @@ import (
 func expandPragmas(w io.Writer, r io.Reader) error {
 	macros := map[string]string{}
 	in, out := bufio.NewReader(r), bufio.NewWriter(w)
+	// A definition leaves an empty line, so that the rest keep their numbers, unless it is in no file.
+	emptied := "\n"
 	for {
 		line, err := in.ReadString('\n')
-		if definition, found := strings.CutPrefix(line, "#define "); found {
+		if strings.HasPrefix(line, "# ") {
+			if emptied = "\n"; strings.Contains(line, ` "<`) {
+				emptied = ""
+			}
+		} else if definition, found := strings.CutPrefix(line, "#define "); found {
 			name, body, _ := strings.Cut(strings.TrimSpace(definition), " ")
-			macros[name], line = body, "\n" // The lines keep their numbers.
+			macros[name], line = body, emptied
 		} else if name, found := strings.CutPrefix(line, "#undef "); found {
 			delete(macros, strings.TrimSpace(name))
-			line = "\n"
+			line = emptied
 		} else if hasPrefix(line, "#pragma unroll", "#pragma clang loop") {
 			line = expand(line, macros, 0)
 		}
