@@ -34,7 +34,7 @@ var compilerForms = []form{
 		s.compiler.linking = false
 	}},
 	{`\d errors? (?:generated|detected in the compilation)|^compilation terminated|being treated as errors|^error: could not compile |: Compiling \S+ failed: \(Exit|frontend command failed`, endsCompiler, readCompilerEnd},
-	{inSource + `(?:fatal )?error: |\.(?:[sS]|asm):\d+: Error: |\(\d+(?:,\d+)?\) ?: (?:fatal |catastrophic )?error(?: #?[A-Z]*\d+(?:-D)?)?: |` +
+	{inSource + `(?:fatal )?error:(?: |$)|^ftn-\d+ \w+: ERROR|\.(?:[sS]|asm):\d+: Error: |\(\d+(?:,\d+)?\) ?: (?:fatal |catastrophic )?error(?: #?[A-Z]*\d+(?:-D)?)?: |` +
 		`error: \S+:\d+:\d+: |^loc\(.*\): error: |\d: (?:sorry, unimplemented|Fehler|schwerwiegender Fehler|erreur|错误|致命错误) ?(?::|：)|^error\[E\d+\]: |\.(?:go|pyx):\d+:\d+: `,
 		compilerError, readCompileError},
 	{`\d: (?:warning|note): |ld(?:\.\w+)?: warning: `, aside, nil},
@@ -43,7 +43,7 @@ var compilerForms = []form{
 		`error: (?:undefined (?:\w+ )?|duplicate )symbol|^Undefined symbols for arch|error LNK\d+|nvlink (?:error|fatal) +:|: symbol lookup error: |modpost: .* undefined|未定义的引用`,
 		compilerError, readLinkError},
 	{`(?:^|[/ ])` + driverName + `: (?:fatal )?error: |^<[\w -]+>: (?:fatal )?error: |^(?:nvcc|ptxas)\b.* (?:fatal|error) +:|` +
-		`^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|cannot open file)|\bCompilationError: |\): Unknown command line argument`,
+		`^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|too many errors)|\bCompilationError: |\): Unknown command line argument`,
 		compilerError, readCompileError},
 }
 
@@ -101,7 +101,9 @@ func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source
 	if f.role != vague {
 		f.role = fatal
 	}
-	f.source, f.byCompiler = source, true
+	if f.source, f.byCompiler = source, true; strings.HasSuffix(f.evidence, "error:") {
+		f.evidence += " " + shorten(w.text(1), 0, excerptWidth) // clang wraps its messages to a terminal's width.
+	}
 	if f.cause != "" && (source == "" || !strings.Contains(s.make.tolerated, baseName(source))) {
 		s.add(f)
 	}

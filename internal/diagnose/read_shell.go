@@ -212,6 +212,9 @@ func statusIn(text string) int {
 		return 0
 	}
 	status, _ := strconv.Atoi(text[start : len(text)-len(strings.TrimLeft(text[start:], "0123456789"))]) // 0 stands for not known.
+	if status>>28 == 0xC {                                                                               // Windows reports any crash so.
+		return 139
+	}
 	if text[start-1] == '-' || strings.HasPrefix(text[at:], "signal") {
 		return 128 + status
 	}
