@@ -48,5 +48,5 @@ func (*Gfxmatrix) Cell(
 		// As text: of a wrapped error of the engine, Dagger would show no more than that error.
 		return nil, fmt.Errorf("%s", err.Error())
 	}
-	return dag.LoadContainerFromID(dagger.ContainerID(container)), nil
+	return dagger.Ref[*dagger.Container](dag, dagger.ID(container)), nil
 }
