@@ -183,6 +183,7 @@ func (s *scanner) takeUnnamed(target string, status int, w window, recipe *findi
 	if s.reasonFits(status, w) && (s.reason.isTransfer() || !waiting && (s.hunch == nil || !s.reason.is(results.Unknown))) {
 		s.settleReason()
 	}
+	wentOn := s.latest == nil
 	var taken []*openFailure
 	for i := range s.open {
 		if o := &s.open[i]; !o.taken {
@@ -192,7 +193,9 @@ func (s *scanner) takeUnnamed(target string, status int, w window, recipe *findi
 	switch {
 	case len(taken) > 0:
 		last := taken[len(taken)-1]
-		if last.endedOtherwise(status, w) {
+		// A command that make has gone past once may be one that the build tolerates, so it must hide no recipe.
+		passedOver := last.command != nil && last.number < s.make.lastLine && (wentOn || status != last.command.Exit.Code)
+		if passedOver || last.endedOtherwise(status, w) {
 			return false
 		}
 		if len(taken) == 1 && !isObject(target) {
