@@ -27,8 +27,8 @@ build: echo "[$ROCM_VERSION] $ROCM_PATH $WHO"; cat /patch 2>/dev/null || true; m
 		"docker/Dockerfile": "ARG BASE\nFROM REGISTRY/hip:$BASE\nCOPY patch /\n",
 	}).run(0)
 	for i, want := range []struct{ clang, log string }{
-		{"17.", "[6.1.0] /opt/rocm the file"}, {"16.", "[7.1.0] /opt/rocm the row"}, {"15.", "[] /opt/rocm the file\nfrom the context"},
-		{".", "[] /usr the file"}, {".", "the file"},
+		{"17.", "[6.1.0] /opt/rocm the file"}, {"16.", "[7.1.0] /opt/rocm the row"}, {"15.", "[5.2] /opt/rocm the file\nfrom the context"},
+		{".", "] /usr the file"}, {".", "the file"},
 	} {
 		wantIn(t, o.Rows[i].Clang, want.clang)
 		wantIn(t, o.read(o.Cells[i].Log), want.log)

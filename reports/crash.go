@@ -12,7 +12,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
@@ -60,8 +59,10 @@ func workarounds(r results.Reproducer) string {
 	case len(changes) > 0:
 		// The caveat comes first, so that cutting a long line cannot lose it.
 		return "compiled, not run: " + strings.Join(changes, ", or ")
-	case r.WorkaroundsTried > 0:
-		return "none of the " + words.Count(r.WorkaroundsTried, "change") + " tried helps"
+	case r.WorkaroundsTried == 1:
+		return "the one change tried does not help"
+	case r.WorkaroundsTried > 1:
+		return fmt.Sprintf("none of the %d changes tried helps", r.WorkaroundsTried)
 	default:
 		return ""
 	}
