@@ -18,7 +18,7 @@ type compilerCache struct {
 
 // cacheVolume is one for each folder, so that a saved cache holds no other project's objects.
 func (r *Runner) cacheVolume() *dagger.CacheVolume {
-	return r.connection.CacheVolume("gfxmatrix-ccache:" + r.Cache)
+	return r.connection.CacheVolume("gfxmatrix-compiles:" + r.Cache)
 }
 
 // restoreCache is tried in each row's image until one can do it. Builds go on without it.
@@ -46,7 +46,7 @@ func (r *Runner) saveCache(ctx context.Context) error {
 		return nil
 	}
 	return r.connection.do(ctx, "save the compiler cache", func(ctx context.Context) error {
-		// Wiping drops what ccache has evicted.
+		// Wiping drops what the cache has evicted.
 		_, err := r.cache.carrier.
 			WithMountedDirectory(outPath, r.connection.Directory()).
 			WithExec([]string{"cp", "-R", "--preserve=timestamps", cachePath + "/.", outPath}).

@@ -172,6 +172,9 @@ func TestPlainCodeIsSharedWhateverTheTarget(t *testing.T) {
 	c := newContainer(t, files{"a.cpp": "int n;"})
 	c.wantRuns(1, "clang++-15 -c a.cpp --offload-arch=gfx90a")
 	c.wantRuns(0, "clang++-15 -c a.cpp --offload-arch=gfx1030")
+	// This is how hipcc compiles it.
+	c.wantRuns(allJobs, "HIP -c -x hip a.cpp --offload-arch=gfx90a")
+	c.wantRuns(deviceJobs, "HIP -c -x hip a.cpp --offload-arch=gfx1030")
 }
 
 func TestCommandThatLinksIsCached(t *testing.T) {

@@ -130,7 +130,7 @@ func keyVariables(env []string) []string {
 	var names []string
 	for _, variable := range env {
 		if hasPrefix(variable, "CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "COMPILER_PATH=", "GCC_", "CLANG_", "LLVM_", "LLD_", "AMD_", "AMDGPU_OPT",
-			"OFFLOAD_BUNDLER_", "COMPRESSED_BUNDLE_", "LD_", "LANG", "LC_", "SOURCE_DATE_EPOCH=", "TZ=", "TERM", "COLUMNS=", "NO_COLOR=") {
+			"OFFLOAD_BUNDLER_", "COMPRESSED_BUNDLE_", "LD_", "LANG", "LC_", "SOURCE_DATE_EPOCH=", "TZ=", "TERM=", "TERM_URLS=", "COLUMNS=", "NO_COLOR=") {
 			name, _, _ := strings.Cut(variable, "=")
 			names = append(names, name+"="+getenv(env, name))
 		}

@@ -123,6 +123,7 @@ type tracer struct {
 	done bool
 }
 
+// serve may wait for a call for as long as the agent runs, so it must not do that with a RawSyscall.
 func (t *tracer) serve(listener uintptr) {
 	defer syscall.Close(int(listener))
 	for {
