@@ -82,5 +82,5 @@ func explain(log io.Reader, exitCode int, step Step, rules []Rule) ([]Fault, err
 	if exitCode == killedStatus {
 		found = withShortage(found, s.cutOff(results.OutOfMemory, killedSignature))
 	}
-	return m.describe(rank(inStep(found, step, exitCode))), nil
+	return m.conclude(found, step, exitCode), nil
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func (w window) findingBy(r *rule) *finding {
 	f.refusal = r.refusal
 	return f
 }
+
+// ruleID names the table's rule for the finding's line, while that line is in sight.
+func (f *finding) ruleID() string { return cmp.Or(f.at.line(0).rule, &rule{}).id }
 
 func (f *finding) is(causes ...results.Cause) bool { return slices.Contains(causes, f.cause) }
 

@@ -33,7 +33,7 @@ const (
 
 // forms is tried in order. Text that only quotes comes first, so that no reader takes it for its tool's.
 var forms = slices.Concat(
-	quotedForms, testForms, makeForms, cmakeForms, crashForms, compilerForms, packageForms, downloadForms, shellForms, pythonForms, progressForms,
+	quotedForms, echoForms, testForms, makeForms, cmakeForms, crashForms, compilerForms, packageForms, downloadForms, shellForms, pythonForms, progressForms,
 )
 
 // meaning is what the patterns make of a line.
@@ -56,6 +56,8 @@ const (
 	advises
 	saysError
 	namesCompiler
+	namesTransfer
+	aboutSetup
 )
 
 // tonePatterns has the order of the tones.
@@ -63,7 +65,7 @@ var tonePatterns = []string{
 	`(?i)(?:error|exception)s?\b|\b(?:fatal|fail(?:ed|ure)?|cannot|can't|could ?n[o']t|unable|not found|no such|invalid|missing|mismatch)\b|^E: `,
 	`(?i)download|fetch|\bclon(?:e|ing)\b|\bpull|retriev|\bhttps?\b|\burl\b|network |connect(?:ion|ing)?\b|mirror|registry|remote|proxy|submodule|populate|repositor|attempts|` +
 		`(?:failed|unable|could not|couldn't|cannot|error) (?:to |while )?(?:install|build package|resolve|get|load|update|transfer|solve|checkout)|step for \S+ failed|no such package|` +
-		`^(?:tar|gzip|xz|unzip|gpg|dpkg\S*)\b|index-pack|\blfs\b|socket|expected (?:flush|'packfile')|end of file|giving up|index page|` +
+		`^(?:tar|gzip|xz|unzip|gpg|dpkg\S*)\b|index-pack|\blfs\b|socket|broken pipe|commit transaction|expected (?:flush|'packfile')|end of file|giving up|index page|` +
 		`find (?:a version|suitable distribution)|matching distribution|locate package|installation candidate|find any package|unable to select packages`,
 	`(?i)continuing|proceeding|skipping|ignoring|optional|non-?fatal|fall(?:ing)? ?back|using (?:the )?(?:cached|bundled|local|system)|will retry in`,
 	`(?i)retry|try(?:ing)? again|^(?:note|hint|help|warning|\[notice\]|W|N|please|see|if|for more|more details|curl failed|establish a|how to fix|and the repo)\b|^[\W\d]*$|^at \S+ ?\(|` +
@@ -71,12 +73,16 @@ var tonePatterns = []string{
 		`(?:build|install(?:ation)?|command|job|step|task)[ _](?:has )?failed\W*$|errors occurred|error making: |Encountered error while|Analysis of target`,
 	`(?i)(?:error|fatal|exception)\b`,
 	`(?:llvm|clang|mlir|lld|triton)(?:::|/(?:lib|include|ELF|third_party)/)|/lib/(?:Conversion|Dialect|Analysis|Target|Transforms|CodeGen|Triton\w+)/|^(?:\S*/)?` + compilerName + `: `,
+	`(?i)download|fetch|retriev|\bclon(?:e|ing)\b|\bpulling|\bhttps?://|failed to (?:copy|pull|do request)|waiting for container`,
+	`(?i)\b(?:versions?|installed|installation|packages?|dependenc(?:y|ies)|requirements?|lock ?file|manifest|environment|toolchain|compilers?|sdk|submodules?|configur\w+|` +
+		`(?:un|not )supported|not available|incompatible|(?:unknown|unrecognized|invalid|no such) (?:option|argument|command)s?)\b`,
 }
 
 // matchers holds all that a scan matches text with. It serves one goroutine at a time.
 type matchers struct {
 	forms                       []form // The readers use matchers, so to name the variable here would be a cycle.
 	own                         []Rule
+	decisive                    int // how many forms make the rest of a line irrelevant
 	lines, prefix, tones, hints *patternset.Matcher
 }
 
@@ -114,6 +120,9 @@ func takeMatchers(own []Rule) *matchers {
 	if m.lines == nil || !slices.Equal(m.own, own) {
 		m.own, m.lines = slices.Clone(own), linePatterns(own).NewMatcher()
 	}
+	if m.decisive = len(quotedForms); len(own) > 0 {
+		m.decisive = 0
+	}
 	return m
 }
 
@@ -121,13 +130,13 @@ func (m *matchers) release() { idleMatchers.Put(m) }
 
 func (m *matchers) meaningOf(text []byte) (mean meaning) {
 	hasForm := false
-	for _, match := range m.lines.Match(text) {
+	for _, match := range m.lines.MatchUntil(text, m.decisive) {
 		switch i := match.Pattern; {
 		case i >= len(m.forms)+len(rules):
 			mean.mayMatchOwn = true
 		case i >= len(m.forms):
 			r := &rules[i-len(m.forms)]
-			if mean.rule == nil && r.speaker != compilers && (r.speaker != errorLines || m.toneOf(text)&saysError != 0) {
+			if mean.rule == nil && r.speaker != compilers && (r.needs == 0 || m.toneOf(text)&r.needs == r.needs) {
 				mean.rule, mean.focus = r, match.End
 			}
 			if mean.compilerRule == nil && (r.speaker == compilers || r.speaker == anyTool) {

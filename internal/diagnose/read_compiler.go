@@ -15,12 +15,23 @@ const (
 	inSource   = `(?:[A-Za-z+>]|[fF]\d\d):\d+(?::\d+)?: `
 )
 
-// quotedForms are the lines that show source code, commands and names. They are never evidence.
+// quotedForms are the lines that show source code and names. Their start says all, so the rest is not read.
 var quotedForms = []form{
 	{`^[^\s:]+:\d+(?::\d+)?: warning: |^\S*(?:clang(?:\+\+)?|gcc|g\+\+|cc1plus)(?:-\d+)?: warning: |^\d+ warnings? generated`, compilerWarning, nil},
 	{`^(?:\d+ )?\|(?: |$)|^[^\s:]+:\d+(?::\d+)?: (?:note|remark): `, underDiagnostic, nil},
 	{`^[~ ]*\^[~^ ]*$`, caret, nil},
 	{`^In file included from |^from \S+:\d+[,:]$|^\S+: (?:In |At global scope|  +(?:recursively )?required )`, leadIn, nil},
+	{`^#\d+ +0x[0-9a-f]+ `, aside, readFrame},
+	{`^0\.\s+Program arguments: `, compilerError, func(s *scanner, w window) {
+		if s.compiler.crash != crashDump {
+			crashAt(crashDump)(s, w)
+		}
+	}},
+}
+
+// echoForms are the lines that show a command. They are never evidence.
+var echoForms = []form{
+	{`^\++ (?:true|:)$`, aside, func(s *scanner, w window) { s.ignoreFailure("") }},
 	{`^(?:\++|\$) (?:make|cmake|ninja|ctest|hipcc|pytest)\b|^(?:Step \d+/\d+ : |STEP [\d/]+: )`, newWork, func(s *scanner, _ window) { s.wentOn() }},
 	{`^(?:\++|\$|echo|printf|grep|raise|except|assert|throw|def|>>>|-- Installing:|failed to execute:\S*) |^(?:#\d+|>) \[[^\]]*\] RUN |^\[  DEATH   \]`, aside, nil},
 }
@@ -43,7 +54,7 @@ var compilerForms = []form{
 		`error: (?:undefined (?:\w+ )?|duplicate )symbol|^Undefined symbols for arch|error LNK\d+|nvlink (?:error|fatal) +:|: symbol lookup error: |modpost: .* undefined|未定义的引用`,
 		compilerError, readLinkError},
 	{`(?:^|[/ ])` + driverName + `: (?:fatal )?error: |^<[\w -]+>: (?:fatal )?error: |^(?:nvcc|ptxas)\b.* (?:fatal|error) +:|` +
-		`^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|too many errors)|\bCompilationError: |\): Unknown command line argument`,
+		`^` + driverName + `: [^/]*` + killedWord + `|^fatal error C\d{4}: |^(?:cc1|cc1plus|lto1): out of memory|^virtual memory exhausted|fatal error: (?:'[^']+' file not found|too many errors)|\bCompilationError: |\): Unknown command line argument`,
 		compilerError, readCompileError},
 }
 
@@ -104,7 +115,7 @@ func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source
 	if f.source, f.byCompiler = source, true; strings.HasSuffix(f.evidence, "error:") {
 		f.evidence += " " + shorten(w.text(1), 0, excerptWidth) // clang wraps its messages to a terminal's width.
 	}
-	if f.cause != "" && (source == "" || !strings.Contains(s.make.tolerated, baseName(source))) {
+	if f.cause != "" && !s.make.tolerates(source) {
 		s.add(f)
 	}
 }

@@ -21,14 +21,13 @@ const (
 )
 
 var crashForms = []form{
-	{`^#?\d+ +0x[0-9a-f]+ llvm::sys::PrintStackTrace|/bin/(?:clang(?:\+\+|-\d+)?|llc|opt|lld|ld\.lld)\+0x\w+\)$|^\d\.\s+Running pass ['"]`, aside, readCrashBanner},
-	{`^#\d+ +0x[0-9a-f]+ `, aside, nil},
+	{`^\d+ +(?:\S+ +)?0x[0-9a-f]+ |\+0x\w+\)$`, aside, readFrame},
 	{`unable to execute command: |signal terminated program |\b` + compilerName + `'? (?:terminated with|died due to|died with) (?:signal \d|status 0xC)|` +
-		`Compiler killed by signal|frontend command failed with exit code 137|clang-linker-wrapper: error: .*` + fatalSignal + `|rustc interrupted by SIG`,
+		compilerName + `\W? failed with (?:error|exit) code -(?:6|11)\b|error #10106: |Compiler killed by signal|frontend command failed with exit code 137|clang-linker-wrapper: error: .*` + fatalSignal + `|rustc interrupted by SIG`,
 		compilerError, crashAt(crashReport)},
 	{`(?:error in backend|LLVM ERROR): \S|(?i:internal compiler error\b)|UNREACHABLE executed|\*\*\* Bad machine code: |Illegal instruction detected: |(?:^|error: )Cannot select: |` +
 		`ran out of registers during|illegal \w+ to \w+ copy|: unhandled SGPR spill|error: (?:register allocation failed|no registers from class)|` +
-		`^ACO ERROR|BFD .* (?:assertion fail|internal error)|: internal error(?:: assertion| in )|fatal error C1001|the compiler unexpectedly panicked|编译器内部错误|内部编译器错误`,
+		`^ACO ERROR|BFD .* (?:assertion fail|internal error)|: [iI]nternal error(?:: assertion| in )|^(?:Broken (?:module|function) found|Instruction does not dominate all uses)|fatal error C1001|the compiler unexpectedly panicked|编译器内部错误|内部编译器错误`,
 		compilerError, crashAt(crashMessage)},
 	{`Assertion (?:failed: |[^ ].* failed)`, 0, func(s *scanner, w window) {
 		if before, _, _ := bytes.Cut(w.line(0).raw, []byte("Assertion ")); s.toneOf(before)&namesCompiler != 0 {
@@ -38,17 +37,12 @@ var crashForms = []form{
 		}
 	}},
 	{`Stack dump:$|Failures have been detected while processing an MLIR pass`, compilerError, crashAt(crashDump)},
-	{`^0\.\s+Program arguments: `, compilerError, func(s *scanner, w window) {
-		if s.compiler.crash != crashDump {
-			crashAt(crashDump)(s, w)
-		}
-	}},
 	{`PassManager::run failed`, aside, func(s *scanner, w window) {
 		if len(s.compiler.sources) == 0 {
 			crashAt(crashReport)(s, w)
 		}
 	}},
-	{`PLEASE submit a bug report|PLEASE ATTACH THE FOLLOWING|Please submit a full bug report|include the crash backtrace|^Stack dump without symbol|confused by earlier errors`,
+	{`PLEASE submit a bug report|PLEASE ATTACH THE FOLLOWING|Please submit a full bug report|include the crash backtrace|^Stack dump without symbol|confused by earlier errors|The bug is not reproducible|^\d\.\s+Running pass ['"]|Internal Triton PTX codegen error`,
 		aside, readCrashBanner},
 	{`command failed (?:due to signal|with exit code (?:70|13[24569]|254|-\d+|32212\d+) \(use -v)`, endsCompiler, readCrashBanner},
 }
@@ -71,6 +65,13 @@ func crashAt(stage crashStage) func(*scanner, window) {
 			s.add(s.crashFinding(w, stage))
 		}
 		c.crash, c.crashAt = stage, w.index
+	}
+}
+
+// readFrame reads a line of a stack trace, which shows a crash if it is a compiler's.
+func readFrame(s *scanner, w window) {
+	if s.compiler.crash == noCrash && containsAny(w.text(0), "llvm::sys::PrintStackTrace", "/bin/clang", "/bin/llc+", "/bin/opt+", "lld+0x") {
+		readCrashBanner(s, w)
 	}
 }
 

@@ -14,7 +14,10 @@ const makeName = `make(?:\.exe)?(?:\[\d+\])?: `
 
 var makeForms = []form{
 	{makeName + `\*\*\* \[`, endsRecipe, readFailedRecipe},
-	{`\] \w+ \d+ \(ignor\S+\)$`, endsRecipe, readIgnoredRecipe},
+	{`\] \w+ \d+ \(ignor\S+\)$`, endsRecipe, func(s *scanner, w window) {
+		_, target, _ := parseRecipe(w.text(0))
+		s.ignoreFailure(target)
+	}},
 	{makeName + `\*\*\* No |\.  Stop\.$|:\d+: \*\*\* `, endsRecipe, readMakeError},
 	{makeName + `(?:\*\*\* |Target |Entering |Leaving )|: recipe for target `, aside, nil},
 	{`^FAILED: Build did NOT|ninja: build stopped`, passesItOn, func(s *scanner, w window) {
@@ -29,7 +32,7 @@ var makeForms = []form{
 		s.wentOn()
 	}},
 	{`^ninja: (?:error|fatal): `, 0, func(s *scanner, w window) { s.add(w.findingOr(results.ConfigureError, fatal)) }},
-	{`\|\| *(?:true|:)$`, aside, func(s *scanner, w window) { s.make.tolerated = w.text(0) }},
+	{`\|\| *(?:true|:|exit 0)[ ;)]*$`, aside, func(s *scanner, w window) { s.make.tolerated = toleratedSource(w.text(0)) }},
 }
 
 // makeState is what the readers of make and ninja remember.
@@ -43,8 +46,18 @@ type makeState struct {
 	// edge is the line with which ninja began the output of a command that failed.
 	edge       *finding
 	edgeStatus int
-	// tolerated is the latest echoed command that ends in "|| true".
+	// tolerated is the source of the latest echoed command that ends in "|| true".
 	tolerated string
+}
+
+// toleratedSource returns the source of the last command before "||", for which alone it holds.
+func toleratedSource(line string) string {
+	line = line[:strings.LastIndex(line, "||")]
+	return sourceIn(line[strings.LastIndexByte(line, ';')+1:])
+}
+
+func (m *makeState) tolerates(source string) bool {
+	return m.tolerated != "" && baseName(source) == baseName(m.tolerated)
 }
 
 // parseRecipe splits a line such as "make[1]: *** [Makefile:3: a.o] Error 1".
@@ -103,8 +116,8 @@ func readMakeError(s *scanner, w window) {
 	s.make.last, s.current = s.latest, nil
 }
 
-func readIgnoredRecipe(s *scanner, w window) {
-	_, target, _ := parseRecipe(w.text(0))
+// ignoreFailure takes back the failure that made a target, or else that of the latest command.
+func (s *scanner) ignoreFailure(target string) {
 	i := slices.IndexFunc(s.open, func(o openFailure) bool { return o.makes(target) })
 	if i < 0 && s.current != nil {
 		i = len(s.open) - 1

@@ -32,7 +32,7 @@ func readException(s *scanner, w window) {
 // readWarning reads a line that its tool outlived, and that may still explain a later failure.
 func readWarning(s *scanner, w window) {
 	switch f := w.findingOr("", warned); {
-	case f.isTransfer():
+	case f.isTransfer(), f.is(results.UnsupportedTarget):
 		f.role = warned
 		s.add(f)
 	case f.is(results.DiskFull):

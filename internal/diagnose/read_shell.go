@@ -18,6 +18,8 @@ const (
 	killedSignature = "killed (SIGKILL)"
 
 	fatalSignal = `(?:Segmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|Trace/breakpoint trap|Trace/BPT trap|Speicherzugriffsfehler|段错误)`
+	// killedWord is SIGKILL in the languages that reports come in.
+	killedWord = `(?:Killed|Getötet|已杀死|Processus arrêté|Terminado \(killed\))`
 	// compilerName matches the programs whose death is the toolchain's fault.
 	compilerName = `(?:(?:amd)?(?:clang|flang)(?:\+\+)?|hipcc|hcc|gcc|g\+\+|cc|c\+\+|cc1|cc1plus|lto1|lld|ld(?:\.\w+)?|llc|opt|llvm-link|nvcc|cicc|ptxas|cudafe\+\+)(?:-\d+)?`
 )
@@ -32,7 +34,7 @@ var signals = []struct {
 }
 
 var shellForms = []form{
-	{`(?:^|: |\d +)(?:` + fatalSignal + `|Killed|Getötet|已杀死)(?:$|: \d+| +\(| ?（|  | [\w./"$-]*[/"$])|line \d+: +\d+ (?:Killed|` + fatalSignal + `)|\(core dumped\)`, 0, readDeath},
+	{`(?:^|: |\d +)(?:` + fatalSignal + `|` + killedWord + `)(?:$|: \d+| +\(| ?（|  | [\w./"$-]*[/"$])|line \d+: +\d+ (?:Killed|` + fatalSignal + `)|\(core dumped\)|^zsh: (?:abort|segmentation fault|bus error) `, 0, readDeath},
 	{`terminate called (?:after throwing|without an active)|libc\+\+abi\S*: terminating`, 0, readTerminate},
 	{`Process completed with exit code|^ERROR: Job failed: (?:exit|command)|^Exited with code`, passesItOn, func(s *scanner, w window) {
 		s.closeEdge(w)
@@ -85,9 +87,9 @@ func (s *scanner) reasonFits(status int, w window) bool {
 	return r != nil && (status == 0 || status == notFoundStatus || r.at.index >= w.index-1 || !strings.HasSuffix(r.evidence, "not found") || !strings.Contains(r.evidence, "sh: "))
 }
 
-// reasonForDeath lists the reason if it is one for which libraries abort.
+// reasonForDeath lists the reason if it is one for which libraries abort, and so tests fail.
 func (s *scanner) reasonForDeath() bool {
-	return s.reason != nil && s.reason.is(results.UnsupportedTarget) && s.settleReason()
+	return s.reason != nil && s.reason.is(results.UnsupportedTarget) && s.reason.role != warned && s.settleReason()
 }
 
 func readDeath(s *scanner, w window) {
@@ -98,7 +100,8 @@ func readDeath(s *scanner, w window) {
 	if r := w.line(0).rule; r != nil && r.cause == results.RuntimeCrash && s.current == nil {
 		readByRule(s, w)
 	}
-	sameDeath := s.current != nil && (s.current.died || s.current.is(results.RuntimeCrash, results.CompilerCrash) || s.current.isShortage())
+	sameDeath := s.current != nil && (s.current.died || s.current.is(results.RuntimeCrash, results.CompilerCrash) || s.current.isShortage()) ||
+		s.hunch != nil && s.hunch.is(results.CompilerCrash) && status != killedStatus
 	if !sameDeath && s.compiler.crash == noCrash && !s.reasonForDeath() {
 		s.add(deathBy(status, w))
 	}
@@ -174,6 +177,9 @@ func isCompilerCommand(command string) bool {
 	command = strings.TrimSuffix(command, " && :")
 	for word := range strings.FieldsSeq(command[strings.LastIndexAny(command, "&;")+1:]) {
 		name := path.Base(strings.Trim(word, `"'`))
+		if variable, is := strings.CutPrefix(name, "$"); is && variable != "" {
+			name = strings.ToLower(strings.Trim(variable, "{}")) // A shell shows $CC or $LLC as it was written.
+		}
 		if !strings.Contains(word, "=") && !slices.Contains([]string{"+", "++", "$", "ccache", "sccache", "env", "time"}, name) {
 			return compilerProgram.MatchString(name)
 		}
@@ -193,7 +199,7 @@ func signalOfStatus(status int) string {
 // statusOfSignal returns the status for the signal that a text names, or 0.
 func statusOfSignal(text string) int {
 	for _, s := range signals {
-		if containsAny(text, s.words, s.name) || s.status == killedStatus && containsAny(text, "Getötet", "已杀死") {
+		if containsAny(text, s.words, s.name) || s.status == killedStatus && containsAny(text, "Getötet", "已杀死", "Processus arrêté") {
 			return s.status
 		}
 	}
@@ -212,7 +218,8 @@ func statusIn(text string) int {
 		return 0
 	}
 	status, _ := strconv.Atoi(text[start : len(text)-len(strings.TrimLeft(text[start:], "0123456789"))]) // 0 stands for not known.
-	if status>>28 == 0xC {                                                                               // Windows reports any crash so.
+	// Windows reports any crash by a status that starts with 0xC, signed or not.
+	if status>>28 == 0xC || text[start-1] == '-' && uint32(-status)>>28 == 0xC {
 		return 139
 	}
 	if text[start-1] == '-' || strings.HasPrefix(text[at:], "signal") {

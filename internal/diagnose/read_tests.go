@@ -42,11 +42,12 @@ var testForms = []form{
 	{`^\d+/\d+ .* (?:FAIL|TIMEOUT) +[\d.]+s`, 0, failedTest(func(text string) string { return wordAfter(text, " ") })},
 
 	// A check that failed, often in the form of a compiler's diagnostic. It counts if no test is named.
-	{`:\d+: (?:Failure|FAILED:)$|error: (?:in "[^"]*": |Value of: |Expected equality|[A-Z][\w-]*: (?:expected string not found|excluded string found))|` +
+	{`:\d+: (?:Failure|FAILED:)$|^FAILED: \S+:\d+: |error: (?:in "[^"]*": |Value of: |Expected equality|[A-Z][\w-]*: (?:expected string not found|excluded string found))|` +
 		`ERROR: (?:CHECK|REQUIRE)\w*\(|^test \S+ \.\.\. FAILED$|^//\S+ +(?:FAILED|TIMEOUT) in `, 0, func(s *scanner, w window) { s.addFromRunner(w.finding(results.TestFailure, fatal)) }},
 	// A runner's total. It counts if nothing else is known.
 	{`\[  FAILED  \] [1-9]|\d FAILED TEST|The following tests FAILED|Errors while running CTest|, [1-9]\d* tests failed out of|^=* ?[1-9]\d* (?:failed|errors?)\b.* in [\d.]+ ?s|` +
-		`= FAILURES =|^FAILED \((?:failures|errors)=|test result: FAILED|^(?:test cases|Tests): .*\b[1-9]\d* failed|^Failed Tests \(\d|^# FAIL: +[1-9]|\*\*\* [1-9]\d* failures? |\*\*\*\* TEST '.*' FAILED`,
+		`= FAILURES =|^FAILED \((?:failures|errors)=|test result: FAILED|^(?:test cases|Tests): .*\b[1-9]\d* failed|^Failed Tests \(\d|^# FAIL: +[1-9]|\*\*\* [1-9]\d* failures? |\*\*\*\* TEST '.*' FAILED|` +
+		`^(?:Fail(?:ed)?|Unexpected Failures) *: +[1-9]|^[1-9]\d* failing$|(?:tests?|examples?|pass(?:ed)?)(?:,| and) [1-9]\d* fail(?:s|ed|ures?)\b|[1-9]\d* (?:of \d+ )?tests? failed`,
 		aside, func(s *scanner, w window) {
 			if s.latest == nil || !s.latest.byRunner {
 				s.addFromRunner(w.finding(results.TestFailure, vague))
@@ -78,8 +79,8 @@ func failedTest(nameIn func(text string) string) func(*scanner, window) {
 }
 
 func (s *scanner) addFromRunner(f *finding) {
-	if s.reason != nil && s.reason.is(results.UnsupportedTarget) {
-		s.fail(s.reason)
+	if s.reasonForDeath() {
+		s.retriable = s.retriable[:0]
 	}
 	if f.byRunner = true; !s.recorded.covers(f) && f.number != s.ownLine {
 		s.fail(f)

@@ -68,6 +68,8 @@ func TestIndependentFailures(t *testing.T) {
 			"a.hip: one",
 		},
 		"a command that is missing did no harm": {"/bin/sh: 1: rev: not found\n./generate\nthe table has 3 rows too many" + failed, "make: *** [Makefile: all] Error 1"},
+		"a traced || true":                      {"+ cc probe.c\nprobe.c:1:1: error: no\n+ true\n+ cc a.c\na.c:1:1: error: one", "a.c: one"},
+		"|| true holds for its own command":     {"cc a.c; cc data.c || true\na.c:1:1: error: one\ndata.c:1:1: error: no" + failed, "a.c: one"},
 		"gtest names each test twice": {
 			"[  FAILED  ] Sum.Small (0 ms)\n[  FAILED  ] Sum.Large (3 ms)\n[  FAILED  ] 2 tests, listed below:\n[  FAILED  ] Sum.Small\n[  FAILED  ] Sum.Large",
 			"[ FAILED ] Sum.Small; [ FAILED ] Sum.Large",
@@ -100,6 +102,13 @@ func TestFailuresPastTheLimitAreCounted(t *testing.T) {
 	faults := faultsIn(log.String()+"LLVM ERROR: Broken function found\n", options{})
 	if last := faults[len(faults)-1]; faults[0].Cause != results.CompilerCrash || last.Signature != "3 more failures are not listed" {
 		t.Errorf("the list goes from %q to %q", faults[0].Signature, last.Signature)
+	}
+}
+
+func TestALetterIsNoPrefix(t *testing.T) {
+	const line = "ü b.c:1:9: error: expected expression"
+	if got := first("│ "+line, options{}).Evidence; got != line {
+		t.Errorf("the evidence is %q", got)
 	}
 }
 

@@ -50,7 +50,7 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 			}
 		}
 	}
-	return m.describe(rank(inStep(found, step, record.Exit.Code))), nil
+	return m.conclude(found, step, record.Exit.Code), nil
 }
 
 // recorded holds the failure of each recorded command, read from that command's own output. The log
@@ -162,7 +162,7 @@ func (r *recorded) meet(s *scanner, w window) {
 	} else if slices.ContainsFunc(s.open, func(o openFailure) bool { return o.finding == f }) {
 		return // One command printed it twice.
 	}
-	if f.source == "" || !strings.Contains(s.make.tolerated, baseName(f.source)) {
+	if !s.make.tolerates(f.source) {
 		s.fail(f)
 	}
 }

@@ -83,7 +83,7 @@ var (
 	warningFlag = regexp.MustCompile(` \[-W[^\]]*\]$|; did you mean .*| in (?:function )?'_Z\w+'?|[;.] (?:format is|[pP]rovide (?:its )?path).*`)
 	ctestLine   = regexp.MustCompile(`^\d+/\d+ Test +#\d+: (.*?) \.{2,}`)
 	signalWords = regexp.MustCompile(fatalSignal)
-	killWords   = regexp.MustCompile(`(?i)kill|signal 9\b|Getötet|已杀死`)
+	killWords   = regexp.MustCompile(`(?i)kill|signal 9\b|` + killedWord)
 	targetNames = regexp.MustCompile(targetName)
 )
 

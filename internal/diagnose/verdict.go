@@ -7,6 +7,19 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
+// conclude turns what was found into the step's faults. A complaint that nothing knows is the
+// set-up's fault if it speaks of versions, packages or options.
+func (m *matchers) conclude(found []*finding, step Step, status int) []Fault {
+	for _, f := range found {
+		if text := []byte(f.evidence); f.is(results.Unknown) && !f.own && m.toneOf(text)&(complains|aboutSetup|advises) == complains|aboutSetup {
+			if mean := m.meaningOf(text); mean.rule == nil && mean.kind == 0 {
+				f.cause = results.ConfigureError
+			}
+		}
+	}
+	return m.describe(rank(inStep(found, step, status)))
+}
+
 // inStep says what findings amount to in a step that ended with this status.
 func inStep(found []*finding, step Step, status int) []*finding {
 	found = withoutTestsWords(found, step, status)

@@ -67,13 +67,20 @@ func (m *Matcher) reset() {
 }
 
 // Match returns the patterns that match a line, in the set's order. The next call overwrites them.
-func (m *Matcher) Match(line []byte) []Match {
+func (m *Matcher) Match(line []byte) []Match { return m.MatchUntil(line, 0) }
+
+// MatchUntil is like Match, but reads no further once one of the set's first n patterns has matched.
+func (m *Matcher) MatchUntil(line []byte, n int) []Match {
 	m.found = m.found[:0]
 	at, i := m.run(start, line, 0)
 	for i < len(line) {
-		at, i = m.run(m.advance(at, line[i], i), line, i+1)
+		at = m.advance(at, line[i], i)
+		if ended := m.states[at].ended; len(ended) > 0 && int(ended[0]) < n {
+			break
+		}
+		at, i = m.run(at, line, i+1)
 	}
-	if m.next[endOfLine][at] <= unbuilt {
+	if i == len(line) && m.next[endOfLine][at] <= unbuilt {
 		m.advance(at, endOfLine, i)
 	}
 	if len(m.found) > 1 {
