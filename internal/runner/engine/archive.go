@@ -42,6 +42,8 @@ func unpack(archive, dir string) error {
 		return err
 	}
 	defer root.Close()
+	u := unpacker{root: root, buffer: make([]byte, 1<<16)}
+	defer u.leaveFolder()
 	entries := tar.NewReader(bufio.NewReaderSize(file, 1<<16))
 	for {
 		header, err := entries.Next()
@@ -49,7 +51,7 @@ func unpack(archive, dir string) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err == nil && header.Typeflag == tar.TypeReg:
-			err = unpackFile(root, header, entries)
+			err = u.write(header, entries)
 		}
 		if err != nil {
 			return err
@@ -57,14 +59,36 @@ func unpack(archive, dir string) error {
 	}
 }
 
-func unpackFile(root *os.Root, header *tar.Header, content io.Reader) error {
-	if err := root.MkdirAll(path.Dir(header.Name), 0o755); err != nil {
-		return err
+// unpacker keeps the last file's folder open, since a root opens each folder of a path in turn.
+type unpacker struct {
+	root, folder *os.Root
+	folderName   string
+	buffer       []byte
+}
+
+func (u *unpacker) write(header *tar.Header, content io.Reader) (err error) {
+	if name := path.Dir(header.Name); name != u.folderName {
+		u.leaveFolder()
+		if err := u.root.MkdirAll(name, 0o755); err != nil {
+			return err
+		}
+		if u.folder, err = u.root.OpenRoot(name); err != nil {
+			return err
+		}
+		u.folderName = name
 	}
-	file, err := root.OpenFile(header.Name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, header.FileInfo().Mode().Perm()|0o600)
+	file, err := u.folder.OpenFile(path.Base(header.Name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, header.FileInfo().Mode().Perm()|0o600)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
+	// As a plain writer, or the file would make a buffer of its own.
+	_, err = io.CopyBuffer(struct{ io.Writer }{file}, content, u.buffer)
 	return errors.Join(err, file.Close())
+}
+
+func (u *unpacker) leaveFolder() {
+	if u.folder != nil {
+		u.folder.Close()
+	}
+	u.folder, u.folderName = nil, ""
 }
