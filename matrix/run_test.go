@@ -120,12 +120,12 @@ func newRandomAttempt(t *testing.T, random *rand.Rand) randomAttempt {
 			build.Failed = append(build.Failed, job.Command{Args: []string{"/usr/bin/clang", "-c", source}, Dir: "/src", Source: source, Output: output, Exit: job.Exit{Code: 1}})
 		}
 	}
-	switch trouble := random.IntN(16); {
-	case trouble == 0:
+	switch random.IntN(16) {
+	case 0:
 		a.log, build.Exit.Code, a.excused = a.log+"make: *** No rule to make target 'gone.h', needed by 'all'.\n", 2, false
-	case trouble == 1:
+	case 1:
 		a.log, build.Exit.Code, a.excused = a.log+networkLog, 6, build.Exit.Failed() && a.excused
-	case trouble == 2:
+	case 2:
 		build.Exit, build.TimedOut, a.excused = job.Exit{Code: 137, Signal: 9}, true, false
 	}
 	a.report.Steps = []job.StepRecord{build}
@@ -174,7 +174,8 @@ func TestNoRecordsAreGreenUnlessExcusedAndVerified(t *testing.T) {
 		if green {
 			greens[cell.Status]++
 		}
-		if outage := strings.Contains(last.log, networkLog); green && !(last.excused && last.verified) || !green && !outage && last.excused && last.verified {
+		deserved, outage := last.excused && last.verified, strings.Contains(last.log, networkLog)
+		if green && !deserved || !green && deserved && !outage {
 			t.Errorf("seed %d: the cell is %s, with excused %t and verified %t, after:\n%s", seed, describeCell(cell), last.excused, last.verified, last.log)
 		}
 		if slices.ContainsFunc(made[:len(made)-1], func(a randomAttempt) bool {

@@ -182,4 +182,3 @@ func (r *reduction) llvmReduce(ctx context.Context, whole *ir.Module) (finished 
 	}
 	return finished, err
 }
-

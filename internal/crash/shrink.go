@@ -141,9 +141,10 @@ func (f *Folder) start(ctx context.Context, row Row, c *Crash) ([]byte, files, e
 		if err != nil {
 			return nil, nil, err
 		}
-		if input == Script {
+		switch input {
+		case Script:
 			content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-		} else if input == name {
+		case name:
 			start = content
 		}
 		if inputs[input], err = c.write(string(content)); err != nil {

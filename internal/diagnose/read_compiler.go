@@ -31,7 +31,7 @@ var quotedForms = []form{
 
 // echoForms are the lines that show a command. They are never evidence.
 var echoForms = []form{
-	{`^\++ (?:true|:)$`, aside, func(s *scanner, w window) { s.ignoreFailure("") }},
+	{`^\++ (?:true|:)$`, aside, func(s *scanner, _ window) { s.ignoreFailure("") }},
 	{`^(?:\++|\$) (?:make|cmake|ninja|ctest|hipcc|pytest)\b|^(?:Step \d+/\d+ : |STEP [\d/]+: )`, newWork, func(s *scanner, _ window) { s.wentOn() }},
 	{`^(?:\++|\$|echo|printf|grep|raise|except|assert|throw|def|>>>|-- Installing:|failed to execute:\S*) |^(?:#\d+|>) \[[^\]]*\] RUN |^\[  DEATH   \]`, aside, nil},
 }
@@ -83,7 +83,8 @@ func readCompileError(s *scanner, w window) {
 		s.reopen()
 		return
 	}
-	s.compiler.sources, s.compiler.compiling = append(known[max(0, len(known)-maxOpen):], source), true
+	known = append(known[max(0, len(known)-maxOpen):], source)
+	s.compiler.sources, s.compiler.compiling = known, true
 	s.addFromCompiler(w, results.CompileError, r, source)
 }
 

@@ -110,12 +110,14 @@ func (r *Rule) decode(n *node) error {
 	return decodeFields(n, reflect.ValueOf(r).Elem())
 }
 
-// The entries of exclude or a tier, of include and of known. Their keys are rocm, gfx and the custom axes.
-type (
-	Filter    struct{ Table[List[Text]] }
-	Inclusion struct{ Table[List[Text]] }
-	Tolerance struct{ Table[List[Text]] }
-)
+// Filter is an entry of exclude or of a tier. Its keys are rocm, gfx and the custom axes.
+type Filter struct{ Table[List[Text]] }
+
+// Inclusion is an entry of include, with the keys of a Filter.
+type Inclusion struct{ Table[List[Text]] }
+
+// Tolerance is an entry of known, with the keys of a Filter among its own.
+type Tolerance struct{ Table[List[Text]] }
 
 // Tier is the word all, or a list of entries.
 type Tier struct {

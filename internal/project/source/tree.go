@@ -131,12 +131,12 @@ func (t *tree) addFile(ctx context.Context, p place, file listed) (err error) {
 	e := &entry{name: path.Join(p.name, file.name), origin: filepath.Join(p.origin, file.name)}
 	t.tracked = t.tracked || file.tracked
 	e.kind, e.stamp, err = lstat(e.origin)
-	switch {
-	case err != nil && file.sparse:
+	switch absent := err != nil; {
+	case absent && file.sparse:
 		t.sparse = append(t.sparse, e.name)
-	case err != nil && file.submodule:
+	case absent && file.submodule:
 		t.emptySubmodules = append(t.emptySubmodules, e.name)
-	case err != nil, e.kind == special, e.name == ".":
+	case absent, e.kind == special, e.name == ".":
 		// Deleted since git last saw it, or nothing to copy.
 	case e.kind == folder:
 		return t.addRepository(ctx, e, file)

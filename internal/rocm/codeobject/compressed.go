@@ -69,11 +69,12 @@ func (s *scan) compressedBundle(r region) (uint64, error) {
 	}
 	defer store.Close()
 	packed, err := s.unpack(store, r.from(header.size), header)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return 0, damaged("truncated or corrupt: the compressed data ends too soon")
-	} else if isBadData(err) {
+	case isBadData(err):
 		return 0, damaged("cannot unpack: %w", err)
-	} else if err != nil {
+	case err != nil:
 		return 0, fmt.Errorf("cannot unpack: %w", err)
 	}
 	plain := region{source: store, size: header.unpacked}

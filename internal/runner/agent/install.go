@@ -43,7 +43,7 @@ func (r *run) install(ctx context.Context) error {
 		if i := slices.Index(missing, "ninja"); i >= 0 {
 			missing[i] = "ninja-build"
 		}
-		if packages := append(missing, wanted.Packages...); len(packages) > 0 {
+		if packages := slices.Concat(missing, wanted.Packages); len(packages) > 0 {
 			call(append([]string{"add_packages"}, packages...)...)
 		}
 	}

@@ -97,7 +97,11 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 func converse(conn net.Conn) (int, error) {
 	frames := make(chan job.Frame, 1)
 	go func() {
-		for encoder := json.NewEncoder(conn); encoder.Encode(<-frames) == nil; {
+		encoder := json.NewEncoder(conn)
+		for frame := range frames {
+			if encoder.Encode(frame) != nil {
+				return
+			}
 		}
 	}()
 	if stdin := int(os.Stdin.Fd()); term.IsTerminal(stdin) && term.IsTerminal(int(os.Stdout.Fd())) {

@@ -27,7 +27,7 @@ type Report struct {
 
 	Installed *Installed `json:",omitempty"`
 	Probed    *Probed    `json:",omitempty"`
-	Shell *Shell `json:",omitempty"`
+	Shell     *Shell     `json:",omitempty"`
 
 	// Compiles sums up the build's compiler commands, less those by which build systems test a compiler.
 	Compiles Compiles `json:",omitzero"`

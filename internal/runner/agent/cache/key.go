@@ -116,7 +116,7 @@ func (k *compile) keyArguments() []string {
 			!slices.Contains(args, "-fgpu-rdc"):
 			// The id is a hash of the command and so of the cell's folder. Any that is as unique will do,
 			// unless it has to match the host's, as in relocatable device code.
-			key = append(key, unitOption+sumOf(k.mark(strings.Join(k.command.args, "\x00"))))
+			key = append(key, unitOption+sumOf(k.mark(strings.Join(k.args, "\x00"))))
 		default:
 			key = append(key, arg)
 		}

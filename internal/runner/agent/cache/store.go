@@ -3,6 +3,7 @@ package cache
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -164,7 +165,7 @@ type lock struct {
 func (s store) lock(key string, defines []string) *lock {
 	folder := s.path("keys", key)
 	_ = os.MkdirAll(folder, 0o755)
-	file, err := os.OpenFile(filepath.Join(folder, "lock"), os.O_RDWR|os.O_CREATE, 0o644) //nolint:gosec // It holds no secret.
+	file, err := os.OpenFile(filepath.Join(folder, "lock"), os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return &lock{}
 	}
@@ -172,7 +173,7 @@ func (s store) lock(key string, defines []string) *lock {
 	if err == nil && file.Truncate(0) == nil {
 		_ = json.NewEncoder(file).Encode(append([]string{}, defines...))
 	}
-	return &lock{file: file, held: err == nil, busy: err == syscall.EWOULDBLOCK}
+	return &lock{file: file, held: err == nil, busy: errors.Is(err, syscall.EWOULDBLOCK)}
 }
 
 // holder reports whether another process holds the lock. Its definitions are nil until it has noted them.

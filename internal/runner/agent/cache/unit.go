@@ -1,7 +1,7 @@
 package cache
 
 import (
-	"crypto/md5" //nolint:gosec // Clang makes its ids with it.
+	"crypto/md5" // Clang makes its ids with it.
 	"encoding/binary"
 	"path/filepath"
 	"slices"
@@ -61,6 +61,6 @@ func hashedOptions(args []string) string {
 
 // shortHash is clang's hash both for an id and for the form that an id takes in a symbol's name.
 func shortHash(text string) string {
-	digest := md5.Sum([]byte(text)) //nolint:gosec // See the import.
+	digest := md5.Sum([]byte(text))
 	return strconv.FormatUint(binary.LittleEndian.Uint64(digest[:]), 16)
 }
