@@ -10,11 +10,12 @@ demo: build
 
 # The end-to-end tests spend much of their time waiting, so more run at once than there are cores.
 test:
-	go test -parallel 4 -timeout 30m $(TESTFLAGS) ./...
+	go test -parallel 4 -timeout 60m $(TESTFLAGS) ./...
 
 lint:
 	golangci-lint run ./...
 	go vet ./...
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/gfxmatrix
 	actionlint
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 

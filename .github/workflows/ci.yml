@@ -34,7 +34,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: make test
+      - run: make test TESTFLAGS=-race
 
   module:
     runs-on: ubuntu-latest
