@@ -42,7 +42,7 @@ var testForms = []form{
 	{`^\d+/\d+ .* (?:FAIL|TIMEOUT) +[\d.]+s`, 0, failedTest(func(text string) string { return wordAfter(text, " ") })},
 
 	// A check that failed, often in the form of a compiler's diagnostic. It counts if no test is named.
-	{`:\d+: (?:Failure|FAILED:)$|^FAILED: \S+:\d+: |error: (?:in "[^"]*": |Value of: |Expected equality|[A-Z][\w-]*: (?:expected string not found|excluded string found))|` +
+	{`:\d+: (?:Failure|FAILED:)$|^FAILED: \S+:\d+: |error: (?:in "[^"]*": |Value of: |Expected equality|(?:[A-Z][\w-]*: )?(?:expected string not found|excluded string found))|` +
 		`ERROR: (?:CHECK|REQUIRE)\w*\(|^test \S+ \.\.\. FAILED$|^//\S+ +(?:FAILED|TIMEOUT) in `, 0, func(s *scanner, w window) { s.addFromRunner(w.finding(results.TestFailure, fatal)) }},
 	// A runner's total. It counts if nothing else is known.
 	{`\[  FAILED  \] [1-9]|\d FAILED TEST|The following tests FAILED|Errors while running CTest|, [1-9]\d* tests failed out of|^=* ?[1-9]\d* (?:failed|errors?)\b.* in [\d.]+ ?s|` +
