@@ -3,11 +3,14 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 )
@@ -131,7 +134,10 @@ func (t *tree) addFile(ctx context.Context, p place, file listed) (err error) {
 	e := &entry{name: path.Join(p.name, file.name), origin: filepath.Join(p.origin, file.name)}
 	t.tracked = t.tracked || file.tracked
 	e.kind, e.stamp, err = lstat(e.origin)
-	switch absent := err != nil; {
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	switch {
+	case err != nil && !absent:
+		return err
 	case absent && file.sparse:
 		t.sparse = append(t.sparse, e.name)
 	case absent && file.submodule:
