@@ -66,12 +66,25 @@ func (in Installer) InPlace() error {
 				}
 			}
 			done[file] = true
-			if err := errors.Join(os.Rename(file, file+realSuffix), in.write(file, command, Quote(file+realSuffix), `"$0"`)); err != nil {
+			if err := in.replace(file, command); err != nil {
 				return err
 			}
 		}
 	}
 	return in.finish(layout{})
+}
+
+// replace gives the shim the program's time, since compiler caches know a program by its size and time.
+func (in Installer) replace(program, command string) error {
+	info, err := os.Stat(program)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		os.Rename(program, program+realSuffix),
+		in.write(program, command, Quote(program+realSuffix), `"$0"`),
+		os.Chtimes(program, info.ModTime(), info.ModTime()),
+	)
 }
 
 // Beside writes the shims in the row's folder, and changes nothing else. hipccHeeds says whether hipcc
