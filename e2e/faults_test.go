@@ -13,8 +13,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
-// longSleep is a command that no other process has.
-func longSleep() string { return fmt.Sprintf("sleep 600.%d", rand.Int32()) }
+// longSleep is a command that no other process has. It outlasts the tests, so none passes by waiting for its end.
+func longSleep() string { return fmt.Sprintf("sleep 4000.%d", rand.Int32()) }
 
 func wantEnded(t *testing.T, command string) {
 	t.Helper()
@@ -55,7 +55,7 @@ func TestStepsThatMisbehave(t *testing.T) {
 func stuckProject(t *testing.T, config string) (p *project, sleep string) {
 	t.Helper()
 	sleep = longSleep()
-	p = newProject(t, config+"jobs: 1\nsecrets: MENDED\naxes: {part: [quick, stuck]}\nbuild: '[ $MATRIX_PART = quick ] || [ $MENDED ] || "+sleep+"'", nil)
+	p = newProject(t, config+"jobs: 1\nsecrets: MENDED\naxes: {part: [quick, stuck]}\nbuild: '[ $MATRIX_PART = quick ] || [ \"$MENDED\" ] || "+sleep+"'", nil)
 	p.env = []string{"TMPDIR=" + t.TempDir(), "MENDED="}
 	return p, sleep
 }

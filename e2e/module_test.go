@@ -46,7 +46,7 @@ func TestModuleFailsWhenRedAndStillReports(t *testing.T) {
 	p := example(t, "compiler-crash")
 	wantIn(t, p.call(1, "matrix"), "✖ crash", "✔ pass", "gone in 6.0.3")
 	o := p.report().want(crashGrid)
-	wantIn(t, o.read(o.Findings[0].Reproducer+"/repro.sh"), "-cc1")
+	wantIn(t, o.read(o.Findings[0].Reproducer+"/repro.sh"), "--offload-arch=gfx90a", "source.hipi")
 
 	elsewhere := newProject(t, "", nil)
 	wantIn(t, elsewhere.call(0, "matrix", "--source", p.dir, "--config", p.path("known.yaml"), "--gfx", "MI200"), "known")
@@ -55,7 +55,7 @@ func TestModuleFailsWhenRedAndStillReports(t *testing.T) {
 	wantIn(t, p.call(1, "matrix", "--gfx", "gfx90aa"), `did you mean "gfx90a"`)
 }
 
-func TestBothDoorsSeeTheSameSource(t *testing.T) {
+func TestCommandAndModuleSeeTheSameSource(t *testing.T) {
 	moduleTest(t)
 	secret := rand.Text()
 	config := oneImage + noKernels + "secrets: TOKEN\nca-certs: proxy.pem\n"

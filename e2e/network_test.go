@@ -141,7 +141,7 @@ build: touch made
 `+oneTarget+noKernels, files{
 		"no-bash":  "FROM REGISTRY/hip:llvm19\nRUN rm /usr/bin/bash\n",
 		"empty":    "FROM scratch\nCOPY empty /\n",
-		"no-hipcc": "FROM REGISTRY/hip:debian\nRUN rm /usr/bin/hipcc\n",
+		"no-hipcc": "FROM REGISTRY/hip:debian\nRUN rm /usr/bin/hipcc /usr/bin/clang++*\n",
 		"broken":   "FROM REGISTRY/hip:llvm19\nRUN rm /opt/rocm/llvm\n",
 		"user":     "FROM REGISTRY/hip:llvm19\nUSER nobody\n",
 	}).run(3).want(grid{

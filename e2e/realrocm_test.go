@@ -36,10 +36,12 @@ func clangJobs(t *testing.T, file string) []string {
 }
 
 func TestCellBuildsExactlyAsByHand(t *testing.T) {
+	// CMake reads what the compiler prints while it configures, so that must not go to the log of jobs.
+	const configure = "env -u CC_PRINT_OPTIONS cmake"
 	builds := map[string]string{
 		"make":     "make",
-		"language": "HIPCXX=" + debianClang + " cmake -S language -B build $ON_THAT_GPU && cmake --build build && cp build/program .",
-		"package":  "cmake -S package -B build -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=gfx90a && cmake --build build && cp build/program .",
+		"language": "HIPCXX=" + debianClang + " " + configure + " -S language -B build $ON_THAT_GPU && cmake --build build && cp build/program .",
+		"package":  configure + " -S package -B build -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=gfx90a && cmake --build build && cp build/program .",
 		"path":     debianClang + " -DOWN_DEFAULT --offload-arch=gfx90a --hip-link -Wl,-rpath,$(dirname $(which hipcc))/../lib program.hip -o program",
 	}
 	const cmakeStart = "cmake_minimum_required(VERSION 3.21)\nadd_compile_definitions(OWN_DEFAULT)\n"

@@ -81,7 +81,7 @@ func TestNextRunClearsWhatAKilledOneLeft(t *testing.T) {
 	r.finish(-1)
 	wantEnded(t, sleep)
 	wantIn(t, p.shell(`ls -A "$TMPDIR"`), "gfxmatrix-")
-	p.write(files{"mended": ""})
+	p.env = append(p.env, "MENDED=for good")
 	p.run(0)
 	wantEqual(t, "temporary files", p.shell(`ls -A "$TMPDIR"`), "")
 }

@@ -32,7 +32,8 @@ build: |
 		"6.2_gfx1100_makes-probe": "fail wrong-target", "6.2_gfx1100_makes-stray": "fail wrong-target",
 	})
 	other := o.cell("6.2_gfx1100_makes-other")
-	wantIn(t, other.Evidence+other.Hint, "gfx906", "--offload-arch")
+	wantIn(t, other.Evidence, "gfx906")
+	wantIn(t, other.Hint, "build command", "$GFX")
 	wantIn(t, o.cell("6.2_gfx1100_makes-nothing").Evidence, "no device code")
 	wantIn(t, o.cell("6.2_gfx1100_makes-stray").Evidence, "kept.o")
 	wantEqual(t, "own is unverified", o.cell("6.2_gfx1100_makes-own").Unverified != "", false)

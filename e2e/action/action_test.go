@@ -41,7 +41,7 @@ func TestRedUploadsAndThenFails(t *testing.T) {
 	same(t, "the red run saved compiled objects", objects, true)
 
 	same(t, "the step with a baseline", run.seen("excused"), "success green")
-	same(t, "its cells", run.cells("excused"), []string{"gfx1030 fail still-failing"})
+	same(t, "its cell, beside the one kept from the first step", run.cells("excused"), []string{"gfx90a pass", "gfx1030 fail still-failing"})
 }
 
 func TestInputsAreOnlyText(t *testing.T) {
