@@ -101,6 +101,9 @@ func (s *scanner) followsFromTransfer(f *finding) bool {
 
 // suspect makes a passing finding the reason, unless the reason so far tells the same more clearly.
 func (s *scanner) suspect(f *finding) {
+	if f.saysNotFound() {
+		s.make.notFound = append(s.make.notFound[max(0, len(s.make.notFound)-maxOpen):], f)
+	}
 	old := s.reason
 	sameOutage := old != nil && old.is(results.Network) && f.is(results.Network) && !s.doubted
 	keep := sameOutage && (f.role == warned || old.role != warned && s.hintFor(f) != certificateHint) ||
@@ -230,7 +233,7 @@ func (s *scanner) succeeded() {
 		}
 		return o.command == nil
 	})
-	s.hunch, s.compiler = nil, compilerState{}
+	s.hunch, s.compiler, s.make.notFound = nil, compilerState{}, nil
 }
 
 // finish returns the failures of a step that ended with this status, in the log's order. There is at least one.

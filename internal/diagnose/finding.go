@@ -74,6 +74,12 @@ func (f *finding) is(causes ...results.Cause) bool { return slices.Contains(caus
 // isTransfer reports whether a download failed, for now or for good.
 func (f *finding) isTransfer() bool { return f != nil && (f.refusal || f.cause == results.Network) }
 
+// saysNotFound reports whether a shell, make or env says that it has no such program.
+func (f *finding) saysNotFound() bool {
+	return !f.isTransfer() && containsAny(f.evidence, "sh: ", "make: ", "]: ", "env: ") &&
+		(strings.HasSuffix(f.evidence, "not found") || strings.HasSuffix(f.evidence, ": No such file or directory"))
+}
+
 func (f *finding) isShortage() bool { return f.is(results.OutOfMemory, results.DiskFull) }
 
 // lastWords is the finding for a command that no reader explains: the most telling of the lines

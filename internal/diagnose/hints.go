@@ -110,6 +110,8 @@ var missing = regexp.MustCompile(`error: '(?P<header>[^']+)' file not found|fata
 	`(?P<program>[^\s:]+): (?:[cC]ommand )?not found$|^(?:\S*make(?:\[\d+\])?|\S*env): ['‘]?(?P<program>[^\s:'’]+)['’]?: No such file|` +
 	`FileNotFoundError: .*directory: '(?P<program>[\w+-]+)'$|Program '(?P<program>[^']+)' not found|build program corresponding to "(?P<program>Ninja)"`)
 
+var missingVariable = regexp.MustCompile(`([[:alnum:]]+)_(?:INCLUDE_DIR|LIBRAR|LIB\b|DIR\b|FOUND\b)`)
+
 func missingIn(f *finding) (m Missing) {
 	if f.refusal || strings.Contains(f.evidence, "unsuitable version") || !f.is(results.CompileError, results.LinkError, results.ConfigureError) || !containsAny(f.evidence, "found", "find", "No such") {
 		return m
@@ -121,6 +123,14 @@ func missingIn(f *finding) (m Missing) {
 	}
 	if m.Program == "Ninja" {
 		m.Program = "ninja"
+	}
+	// A project's own Find module may go by another name than the package that its variables are for.
+	if _, known := libraries.Find(libraries.Query(m)); !known && m.CMakePackage != "" {
+		for _, variable := range missingVariable.FindAllStringSubmatch(f.evidence, -1) {
+			if _, known := libraries.Find(libraries.Query{CMakePackage: variable[1]}); known {
+				return Missing{CMakePackage: variable[1]}
+			}
+		}
 	}
 	return m
 }

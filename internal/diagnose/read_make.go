@@ -48,6 +48,9 @@ type makeState struct {
 	edgeStatus int
 	// tolerated is the source of the latest echoed command that ends in "|| true".
 	tolerated string
+	// notFound holds the latest complaints of a missing program that no recipe has been blamed on. Under
+	// -j, other jobs print between such a complaint and make's word on its recipe.
+	notFound []*finding
 }
 
 // toleratedSource returns the source of the last command before "||", for which alone it holds.
@@ -173,12 +176,20 @@ func (s *scanner) blame(target string, status int, w window, recipe *finding) {
 	s.recorded.offerHidden(s, target)
 	if i := slices.IndexFunc(s.open, func(o openFailure) bool { return o.makes(target) }); i >= 0 {
 		s.takeByName(i)
+	} else if n := len(s.make.notFound); status == notFoundStatus && n > 0 && (!s.reasonFits(status, w) || s.reason.saysNotFound()) {
+		s.claim(s.make.notFound[n-1])
+		s.make.notFound = s.make.notFound[:n-1]
 	} else if !s.takeUnnamed(target, status, w, recipe) {
-		s.fail(s.unexplained(target, status, w, recipe)).claimed = true
-		s.open = s.open[:len(s.open)-1]
+		s.claim(s.unexplained(target, status, w, recipe))
 	}
 	s.make.last, s.retriable = s.latest, s.retriable[:0]
 	s.current, s.reason, s.hunch, s.compiler = nil, nil, nil, compilerState{sources: s.compiler.sources[:0]}
+}
+
+// claim lists a failure as that of the recipe which has just ended.
+func (s *scanner) claim(f *finding) {
+	s.fail(f).claimed = true
+	s.open = s.open[:len(s.open)-1]
 }
 
 func (s *scanner) takeByName(i int) {
@@ -236,7 +247,7 @@ func (s *scanner) unexplained(target string, status int, w window, recipe *findi
 	}
 	f := s.lastWords(w, newWork|endsRecipe)
 	switch {
-	case f.at == w:
+	case f.at == w, status == notFoundStatus && f.at.line(0).read != nil: // A reader's line has been ruled out.
 		return recipe
 	case s.toneOf([]byte(f.evidence))&complains == 0:
 		// Under -j that line may be any job's, so it must not name the failure.

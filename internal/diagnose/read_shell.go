@@ -84,6 +84,9 @@ func (s *scanner) reasonFits(status int, w window) bool {
 	if r != nil && status > 1 && strings.HasPrefix(r.evidence, "curl: ("+strconv.Itoa(status)+")") {
 		s.doubted = false
 	}
+	if r != nil && status == notFoundStatus && !r.isTransfer() && strings.HasPrefix(r.evidence, "fatal: ") {
+		return false // git ends with 128.
+	}
 	return r != nil && (status == 0 || status == notFoundStatus || r.at.index >= w.index-1 || !strings.HasSuffix(r.evidence, "not found") || !strings.Contains(r.evidence, "sh: "))
 }
 

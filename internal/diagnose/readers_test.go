@@ -68,6 +68,20 @@ func TestIndependentFailures(t *testing.T) {
 			"a.hip: one",
 		},
 		"a command that is missing did no harm": {"/bin/sh: 1: rev: not found\n./generate\nthe table has 3 rows too many" + failed, "make: *** [Makefile: all] Error 1"},
+		"parallel jobs miss one program": {
+			"hipcc -c a.hip\nsh: 1: hipcc: not found\nhipcc -c b.hip\nsh: 1: hipcc: not found\nmake: *** [Makefile:2: a.o] Error 127\nhipcc -c c.hip\nmake: *** [Makefile:2: b.o] Error 127\n" +
+				"sh: 1: hipcc: not found\nmake: *** [Makefile:2: c.o] Error 127",
+			"sh: 1: hipcc: not found",
+		},
+		"one more recipe than complaints": {
+			"sh: 1: hipcc: not found\nmake: *** [Makefile:2: a.o] Error 127\nmake: *** [Makefile:5: table] Error 127",
+			"sh: 1: hipcc: not found; make: *** [Makefile: table] Error 127",
+		},
+		"a later reason for that status": {
+			"sh: 1: rev: not found\n./table: error while loading shared libraries: libz.so.1\nmake: *** [Makefile:5: table] Error 127",
+			"table: error while loading shared libraries: libz.so.1",
+		},
+		"git's complaint is no missing program": {"fatal: not a git repository\nmake: *** [Makefile:5: table] Error 127", "make: *** [Makefile: table] Error 127"},
 		"a traced || true":                      {"+ cc probe.c\nprobe.c:1:1: error: no\n+ true\n+ cc a.c\na.c:1:1: error: one", "a.c: one"},
 		"|| true holds for its own command":     {"cc a.c; cc data.c || true\na.c:1:1: error: one\ndata.c:1:1: error: no" + failed, "a.c: one"},
 		"gtest names each test twice": {
@@ -114,9 +128,11 @@ func TestALetterIsNoPrefix(t *testing.T) {
 
 func TestMissing(t *testing.T) {
 	for log, want := range map[string]Missing{
-		"a.hip:1:10: fatal error: 'hipblas/hipblas.h' file not found":             {Header: "hipblas/hipblas.h"},
-		"a.c:1:10: fatal error: numa.h: No such file or directory":                {Header: "numa.h"},
-		"CMake Error at F.cmake:1 (message):\n  Could NOT find ZLIB (missing: A)": {CMakePackage: "ZLIB"},
+		"a.hip:1:10: fatal error: 'hipblas/hipblas.h' file not found":                                 {Header: "hipblas/hipblas.h"},
+		"a.c:1:10: fatal error: numa.h: No such file or directory":                                    {Header: "numa.h"},
+		"CMake Error at F.cmake:1 (message):\n  Could NOT find ZLIB (missing: A)":                     {CMakePackage: "ZLIB"},
+		"CMake Error at F.cmake:1 (message):\n  Could NOT find sort (missing: rocthrust_INCLUDE_DIR)": {CMakePackage: "rocthrust"},
+		"CMake Error at F.cmake:1 (message):\n  Could NOT find sort (missing: sort_INCLUDE_DIR)":      {CMakePackage: "sort"},
 		"No package 'libdrm' found":                                               {PkgConfig: "libdrm"},
 		"ld.lld: error: unable to find library -lrocblas":                         {Library: "rocblas"},
 		"bash: line 1: meson: command not found":                                  {Program: "meson"},
