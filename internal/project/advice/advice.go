@@ -1,5 +1,5 @@
 // Package advice says what to write when a build fails for how it was set up: HIP is off, g++ was
-// given HIP code, the target is hard-coded, or the build runs what it built.
+// given HIP code, the target or a program's path is hard-coded, or the build runs what it built.
 package advice
 
 import (
@@ -58,6 +58,9 @@ func For(in Input) (hint string, location *results.Location) {
 	}
 	if hint := a.hostCompiler(); hint != "" {
 		return hint, nil
+	}
+	if hint, at := a.absentProgram(); hint != "" {
+		return hint, at
 	}
 	return a.runsWhatItBuilt()
 }

@@ -126,3 +126,16 @@ func TestBuildRunsWhatItBuilt(t *testing.T) {
 		"by its message":            {project: files{lists: ""}, in: failed("error: no ROCm-capable device is detected"), want: "move it to gpu-test"},
 	})
 }
+
+func TestAbsentProgram(t *testing.T) {
+	project := files{"a.hip": kernel, "Makefile": "CXX = /site/rocm/bin/hipcc -O2\na.o: a.hip\n\t$(CXX) -c $<\n"}
+	failed := func(evidence string) Input {
+		return Input{Build: defaultMake, Failure: results.Failure{Cause: results.ConfigureError, Evidence: evidence}}
+	}
+	const want = `Makefile:1 sets CXX to a program that this row does not have. To take it from PATH, set build: make -j"$JOBS" CXX='hipcc -O2'`
+	expectAdvice(t, map[string]example{
+		"make":         {project, failed("make: /site/rocm/bin/hipcc: No such file or directory"), want, "Makefile:1"},
+		"dash":         {project, failed("/bin/sh: 1: /site/rocm/bin/hipcc: not found"), want, "Makefile:1"},
+		"another file": {project, failed("cat: /site/list: No such file or directory"), "", ""},
+	})
+}

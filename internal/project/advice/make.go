@@ -24,6 +24,7 @@ const (
 var (
 	makeCall   = regexp.MustCompile(`(?m)(?:^|[;&] *)(g?make\b[^;&|\n]*)`)
 	makeFailed = regexp.MustCompile(`\*\*\* \[(?:[^\]\n]*:\d+: )?([^\]\n]+)\]`)
+	absentPath = regexp.MustCompile(`: (/[^\s:]+): (?:No such file or directory|(?:[cC]ommand )?not found)$`)
 	noDevice   = regexp.MustCompile(`(?i)no ROCm-capable device|hipErrorNoDevice|/dev/kfd`)
 )
 
@@ -56,6 +57,21 @@ func (a adviser) compilerVariable() (string, tree.Place) {
 		}
 	}
 	return "", tree.Place{}
+}
+
+// absentProgram finds the make variable that names a program by a path of another machine.
+func (a adviser) absentProgram() (string, *results.Location) {
+	m := absentPath.FindStringSubmatch(a.Failure.Evidence)
+	if m == nil || !makeCall.MatchString(a.Build) {
+		return "", nil
+	}
+	for _, v := range makefile.Open(a.files).Make(a.makeCall()).Variables {
+		if program, _, _ := strings.Cut(v.Default, " "); program == m[1] {
+			return fmt.Sprintf("%s sets %s to a program that this row does not have. To take it from PATH, set build: %s %[2]s=%[4]s",
+				v.At, v.Name, a.makeLine(), shellescape.Quote(strings.Replace(v.Default, program, path.Base(program), 1))), locationOf(v.At)
+		}
+	}
+	return "", nil
 }
 
 // runsWhatItBuilt explains a build that failed in a program of its own, and names the goals that only build.

@@ -16,6 +16,8 @@ import (
 // maxSwitches is how many options a hint names.
 const maxSwitches = 4
 
+const noKernel = "No file of the project has a kernel. If it only calls ROCm's libraries, or compiles its kernels at run time, set verify: if-built."
+
 var (
 	callsCMake = regexp.MustCompile(`\bcmake\b`)
 	hostName   = regexp.MustCompile(`(^|-)(gcc|g\+\+|cc|c\+\+)(-\d+)?$`)
@@ -37,8 +39,10 @@ func (a adviser) noDeviceCode() string {
 	case a.Compiles.HIP > 0 && source != "":
 		return fmt.Sprintf("The build compiled %s but left no device code in the project's folder, though %s has kernels. "+
 			"Build that file, and keep what is built inside the folder.", words.Count(a.Compiles.HIP, "HIP source"), source)
+	case a.Compiles.HIP > 0:
+		return noKernel
 	case source == "":
-		return strings.TrimSpace("No file of the project has a kernel. If its kernels are compiled at run time, set verify: if-built. " + a.switches())
+		return strings.TrimSpace(noKernel + " " + a.switches())
 	}
 	hint := fmt.Sprintf("The build compiled no HIP code, though %s has kernels. ", source)
 	remedy := a.switches()
