@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"os"
+	"path"
 	"strings"
 	"testing"
 )
@@ -36,6 +37,24 @@ func TestMonorepoLinkThroughTheCommandAndTheModule(t *testing.T) {
 		wantEqual(t, "commit", o.Source.Commit+"\n", p.shell("git rev-parse HEAD"))
 	}
 	wantEqual(t, "digest", module.Source.Digest, command.Source.Digest)
+}
+
+func TestProjectThatIncludesFromItsRepository(t *testing.T) {
+	t.Parallel()
+	repository := newProject(t, "", files{
+		"common/a.h": "int shared;\n", "app/a.cpp": "#include <a.h>\n", "app/Makefile": "a.o: a.cpp\n\tc++ -I../common -c $<\n",
+		"app/gfxmatrix.yaml": scriptedRow(t, nil) + oneTarget + noKernels,
+	})
+	repository.shell("git init -q; git add .")
+	p := &project{t: t, dir: repository.path("app")}
+	wantIn(t, p.run(0).printed, "whole repository, since Makefile:2 names ../common")
+
+	repository.write(files{"common/a.h": "#error broken\n"})
+	o := p.run(1)
+	wantEqual(t, "the failure's file in the repository", path.Join(o.Project, o.only("fail compile-error").Location.File), "common/a.h")
+
+	p.configure(p.read("gfxmatrix.yaml") + "build: make")
+	wantIn(t, strings.Join(p.run(1).Cells[0].Notes, "\n"), "Makefile:2 names ../common", "workdir: app")
 }
 
 func TestFailureInAnIncompleteCheckoutNamesWhatItLacks(t *testing.T) {

@@ -37,23 +37,6 @@ func Version() string {
 	return "(devel)"
 }
 
-// Project is what to build.
-type Project struct {
-	// Dir and Config are as the user typed them; either may be empty.
-	Dir, Config string
-	plan.Selection
-}
-
-func (p Project) folder() string {
-	if p.Dir == "" {
-		return "."
-	}
-	return p.Dir
-}
-
-// Plan reads the configuration.
-func (p Project) Plan() (*plan.Plan, error) { return plan.Load(p.folder(), p.Config, p.Selection) }
-
 // ExitCode is what a run and its error come to. Either may be nil.
 func ExitCode(run *results.Run, err error) int {
 	_, machineFault := errors.AsType[machineError](err)

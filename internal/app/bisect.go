@@ -45,7 +45,7 @@ func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Res
 		return bisect.Result{}, err
 	}
 	defer s.close(ctx)
-	if err := s.snapshot(ctx, r.folder(), whole); err != nil {
+	if err := s.snapshot(ctx, r.sourceFolder(), whole); err != nil {
 		return bisect.Result{}, s.mask(err)
 	}
 	record.run.Source = s.describeSource()
@@ -103,7 +103,7 @@ func BisectCommits(ctx context.Context, r Request, good, bad string) (bisect.Com
 	if len(p.Cells) != 1 {
 		return bisect.CommitResult{}, fmt.Errorf("--cell takes one cell here, not %d", len(p.Cells))
 	}
-	root, prefix := source.Repository(r.folder())
+	root, prefix := source.Repository(r.sourceFolder())
 	if root == "" {
 		return bisect.CommitResult{}, fmt.Errorf("--good needs a git repository, and %s is in none", r.folder())
 	}

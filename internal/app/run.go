@@ -65,7 +65,7 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	}
 	defer s.close(ctx)
 
-	if err := s.snapshot(ctx, r.folder(), p); err != nil {
+	if err := s.snapshot(ctx, r.sourceFolder(), p); err != nil {
 		return nil, s.mask(err)
 	}
 	run := r.newRun(p)
@@ -96,10 +96,13 @@ func (r Request) reachesRows(p *plan.Plan) error {
 }
 
 func (r Request) original() Original {
-	if r.Copied != nil {
+	switch {
+	case r.Copied != nil && r.repository != "":
+		return Original{Project: r.Copied.Project}
+	case r.Copied != nil:
 		return *r.Copied
 	}
-	_, prefix := source.Repository(r.folder())
+	_, prefix := source.Repository(r.sourceFolder())
 	return Original{r.Project, prefix}
 }
 
@@ -129,7 +132,7 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 
 // rerunCommand repeats the flags without which the cell would not be in the plan. A tier is not
 // among them, since it only picks from the cells that are there without it.
-func (p Project) rerunCommand(cell plan.Cell) string {
+func (p *Project) rerunCommand(cell plan.Cell) string {
 	command := []string{"gfxmatrix", "run"}
 	if p.folder() != "." {
 		command = append(command, p.Dir)

@@ -147,7 +147,7 @@ func (s *session) build(ctx context.Context, p *plan.Plan, record *record) {
 	view := live.Start(s.request.Progress, record.run, s.request.Display)
 	defer view.Stop()
 	options := s.options
-	options.Recorder = recorder{record, view, p, s.source.Notes}
+	options.Recorder = recorder{record, view, p, slices.Concat(s.source.Notes, s.request.sourceNotes)}
 	if s.request.FailFast {
 		options.StopAfter = record.turnsRed
 	}

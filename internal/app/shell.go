@@ -57,7 +57,7 @@ func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, ru
 		return err
 	}
 	defer s.close(ctx)
-	if err := s.snapshot(ctx, r.folder(), p); err != nil {
+	if err := s.snapshot(ctx, r.sourceFolder(), p); err != nil {
 		return s.mask(err)
 	}
 
