@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/shim"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
@@ -25,8 +26,14 @@ func RunIfCalled() {
 	if len(os.Args) < 2 {
 		return
 	}
+	// From a shim's first line, the kernel passes the command and the real program as one argument.
+	command, program, fromShebang := strings.Cut(os.Args[1], " ")
+	args := os.Args[2:]
+	if fromShebang {
+		args = append([]string{program}, args...)
+	}
 	var err error
-	switch args := os.Args[2:]; os.Args[1] {
+	switch command {
 	case job.CommandCompiler:
 		err = shim.Compiler(args)
 	case job.CommandGPUTool:

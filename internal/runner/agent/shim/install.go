@@ -17,6 +17,9 @@ import (
 // from which it finds its headers and libraries, and clang leaves the suffix out of its messages.
 const realSuffix = ".real"
 
+// longestShebang is how much of a script's first line every Linux reads.
+const longestShebang = 127
+
 var (
 	compilers = []string{"cc", "c++", "gcc", "g++", "clang", "clang++", "amdclang", "amdclang++"}
 	linkers   = []string{"ld", "ld.bfd", "ld.gold", "ld.lld", "lld"}
@@ -80,11 +83,16 @@ func (in Installer) replace(program, command string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		os.Rename(program, program+realSuffix),
-		in.write(program, command, Quote(program+realSuffix), `"$0"`),
-		os.Chtimes(program, info.ModTime(), info.ModTime()),
-	)
+	if err := os.Rename(program, program+realSuffix); err != nil {
+		return err
+	}
+	// Where its first line can name the agent, a shim spares each compile the start of a shell.
+	if line := "#!" + in.Agent + " " + command + " " + program + realSuffix + "\n"; len(line) <= longestShebang {
+		err = os.WriteFile(program, []byte(line), 0o755)
+	} else {
+		err = in.write(program, command, Quote(program+realSuffix), `"$0"`)
+	}
+	return errors.Join(err, os.Chtimes(program, info.ModTime(), info.ModTime()))
 }
 
 // Beside writes the shims in the row's folder, and changes nothing else. hipccHeeds says whether hipcc

@@ -1,4 +1,4 @@
-// Package shim stands in front of a row's compilers, linkers and GPU tools. A shim is a two-line shell
+// Package shim stands in front of a row's compilers, linkers and GPU tools. A shim is a short
 // script that calls the agent, which then runs the real program with the same arguments, records how
 // that went, and otherwise stays invisible.
 package shim
