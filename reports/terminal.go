@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	defaultWidth = 80
-	minWidth     = 30
-	labelWidth   = 11
-	logEndLines  = 12
+	defaultWidth      = 80
+	minWidth          = 30
+	labelWidth        = 11
+	excerptLinesShown = 12
 )
 
 // TerminalOptions says what the terminal report is printed to.
@@ -56,7 +56,7 @@ func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 		t.heading(f.heading())
 		t.facts(f.facts())
 		if f.Cause == results.Unknown {
-			t.logEnd(f.example)
+			t.logExcerpt(f.example)
 		}
 		t.endSection()
 	}
@@ -157,13 +157,13 @@ func (t *terminal) path(name string) string {
 	return strings.TrimRight(t.folder, "/") + "/" + name
 }
 
-func (t *terminal) logEnd(cell *results.Cell) {
-	lines := excerpt(cell, logEndLines)
+func (t *terminal) logExcerpt(cell *results.Cell) {
+	lines := excerpt(cell, excerptLinesShown)
 	for i, line := range lines {
 		line = strings.ReplaceAll(line, "\t", "    ")
 		lines[i] = strings.TrimRight("  │ "+words.Cut(line, t.width-4), " ")
 	}
 	if len(lines) > 0 {
-		t.lines(slices.Insert(lines, 0, "  "+t.palette.Paint(grid.Faint, "the log ends with")))
+		t.lines(slices.Insert(lines, 0, "  "+t.palette.Paint(grid.Faint, "from the log")))
 	}
 }

@@ -79,7 +79,7 @@ func TestUnknownCauseShowsTheEndOfTheLog(t *testing.T) {
 	run.Cells[0].Cause, run.Cells[0].Excerpt = results.Unknown, "far above\n"+strings.Repeat("noise\n", 30)+"last words\n"
 	run.Conclude()
 	got := draw(t, terminal, run)
-	wantAll(t, got, "the log ends with", "│ last words\n")
+	wantAll(t, got, "from the log", "│ last words\n")
 	if strings.Contains(got, "far above") {
 		t.Errorf("got:\n%s", got)
 	}
