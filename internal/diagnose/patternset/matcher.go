@@ -169,18 +169,18 @@ func (m *Matcher) step(s step, threads []uint32, before place, b byte) step {
 	}
 	context := syntax.EmptyOpContext([...]rune{atStart: -1, inIndentation: '\n', afterWord: 'a', afterOther: ' '}[before], next)
 	m.steps++
-	for todo := slices.Clone(threads); len(todo) > 0; {
-		pc := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; m.visited[pc] == m.steps {
+	for pending := slices.Clone(threads); len(pending) > 0; {
+		pc := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; m.visited[pc] == m.steps {
 			continue
 		}
 		m.visited[pc] = m.steps
 		switch inst := &m.set.code[pc]; inst.Op {
 		case syntax.InstAlt, syntax.InstAltMatch:
-			todo = append(todo, inst.Out, inst.Arg)
+			pending = append(pending, inst.Out, inst.Arg)
 		case syntax.InstCapture, syntax.InstNop, syntax.InstEmptyWidth:
 			if inst.Op != syntax.InstEmptyWidth || syntax.EmptyOp(inst.Arg)&^context == 0 {
-				todo = append(todo, inst.Out)
+				pending = append(pending, inst.Out)
 			}
 		case syntax.InstMatch:
 			s.ended = append(s.ended, inst.Arg)

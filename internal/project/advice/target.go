@@ -16,8 +16,7 @@ var (
 	buildFile  = regexp.MustCompile(`(?i)^(.*makefile.*|make\..*|CMakeLists\.txt|CMakePresets\.json|meson[._].*|configure.*|.*\.(mk|mak|make|inc|cmake|am|m4|sh|py))$`)
 	targetFlag = regexp.MustCompile(`--(?:offload-arch|amdgpu-target|cuda-gpu-arch)=(\S+)`)
 	// setter matches the start of an assignment in CMake, make, shell, Python or Meson.
-	setter   = regexp.MustCompile(`(?m)^\s*(?:(?i:set\s*\(|list\s*\(\s*APPEND|string\s*\(\s*APPEND)\s*(\w+)|(?:export\s+|override\s+)?(?:os\.environ\[["'])?(\w+)(?:["']\])?\s*[:?+]*=)`)
-	comments = regexp.MustCompile(`(?m)(^|\s)#.*`)
+	setter = regexp.MustCompile(`(?m)^\s*(?:(?i:set\s*\(|list\s*\(\s*APPEND|string\s*\(\s*APPEND)\s*(\w+)|(?:export\s+|override\s+)?(?:os\.environ\[["'])?(\w+)(?:["']\])?\s*[:?+]*=)`)
 	// notAChoice matches a line that tests for a target or talks about it.
 	notAChoice = regexp.MustCompile(`(?i)^\s*@?(else\s*)?(if|elif|elseif|ifn?eq|message|echo|print|\$\((info|warning|error))\b`)
 )
@@ -85,7 +84,7 @@ func (a adviser) mentions(target *regexp.Regexp) []mention {
 		}
 		lines := strings.Split(a.files.Read(file), "\n")
 		for i, line := range lines {
-			if !strings.Contains(line, "gfx") || !target.MatchString(comments.ReplaceAllString(line, "")) || notAChoice.MatchString(line) {
+			if !strings.Contains(line, "gfx") || !target.MatchString(tree.WithoutComments(line)) || notAChoice.MatchString(line) {
 				continue
 			}
 			m := mention{at: tree.Place{File: file, Line: i + 1}, statement: statementUpTo(lines, i)}

@@ -13,7 +13,6 @@ import (
 
 var (
 	buildFile = regexp.MustCompile(`^(CMakeLists\.txt|(GNU)?[mM]akefile.*|meson\.build|setup\.py|.*\.(cmake|mk))$`)
-	comment   = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	// upwardPath leaves out a bare "..", as in "cmake ..", unless it is a folder of headers or follows a variable.
 	upwardPath = regexp.MustCompile(`(?m)(?:^|[\s"'=(]|[})]/|-[IL])((?:\.\./)+[\w+-][\w.+-]*)|(?:\}/|-I)(\.\.(?:/\.\.)*)`)
 )
@@ -44,16 +43,20 @@ func FindOutside(dir string) *Outside {
 		if !buildFile.MatchString(path.Base(file)) {
 			continue
 		}
-		text := comment.ReplaceAllString(files.Read(file), "$1")
+		text := projectfiles.WithoutComments(files.Read(file))
 		for _, m := range upwardPath.FindAllStringSubmatchIndex(text, -1) {
 			start, end := max(m[2], m[4]), max(m[3], m[5])
 			target := path.Join(prefix, path.Dir(file), text[start:end])
 			if _, inProject := within(prefix, target); inProject || !filepath.IsLocal(target) {
 				continue
 			}
-			if _, err := os.Stat(filepath.Join(root, target)); err == nil && isTracked(dir, file) {
-				return &Outside{Path: text[start:end], At: projectfiles.PlaceOf(file, text, start), Root: root, Prefix: prefix}
+			if _, err := os.Stat(filepath.Join(root, target)); err != nil {
+				continue
 			}
+			if !isTracked(dir, file) {
+				break
+			}
+			return &Outside{Path: text[start:end], At: projectfiles.PlaceOf(file, text, start), Root: root, Prefix: prefix}
 		}
 	}
 	return nil

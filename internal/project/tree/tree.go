@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -32,6 +33,11 @@ type Tree struct {
 func New(files fs.FS) *Tree {
 	return &Tree{files: files, entries: map[string][]fs.DirEntry{}, kinds: map[string]fs.FileMode{}, hip: map[string]bool{}}
 }
+
+var hashComment = regexp.MustCompile(`(?m)(^|\s)#.*`)
+
+// WithoutComments takes the comments out of a build file's text, and keeps its line numbers.
+func WithoutComments(text string) string { return hashComment.ReplaceAllString(text, "$1") }
 
 // Place is a line of a file.
 type Place struct {
