@@ -71,7 +71,9 @@ func Run(s Settings, compiler *exec.Cmd) error {
 	if err != nil || made.fresh {
 		return err
 	}
-	if made.writeFiles(c.identifies) != nil {
+	if c.asks {
+		made.stdout = made.files[0].data
+	} else if made.writeFiles(c.identifies) != nil {
 		return compiler.Run()
 	}
 	c.print(made.stdout, made.stderr)

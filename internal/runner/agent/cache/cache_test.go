@@ -198,6 +198,19 @@ func TestCMakeIdentifiesACompilerOnce(t *testing.T) {
 	}
 }
 
+func TestDriverIsAskedAboutItselfOnce(t *testing.T) {
+	c := newContainer(t, files{"flags": "--version"})
+	for _, line := range []string{"g++ --version", "gcc --version", "clang++-15 --version", "clang++-15 -print-target-triple", "clang++-15 --print-runtime-dir"} {
+		c.wantRuns(1, line)
+		if made := c.wantRuns(0, line); made["(stdout)"] == "" {
+			t.Errorf("%s printed nothing", line)
+		}
+	}
+	c.compile("g++ @flags")
+	c.compile("clang++-15 --target=aarch64-linux-gnu -print-target-triple")
+	c.wantFailure("g++ -print-target-triple", "unrecognized")
+}
+
 func TestSecretsStayOut(t *testing.T) {
 	const secret = "a-secret-value"
 	c := newContainer(t, files{"a.cpp": "int n;", "b.cpp": `const char *token = "` + secret + `";`})

@@ -11,6 +11,9 @@ import (
 	"strings"
 )
 
+// questions are the options with which hipcc's releases ask clang about itself.
+var questions = []string{"--version", "-print-target-triple", "-print-resource-dir", "-print-runtime-dir"}
+
 // command is a call of a compiler's driver that the cache can serve.
 type command struct {
 	Settings
@@ -29,6 +32,9 @@ type command struct {
 	// identifies says that CMake builds a program to learn which compiler this is. It reads what -v
 	// prints, and names no target, so the command is cached whole.
 	identifies bool
+	// asks says that the command only has the driver print a fact about itself, which takes the place of
+	// an output file. hipcc asks before each compile, and clang is slow to start.
+	asks bool
 	// temporary is the folder for the files that pass from one job to the next.
 	temporary string
 }
@@ -49,7 +55,7 @@ func readCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 	if anyHasPrefix(c.env, "CCC_OVERRIDE_OPTIONS=", "CC_PRINT_", "CC_LOG_", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=") {
 		return nil, false
 	}
-	ok := c.readResponseFiles() && c.readArguments() && isCompiler(compiler) && !isTerminal(compiler.Stderr) &&
+	ok := c.readResponseFiles() && (c.readQuestion() || c.readArguments()) && isCompiler(compiler) && !isTerminal(compiler.Stderr) &&
 		!c.holdsSecret([]byte(strings.Join(c.args, " ")))
 	return c, ok
 }
@@ -71,6 +77,12 @@ func (c *command) readResponseFiles() bool {
 		c.args, c.needsJobs = append(c.args, splitWords(string(text))...), true
 	}
 	return true
+}
+
+func (c *command) readQuestion() bool {
+	args := c.compiler.Args[1:]
+	c.asks = len(args) == 1 && slices.Contains(questions, strings.Replace(args[0], "--print-", "-print-", 1))
+	return c.asks
 }
 
 func (c *command) readArguments() bool {

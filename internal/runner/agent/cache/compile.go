@@ -174,6 +174,9 @@ func (k *compile) run(keep bool) (*result, error) {
 		return nil, err
 	}
 	made := &result{files: k.collect(seen), stdout: stdout.Bytes(), stderr: stderr.Bytes(), fresh: true}
+	if k.asks {
+		made.files, made.stdout = []file{{data: made.stdout}}, nil
+	}
 	if keep {
 		k.keep(made, seen)
 	}

@@ -46,7 +46,7 @@ func (c *command) newCompile(p process, output string) *compile {
 	}
 	// The trace does not show how gcc finds its assembler, nor what a compiler asks the processor.
 	parts = append(parts, k.mark(lookPath(p.env, "as")))
-	if c.identifies {
+	if c.identifies || c.asks {
 		for _, name := range []string{"PATH", "LIBRARY_PATH", "ROCM_PATH", "HIP_PATH", "HIP_DEVICE_LIB_PATH"} {
 			parts = append(parts, k.mark(getenv(p.env, name)))
 		}
