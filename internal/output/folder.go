@@ -172,10 +172,10 @@ func (f *Folder) place(temporary, name string, sum checksum) (string, error) {
 	f.unsaved[name] = sum == growing
 	err := f.manifest.add(name, sum)
 	if err == nil {
-		err = f.root.MkdirAll(path.Dir(name), 0o755)
-	}
-	if err == nil {
 		err = f.root.Rename(temporary, name)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(f.root.MkdirAll(path.Dir(name), 0o755), f.root.Rename(temporary, name))
 	}
 	if err != nil {
 		_ = f.root.Remove(temporary) // Close tries again.
@@ -219,23 +219,21 @@ func (f *Folder) vacant(name string, replaceable func(string) bool) string {
 	var found string
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
-		usable := f.isFolder
-		if i == len(parts)-1 {
-			usable = replaceable
+		inTheWay := func(candidate string) bool {
+			info, err := f.root.Lstat(candidate)
+			if i < len(parts)-1 {
+				return err == nil && !info.IsDir()
+			}
+			return err == nil && !replaceable(candidate)
 		}
 		extension := path.Ext(part)
 		candidate := path.Join(found, part)
-		for number := 2; f.exists(candidate) && !usable(candidate); number++ {
+		for number := 2; inTheWay(candidate); number++ {
 			candidate = path.Join(found, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(part, extension), number, extension))
 		}
 		found = candidate
 	}
 	return found
-}
-
-func (f *Folder) exists(name string) bool {
-	_, err := f.root.Lstat(name)
-	return err == nil
 }
 
 func (f *Folder) isFolder(name string) bool {

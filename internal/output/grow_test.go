@@ -48,7 +48,7 @@ func TestOnlySavedLogsStay(t *testing.T) {
 	must(t, f.Grow("logs/saved.log").Close())
 	must(t, f.Grow("rows/probe.log").Close())
 	save(t, f, "logs/saved.log")
-	if f.DropUnsaved(); !f.exists("logs/saved.log") || f.exists("rows") {
+	if f.DropUnsaved(); !holds(f, "logs/saved.log") || holds(f, "rows") {
 		t.Error("the wrong file was removed")
 	}
 }
@@ -66,7 +66,7 @@ func TestGrowingLogSparesTheUsersFileAndGoesAfterAKill(t *testing.T) {
 	next := open(t, dir)
 	defer next.Close()
 	must(t, next.Clear(nil))
-	if next.exists("a-2.log") || content(t, dir, "a.log") != "mine" {
+	if holds(next, "a-2.log") || content(t, dir, "a.log") != "mine" {
 		t.Error("the wrong file was removed")
 	}
 }
@@ -83,4 +83,9 @@ func TestLogStopsGrowing(t *testing.T) {
 	if got := content(t, dir, "a.log"); len(got) > maxGrowth+100 || strings.Count(got, "the log is past 64 MiB") != 1 {
 		t.Errorf("the log has %d bytes, and ends with %q", len(got), got[len(got)-100:])
 	}
+}
+
+func holds(f *Folder, name string) bool {
+	_, err := f.root.Lstat(name)
+	return err == nil
 }

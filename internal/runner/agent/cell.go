@@ -55,9 +55,8 @@ func (r *run) runSteps(ctx context.Context) error {
 	if built {
 		err = r.collectArtifacts(workdir)
 	}
-	if r.Container != nil && !r.failed() && !settings.KeepTree {
-		// The engine would keep the build tree with the cached result.
-		before.RemoveNew()
+	if !settings.KeepTree {
+		r.spentTree = before
 	}
 	return err
 }
@@ -191,8 +190,7 @@ func (r *run) collectArtifacts(workdir string) error {
 			r.note("the artifact " + artifact.Name + " was left out: it holds a secret")
 			continue
 		}
-		err = artifact.CopyTo(filepath.Join(r.output, job.ArtifactsFolder))
-		r.report.Artifacts = append(r.report.Artifacts, artifact.Name)
+		r.artifacts, r.report.Artifacts = append(r.artifacts, artifact), append(r.report.Artifacts, artifact.Name)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"archive/tar"
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"os/user"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -48,9 +50,13 @@ func runInContainer(ctx context.Context, order job.Order) error {
 		return err
 	}
 	if !r.failed() {
-		return pack(r.output, logFile, filepath.Join(order.Places.Output, job.ArchiveFile))
+		if r.spentTree != nil {
+			// The engine would keep the build tree with the cached result.
+			defer r.spentTree.RemoveNew()
+		}
+		return r.pack(logFile, filepath.Join(order.Places.Output, job.ArchiveFile))
 	}
-	if err := pack(r.output, logFile, filepath.Join(spool, order.Attempt.Name)); err != nil {
+	if err := r.pack(logFile, filepath.Join(spool, order.Attempt.Name)); err != nil {
 		return err
 	}
 	return exitStatus(job.ExitSpooled)
@@ -67,29 +73,35 @@ func keepHome(imageUser string) error {
 	return nil
 }
 
-func pack(dir, logFile, archive string) error {
+// pack puts all that leaves a container into one archive, since the engine exports single files slowly.
+func (r *run) pack(logFile, archive string) error {
 	file, err := os.Create(archive)
 	if err != nil {
 		return err
 	}
-	w := tar.NewWriter(file)
-	return errors.Join(w.AddFS(os.DirFS(dir)), addLog(w, logFile), w.Close(), file.Close())
+	buffered := bufio.NewWriterSize(file, 1<<20)
+	w := tar.NewWriter(buffered)
+	err = errors.Join(w.AddFS(os.DirFS(r.output)), addFile(w, job.LogFile, logFile))
+	for i := 0; err == nil && i < len(r.artifacts); i++ {
+		err = addFile(w, path.Join(job.ArtifactsFolder, r.artifacts[i].Name), r.artifacts[i].Path)
+	}
+	return errors.Join(err, w.Close(), buffered.Flush(), file.Close())
 }
 
-func addLog(w *tar.Writer, logFile string) error {
-	log, err := os.Open(logFile)
+func addFile(w *tar.Writer, name, from string) error {
+	file, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	info, err := log.Stat()
+	defer file.Close()
+	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	if err := w.WriteHeader(&tar.Header{Name: job.LogFile, Mode: 0o644, Size: info.Size()}); err != nil {
+	if err := w.WriteHeader(&tar.Header{Name: name, Mode: int64(info.Mode().Perm()), Size: info.Size()}); err != nil {
 		return err
 	}
-	_, err = io.CopyN(w, log, info.Size())
+	_, err = io.CopyN(w, file, info.Size())
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/collect"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
 )
@@ -24,6 +25,10 @@ type run struct {
 	masker *secrets.Masker
 	log    *stepLog
 	report job.Report
+	// artifacts are still in the build tree, and have yet to be handed over.
+	artifacts []collect.Artifact
+	// spentTree is set where no later job needs what the steps made.
+	spentTree *collect.Tree
 }
 
 func runOrder(input io.Reader) error {
@@ -45,7 +50,11 @@ func runOrder(input io.Reader) error {
 	}()
 	defer killStrays(order.Places.Scratch)
 	r := newRun(order, order.Places.Output)
-	return r.do(ctx, filepath.Join(r.output, job.LogFile))
+	err := r.do(ctx, filepath.Join(r.output, job.LogFile))
+	for i := 0; err == nil && i < len(r.artifacts); i++ {
+		err = r.artifacts[i].CopyTo(filepath.Join(r.output, job.ArtifactsFolder))
+	}
+	return err
 }
 
 func newRun(order job.Order, output string) *run {
@@ -56,7 +65,7 @@ func newRun(order job.Order, output string) *run {
 	return &run{Order: order, output: output, masker: secrets.NewMasker(values), report: job.Report{Attempt: order.Attempt.Name}}
 }
 
-// do leaves the report and the job's other files in the output folder. A step that fails is no error.
+// do leaves the report and the job's other files, but for its artifacts, in the output folder. A step that fails is no error.
 func (r *run) do(ctx context.Context, logFile string) (err error) {
 	for _, dir := range []string{r.output, r.Places.Source, r.Places.Scratch, r.Places.Row} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
