@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"slices"
@@ -19,10 +20,22 @@ func (r *Run) Write(w io.Writer) error {
 	file.Reproducers = amended(r.Reproducers, func(p *Reproducer) { p.Files, p.Workarounds = orEmpty(p.Files), withFlags(p.Workarounds) })
 	file.Known = amended(r.Known, func(k *KnownEntry) { k.Cells = orEmpty(k.Cells) })
 
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(indenter{w})
 	encoder.SetEscapeHTML(false) // People read the file too.
-	encoder.SetIndent("", "  ")
 	return encoder.Encode(file)
+}
+
+// indenter takes a whole JSON value in each write. The encoder's own indenting grows its buffer in small
+// steps, which for a large run takes several times the file's size.
+type indenter struct{ to io.Writer }
+
+func (i indenter) Write(value []byte) (int, error) {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, value, "", "  "); err != nil {
+		return 0, err
+	}
+	_, err := indented.WriteTo(i.to)
+	return len(value), err
 }
 
 func withFlags(workarounds []Workaround) []Workaround {
