@@ -178,8 +178,8 @@ func BenchmarkAgainstBare(b *testing.B) {
 	for _, entry := range slices.Sorted(maps.Keys(entryPoints)) {
 		b.Run(entry, func(b *testing.B) {
 			run := func(p *project) float64 { return timed(func() { entryPoints[entry](p) }) }
-			// This pulls the image, prepares the row and builds the module.
-			run(newProject(b, benchRow+"gfx: "+benchTargets+"\nverify: never\nbuild: 'true'", nil))
+			// This pulls the image, prepares the row and builds the module. A row is prepared for the tools that a project needs.
+			run(newProject(b, benchRow+"gfx: "+benchTargets, files{"Makefile": benchMakefile, "kernel.hip": fresh(kernelSource)}))
 			s := samples{}
 			for range rounds {
 				p := benchProject(b, "")
@@ -226,8 +226,8 @@ func BenchmarkThrust(b *testing.B) {
 		o := project(oneTarget + "verify: never\ncompiler-cache: false\nbuild: TARGETS='" + benchTargets + "' ./loop.sh").run(0)
 		loop, floor := printedFigure(b, o, "loop"), printedFigure(b, o, "floor")
 		config := "gfx: " + benchTargets + "\n"
-		// This prepares the row for four targets.
-		project(config + "verify: never\nbuild: 'true'").run(0)
+		// This prepares the row for four targets, and for the tools that the script needs.
+		project(config + "verify: never\nbuild: exit 0; ./build.sh").run(0)
 		// The folder's name is new, so that the cache knows nothing that CMake runs there either.
 		p := project(config + `build: ./build.sh build` + rand.Text() + ` "$GFX"`)
 		cold := timed(func() { p.run(0) })
