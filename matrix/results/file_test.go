@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/iotest"
 
@@ -173,6 +175,34 @@ func TestWriteGivesScriptsNoNull(t *testing.T) {
 		}
 		if diff := cmp.Diff(run, read(t, text), cmpopts.EquateEmpty()); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestWriteKeepsTextReadableAndValid(t *testing.T) {
+	text := written(t, &results.Run{Schema: 1, Cells: []results.Cell{{
+		ID: "a", Status: results.Fail, Evidence: "vector<T> & caf\xe9", Axes: map[string]string{"c": "3", "a": "1", "b": "2"},
+	}}})
+	for _, want := range []string{
+		"\"evidence\": \"vector<T> & caf\ufffd\"",
+		"\"a\": \"1\",\n        \"b\": \"2\",\n        \"c\": \"3\"",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in %s", want, text)
+		}
+	}
+	if strings.Contains(text, `"interrupted"`) || !strings.HasSuffix(text, "}\n") {
+		t.Errorf("got %q", text)
+	}
+}
+
+// The output folder frees the room that it has kept when it sees that the disk is full.
+func TestWriteReturnsTheWritersError(t *testing.T) {
+	closed, writer := io.Pipe()
+	closed.CloseWithError(syscall.ENOSPC)
+	for _, run := range []*results.Run{{Schema: 1}, read(t, fixture(t, "release-1.json"))} {
+		if err := run.Write(writer); !errors.Is(err, syscall.ENOSPC) {
+			t.Errorf("got %v", err)
 		}
 	}
 }

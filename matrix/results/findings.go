@@ -157,7 +157,7 @@ func (f *Finding) addInvestigation(r Reproducer) {
 		f.Reduced = path.Join(r.Folder, r.Reduced)
 	}
 	if r.WorkaroundsTried > 0 || len(r.Workarounds) > 0 {
-		f.Workarounds = orEmpty(r.Workarounds)
+		f.Workarounds = append([]Workaround{}, r.Workarounds...) // Not nil, which means that none was tried.
 	}
 	switch {
 	case r.Location == nil:
