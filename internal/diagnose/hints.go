@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,7 +109,11 @@ var missing = regexp.MustCompile(`error: '(?P<header>[^']+)' file not found|fata
 	`provided by "(?P<cmake>[^"]+)"|Could NOT find (?P<cmake>[\w-]+)|(?:cannot find|unable to find library) -l(?P<library>[\w+.-]+)|` +
 	`(?:No package|Package|Dependency) ['"]?(?P<pkg>[\w+.-]+)['"]?(?:, required by \S+)? (?:found|was not found in the pkg-config|not found)|packages were not found: - (?P<pkg>[\w+.-]+)|` +
 	`(?P<program>[^\s:]+): (?:[cC]ommand )?not found$|^(?:\S*make(?:\[\d+\])?|\S*env): ['‘]?(?P<program>[^\s:'’]+)['’]?: No such file|` +
-	`FileNotFoundError: .*directory: '(?P<program>[\w+-]+)'$|Program '(?P<program>[^']+)' not found|build program corresponding to "(?P<program>Ninja)"`)
+	`FileNotFoundError: .*directory: '(?P<program>[\w+-]+)'$|Program '(?P<program>[^']+)' not found|build program corresponding to "(?P<program>Ninja)"|` +
+	`The CMAKE_\w+_COMPILER: (?P<program>\S+) is not a full path|No CMAKE_(?P<program>C|CXX|Fortran)_COMPILER could be found`)
+
+// programFor gives the usual program for CMake's name of a generator or a language.
+var programFor = map[string]string{"Ninja": "ninja", "C": "gcc", "CXX": "g++", "Fortran": "gfortran"}
 
 var missingVariable = regexp.MustCompile(`([[:alnum:]]+)_(?:INCLUDE_DIR|LIBRAR|LIB\b|DIR\b|FOUND\b)`)
 
@@ -121,9 +126,7 @@ func missingIn(f *finding) (m Missing) {
 		fields := map[string]*string{"header": &m.Header, "cmake": &m.CMakePackage, "pkg": &m.PkgConfig, "library": &m.Library, "program": &m.Program}
 		*fields[missing.SubexpNames()[i+1]] = groups[i+1]
 	}
-	if m.Program == "Ninja" {
-		m.Program = "ninja"
-	}
+	m.Program = cmp.Or(programFor[m.Program], m.Program)
 	// A project's own Find module may go by another name than the package that its variables are for.
 	if _, known := libraries.Find(libraries.Query(m)); !known && m.CMakePackage != "" {
 		for _, variable := range missingVariable.FindAllStringSubmatch(f.evidence, -1) {

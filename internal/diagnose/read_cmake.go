@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/matrix/results"
@@ -18,6 +19,7 @@ var cmakeForms = []form{
 	{`^CMake (?:Deprecation )?Warning`, aside, func(s *scanner, w window) { s.skip(w, cmakeBody(w)) }},
 	{`^Call Stack \(most recent`, aside, func(s *scanner, w window) { s.skip(w, cmakeBody(w)) }},
 	{`Configuring incomplete, errors occurred|^CMake Generate step failed`, passesItOn, func(s *scanner, w window) {
+		s.latest, s.cmakeError = cmp.Or(s.latest, s.cmakeError), nil
 		s.add(w.finding(results.ConfigureError, vague))
 		s.reopen()
 		s.commandFailed()
@@ -73,7 +75,7 @@ func readCMakeError(s *scanner, w window) {
 		return
 	}
 	s.add(f)
-	f.claimed = true
+	f.claimed, s.cmakeError = true, s.latest
 	s.retriable = s.retriable[:0]
 }
 

@@ -128,6 +128,9 @@ func TestALetterIsNoPrefix(t *testing.T) {
 
 func TestMissing(t *testing.T) {
 	for log, want := range map[string]Missing{
+		"CMake Error at CMakeLists.txt:2 (project):\n  No CMAKE_Fortran_COMPILER could be found.\n": {Program: "gfortran"},
+		"CMake Error at CMakeLists.txt:2 (project):\n  The CMAKE_Fortran_COMPILER:\n\n    /usr/bin/gfortran\n\n" +
+			"  is not a full path to an existing compiler tool.\n\n  Tell CMake where to find the compiler.\n": {Program: "/usr/bin/gfortran"},
 		"a.hip:1:10: fatal error: 'hipblas/hipblas.h' file not found":                                 {Header: "hipblas/hipblas.h"},
 		"a.c:1:10: fatal error: numa.h: No such file or directory":                                    {Header: "numa.h"},
 		"CMake Error at F.cmake:1 (message):\n  Could NOT find ZLIB (missing: A)":                     {CMakePackage: "ZLIB"},

@@ -207,8 +207,7 @@ func (r *recorded) withHidden(found []*finding) []*finding {
 	needed := slices.ContainsFunc(found, unexplained)
 	var hidden []*finding
 	for _, f := range r.all {
-		isProbe := f.source == "" && slices.Contains(f.command.Args, "-") || slices.Contains(f.command.Args, "/dev/null")
-		if !r.shown[f] && (f.command.Exit.Signal != 0 && f.died || needed && !isProbe) {
+		if !r.shown[f] && (f.command.Exit.Signal != 0 && f.died || needed && !isProbe(f.command)) {
 			hidden = append(hidden, f)
 		}
 	}
@@ -223,6 +222,13 @@ func (r *recorded) withHidden(found []*finding) []*finding {
 		return died && f.died && f.command == nil && !f.byRunner && f.trace == ""
 	})
 	return append(found, hidden...)
+}
+
+// isProbe reports whether a command has no file to work on, and so only asks what the tool accepts.
+func isProbe(c *job.Command) bool {
+	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
+	return c.Source == "" && (slices.Contains(c.Args, "-") || !slices.ContainsFunc(c.Args[min(1, len(c.Args)):], isOperand)) ||
+		slices.Contains(c.Args, "/dev/null")
 }
 
 // endedOtherwise reports whether a script or recipe went on after this failure, and failed of something

@@ -45,6 +45,7 @@ func TestRecord(t *testing.T) {
 	a, b := compiled("a", errorIn("a")), compiled("b", errorIn("b"))
 	trial := compiled("b", errorIn("b"))
 	trial.Trial = true
+	linkerProbe := job.Command{Args: []string{"/usr/bin/ld", "--push-state", "--pop-state"}, Output: "/usr/bin/ld: no input files\n", Exit: job.Exit{Code: 1}}
 	for _, c := range []struct {
 		name   string
 		step   Step
@@ -97,6 +98,12 @@ func TestRecord(t *testing.T) {
 			log: errorIn("a") + "Error: no table\n", want: []string{errorInA, "unknown Error: no table"}},
 		{name: "a trial and a hidden probe", failed: []job.Command{trial, compiled("probe", errorIn("probe")), a},
 			log: errorIn("a") + recipe("a.o", 1), want: []string{errorInA}},
+		{name: "CMake goes on after an error", failed: []job.Command{linkerProbe}, status: 1,
+			log: "CMake Error at CMakeLists.txt:4 (message):\n  No table\n\n\n-- Detecting C compile features\n-- Detecting C compile features - done\n" +
+				"-- Configuring incomplete, errors occurred!\n",
+			want: []string{"configure-error CMakeLists.txt: No table"}},
+		{name: "a probe of the linker explains no recipe", failed: []job.Command{linkerProbe},
+			log: "false\n" + recipe("table.h", 1), want: []string{"unknown make: *** [Makefile: table.h] Error 1"}},
 		{name: "output sent to a file", failed: []job.Command{trial, a}, status: 2, want: []string{errorInA}},
 		{name: "one recipe's output sent to a file", failed: []job.Command{b, a},
 			log: errorIn("a") + recipe("a.o", 1) + recipe("b.o", 1), want: []string{errorInA, errorInB}},

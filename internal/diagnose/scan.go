@@ -25,6 +25,8 @@ type scanner struct {
 	make     makeState
 	// trialEnd is the index of the line after CMake's report on a compiler that failed its check.
 	trialEnd int
+	// cmakeError is the latest failure that CMake reported. It goes on after most, and fails only at its end.
+	cmakeError *finding
 	// inSetupScript says that Python is running a package's setup script.
 	inSetupScript bool
 	tests         map[string]bool
