@@ -17,6 +17,7 @@ func TestFind(t *testing.T) {
 		{Library: "numa"}:                          numa,
 		{PkgConfig: "numa"}:                        numa,
 		{Program: "/usr/bin/ninja"}:                {"Ninja", BuildTool, nil, []string{"ninja-build"}},
+		{Header: "half/half.hpp"}:                  {"the half library", ROCmLibrary, []string{"half"}, nil},
 		{Header: "mine/numa.h"}:                    {},
 		{Header: "rocprim"}:                        {},
 		{Program: "numa"}:                          {},

@@ -29,6 +29,7 @@ var rocm = []entry{
 	{name: "RCCL", amd: "rccl-dev", debian: "librccl-dev", headers: "rccl/ rccl.h", cmake: "rccl", libraries: "rccl"},
 	{name: "rocDecode", amd: "rocdecode-dev", headers: "rocdecode/", cmake: "rocdecode", libraries: "rocdecode"},
 	{name: "rocJPEG", amd: "rocjpeg-dev", headers: "rocjpeg/", cmake: "rocjpeg", libraries: "rocjpeg"},
+	{name: "the half library", amd: "half", headers: "half/", cmake: "half"},
 	{name: "hipfort", amd: "hipfort-dev", cmake: "hipfort", programs: "hipfc"},
 	{name: "ROCTX", amd: "roctracer-dev", debian: "libroctx-dev", headers: "roctracer/roctx.h roctx.h", libraries: "roctx64"},
 	{name: "ROCTracer", amd: "roctracer-dev", headers: "roctracer/ roctracer.h", libraries: "roctracer64"},
