@@ -71,9 +71,12 @@ func TestNoHIPCompile(t *testing.T) {
 		"the user's build": {project: files{lists: option, "a.hip": ""}, in: own, want: "add it to build: -DUSE_HIP=ON"},
 		"a make variable":  {project: files{"Makefile": "ifeq ($(GPU),amd)\nendif", "a.cpp": kernel}, in: wrongTarget(defaultMake), want: "GPU=amd (Makefile:1)"},
 		"another folder":   {project: files{"Makefile": "a:\n\t./a.sh", "gpu/Makefile": "a:\n\thipcc a.hip", "gpu/a.hip": ""}, in: wrongTarget(defaultMake), want: "another folder: gpu."},
-		"no switch":        {project: files{"Makefile": "", "a.cu": "__global__ void k() {}"}, in: wrongTarget(defaultMake), want: "a.cu has kernels"},
-		"built elsewhere":  {project: files{"Makefile": "", "a.hip": ""}, in: elsewhere, want: "inside the folder"},
-		"kernels as text":  {project: files{"Makefile": "", "a.cpp": "#include <hip/hiprtc.h>\nauto k = R\"(\n__global__ void k() {})\";"}, in: elsewhere, want: "verify: if-built"},
+		"names that are no switch": {project: files{"a.hip": kernel, "Makefile": "HIPCC ?= hipcc\nHIP_LIB = amdhip64\nHIP_KERNELS ?= no\nall:\n" +
+			"ifneq ($(CXX),$(HIPCC))\nendif\nifeq ($(HIP_LIB),other)\nendif\nifeq ($(HIP_KERNELS),yes)\nendif\nhip-tidy:\n\t$(HIPCC) -c a.hip\n"},
+			in: wrongTarget(defaultMake), want: "This looks like the switch; add it to build: HIP_KERNELS=yes (Makefile:3)."},
+		"no switch":       {project: files{"Makefile": "", "a.cu": "__global__ void k() {}"}, in: wrongTarget(defaultMake), want: "a.cu has kernels"},
+		"built elsewhere": {project: files{"Makefile": "", "a.hip": ""}, in: elsewhere, want: "inside the folder"},
+		"kernels as text": {project: files{"Makefile": "", "a.cpp": "#include <hip/hiprtc.h>\nauto k = R\"(\n__global__ void k() {})\";"}, in: elsewhere, want: "verify: if-built"},
 	})
 }
 

@@ -12,8 +12,9 @@ import (
 
 var (
 	trueWords = []string{"1", "yes", "true", "on", "y"}
+	offWords  = []string{"", "0", "no", "false", "off", "n", "auto"}
 	// choreWords are in the names of goals that do something other than build the project.
-	choreWords = []string{"clean", "distclean", "run", "test", "check", "install", "profile", "debug", "o"}
+	choreWords = []string{"clean", "distclean", "run", "test", "check", "install", "profile", "debug", "tidy", "lint", "format", "o"}
 )
 
 // makeSwitches returns the different ways to make a Makefile compile HIP, of the first kind that has any.
@@ -162,7 +163,9 @@ func (r *Reader) MakeSwitches(dir string) []string {
 	t := r.startMake(dir, Request{})
 	var switches []string
 	for _, v := range t.open() {
-		if values := switchValues(v); len(values) > 0 {
+		// A variable that holds a program, a library or a version is no switch, though its name has HIP in it.
+		mayBeOff := isPlainSwitch(v.Name) || slices.Contains(offWords, strings.ToLower(v.Default))
+		if values := switchValues(v); len(values) > 0 && (mayBeOff || tree.NamesHIP(values[0])) {
 			switches = append(switches, fmt.Sprintf("%s=%s (%s)", v.Name, values[0], v.At))
 		}
 	}
