@@ -130,12 +130,14 @@ var thrustSort = files{
 }
 
 func TestThrustSortGivesTheGridOfBuildingByHand(t *testing.T) {
+	needProgram(t, "dagger")
 	onRealReleases(t, func(t *testing.T, tag string) {
 		p := newProject(t, realRow(tag)+"gfx: gfx1100\npackages: [librocthrust-dev]", thrustSort)
 		want := p.handGrid(tag, "cmake librocthrust-dev", handScripts(t, p,
 			"cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=$GFX -DAMDGPU_TARGETS=$GFX && cmake --build build"))
 		_ = p.command("gfxmatrix", "run").Run() // The grid says whether it was right to be red.
 		wantEqual(t, "grid", p.results("gfxmatrix-out").statusByID(), want)
+		wantEqual(t, "grid through the module", p.report().statusByID(), want)
 		t.Log(want)
 	})
 }
