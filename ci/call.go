@@ -7,8 +7,8 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Places in the module's own working folder.

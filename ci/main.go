@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"strings"
 
+	"dagger.io/dagger/dag"
+
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )
 
@@ -68,7 +71,7 @@ func (*Gfxmatrix) Matrix(
 	if err := reports.Terminal(&grid, run, reports.TerminalOptions{Color: color, Folder: output.DefaultFolder}); err != nil {
 		return "", err
 	}
-	if run.Verdict() == results.Green {
+	if judge.Verdict(run) == results.Green {
 		return grid.String(), nil
 	}
 	// A call that fails prints nothing but its error.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app/bisect"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 func TestWarmCachesAndFusingChangeNoVerdict(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"dagger.io/dagger"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // onClang17 is the start of a configuration with Debian 13's ROCm 5.7.

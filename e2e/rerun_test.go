@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // counted is a project of three cells. Its configuration and the list of what it built lie outside the
@@ -81,9 +82,9 @@ func TestOneCellKeepsTheOthersResults(t *testing.T) {
 	c.shell(first.Cells[1].Rerun)
 	o = c.results("gfxmatrix-out")
 	wantEqual(t, "after the fix", statuses(o), []results.Status{"pass", "pass", "pass"})
-	wantEqual(t, "the verdict while two cells are of the old source", o.Verdict(), results.NoVerdict)
+	wantEqual(t, "the verdict while two cells are of the old source", judge.Verdict(o.Run), results.NoVerdict)
 	wantIn(t, o.read("report.md"), "pass? old")
-	wantEqual(t, "the verdict in the end", c.builds("13", 0, "--rerun-failed").Verdict(), results.Green)
+	wantEqual(t, "the verdict in the end", judge.Verdict(c.builds("13", 0, "--rerun-failed").Run), results.Green)
 }
 
 func TestRerunThatCannotBuildKeepsTheEarlierVerdict(t *testing.T) {

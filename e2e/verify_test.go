@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 func TestGreenMeansBuiltForTheTarget(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // codeObjectAxis is the one axis that gfxmatrix itself acts on.

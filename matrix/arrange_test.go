@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // describe joins fused cells with +.

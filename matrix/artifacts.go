@@ -8,9 +8,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // furtherCompressions are those that the standard library, and so the agent, lacks.

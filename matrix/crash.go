@@ -13,12 +13,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/crash"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // mostReducedLines is as much IR as a bug report shows in place.

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // gpus are those of this machine that a row's cells can use.

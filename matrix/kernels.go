@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/codeobject"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 // mostKernels bounds the kernels that a cell lists besides those that spill or use scratch memory.

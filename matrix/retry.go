@@ -6,8 +6,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // retrier decides about the failures of one job. Only the infrastructure's are retried, since a

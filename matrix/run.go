@@ -10,10 +10,10 @@ import (
 
 	"github.com/sourcegraph/conc"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // rowsAtOnce bounds the rows being pulled and installed, which compete for the network and the disk.

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 const (
@@ -170,7 +171,7 @@ func TestNoRecordsAreGreenUnlessExcusedAndVerified(t *testing.T) {
 		cell := runScripted(t, p, s).cells[0]
 		made := attempts[:len(s.requests)]
 		last := made[len(made)-1]
-		green := (&results.Run{Cells: []results.Cell{cell}}).Verdict() == results.Green
+		green := judge.Verdict(&results.Run{Cells: []results.Cell{cell}}) == results.Green
 		if green {
 			greens[cell.Status]++
 		}

@@ -3,8 +3,8 @@ package matrix
 import (
 	"context"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // Runner gives rows a place to run. Retrying, diagnosing and verifying are not its business.

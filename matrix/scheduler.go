@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
 // memoryPerJob is what the default for jobs allows a compiler; templated HIP code does need it.

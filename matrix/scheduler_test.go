@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
 func held(requests []*request) []int {

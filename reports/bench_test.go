@@ -11,7 +11,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // BenchmarkReports draws 10,000 results, half of them failures: of 20 faults, or each of its own.
@@ -47,7 +48,7 @@ func BenchmarkEverything(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				run.Conclude()
+				judge.Conclude(run)
 				if err := run.Write(io.Discard); err != nil {
 					b.Fatal(err)
 				}

@@ -12,7 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // crashFacts tells of a compiler crash's reproducer, and of the ways around the crash.

@@ -11,8 +11,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 const (

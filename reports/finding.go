@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
 // finding is a results.Finding with its cells looked up.
@@ -31,7 +32,7 @@ func findingsOf(run *results.Run) []finding {
 	// A run that was killed has its cells on disk, but has not drawn its conclusions.
 	if len(run.Findings) == 0 {
 		concluded := *run
-		concluded.Conclude()
+		judge.Conclude(&concluded)
 		run = &concluded
 	}
 	cells := cellsByID(run)

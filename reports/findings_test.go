@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 // wantEverywhere looks in every report but those named, whatever its line breaks and code spans.
@@ -38,7 +38,7 @@ func investigated() *results.Run {
 		Reduced: "reduced.ll", ReducedCommand: "clang -c reduced.ll", ReducedText: "define i128 @f(i128 %a) {\n  %q = udiv i128 1, %a\n  ret i128 %q\n}\n",
 		Unfinished: "it ran out of time",
 	}}
-	run.Conclude()
+	judge.Conclude(run)
 	return run
 }
 
@@ -58,7 +58,7 @@ func TestPastedKnownEntryToleratesTheCrashAlone(t *testing.T) {
 	run := gridtest.Run("gfx90a gfx1100\n6.10 crash pass\n6.2 pass pass")
 	crash := results.Failure{Cause: results.CompilerCrash, Signature: `Cannot select: "i128" = \udiv, {a} # é`}
 	run.Cells[0].SetFailures([]results.Failure{crash})
-	run.Conclude()
+	judge.Conclude(run)
 	entry := regexp.MustCompile(`known: \[.*`).FindString(draw(t, terminal, run))
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "gfxmatrix.yaml"), []byte("rocm: [6.10, 6.2]\ngfx: [gfx90a, gfx1100]\nbuild: make\n"+entry), 0o644); err != nil {
@@ -80,7 +80,7 @@ func TestErrorIsAnnotatedOnTheNewFailuresFile(t *testing.T) {
 	run.Cells[0].Failures[0].Location = &results.Location{File: "old.hip", Line: 1}
 	run.Cells[0].Failures[1].Location = &results.Location{File: "new.hip", Line: 2}
 	run.Cells[0].SetFailures(run.Cells[0].Failures)
-	run.Compare(gridtest.Run("gfx90a\n6.2 fail:old"))
+	judge.Compare(run, gridtest.Run("gfx90a\n6.2 fail:old"))
 	got := regexp.MustCompile(`(?m)^::\w+ file=[^,]*`).FindAllString(draw(t, reports.Annotations, run), -1)
 	if !slices.Equal(got, []string{"::error file=new.hip", "::warning file=old.hip"}) {
 		t.Errorf("got %q", got)
@@ -102,7 +102,7 @@ func TestManyErrorsOfTheSameCellsReadAsOneFinding(t *testing.T) {
 
 func TestExcusedCellThatStoppedEarlyIsMarked(t *testing.T) {
 	run := gridtest.Run("gfx90a gfx942 gfx1100\n6.2 known fail fail:new")
-	run.Compare(gridtest.Run("gfx90a gfx942 gfx1100\n6.2 known fail pass"))
+	judge.Compare(run, gridtest.Run("gfx90a gfx942 gfx1100\n6.2 known fail pass"))
 	for i := range run.Cells {
 		run.Cells[i].Incomplete = true
 	}
@@ -126,7 +126,7 @@ func TestKernelsThatGotWorseAreANoteInEveryReport(t *testing.T) {
 	before, run := gridtest.Run("gfx90a\n6.2 pass"), gridtest.Run("gfx90a\n6.2 pass")
 	before.Cells[0].Kernels = []results.Kernel{{Name: "a", VGPRs: 64}, {Name: "b"}}
 	run.Cells[0].Kernels = []results.Kernel{{Name: "a", VGPRs: 128}, {Name: "b", Scratch: 4816}}
-	run.Compare(before)
+	judge.Compare(run, before)
 	wantEverywhere(t, run, []string{"bug-report.md"}, "b: scratch 0 to 4816 bytes", "a: occupancy 8 to 4 waves")
 	got := draw(t, terminal, run)
 	if wantAll(t, got, "2 kernels got worse", "✔ Green"); strings.Index(got, "scratch") > strings.Index(got, "occupancy") {

@@ -6,14 +6,15 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 func large(rows, faults int) *results.Run {
 	run := gridtest.Large(rows, faults)
-	run.Conclude()
+	judge.Conclude(run)
 	return run
 }
 

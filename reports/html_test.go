@@ -15,9 +15,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 // tab is a report that is open in a browser.

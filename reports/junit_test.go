@@ -4,9 +4,10 @@ import (
 	"encoding/xml"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 type junitSuites struct {
@@ -57,10 +58,10 @@ func TestJUnitIsCleanJustWhenTheRunIsGreen(t *testing.T) {
 	for _, first := range outcomes {
 		for _, second := range outcomes {
 			run := gridtest.Run("gfx90a gfx942\n6.2 " + first + " " + second)
-			run.Compare(gridtest.Run("gfx90a gfx942\n6.2 fail pass"))
+			judge.Compare(run, gridtest.Run("gfx90a gfx942\n6.2 fail pass"))
 			s := junit(t, run)
-			if clean := s.Failures+s.Errors == 0; clean != (run.Verdict() == results.Green) {
-				t.Errorf("%s beside %s is %s, with %d failures and %d errors", first, second, run.Verdict(), s.Failures, s.Errors)
+			if clean := s.Failures+s.Errors == 0; clean != (judge.Verdict(run) == results.Green) {
+				t.Errorf("%s beside %s is %s, with %d failures and %d errors", first, second, judge.Verdict(run), s.Failures, s.Errors)
 			}
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 var (

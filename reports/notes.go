@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
 // verdict says in one sentence what the run comes to, and why.
@@ -27,7 +28,7 @@ func verdict(run *results.Run) grid.Mark {
 	}
 	reasons := gaps(run)
 
-	switch run.Verdict() {
+	switch judge.Verdict(run) {
 	case results.Red:
 		reason := words.Count(red, "cell") + " failed"
 		if run.Compared {
@@ -59,7 +60,7 @@ func verdict(run *results.Run) grid.Mark {
 // unexplained reports whether the run is not green for a reason that no failed cell shows.
 func unexplained(run *results.Run) bool {
 	erred := slices.ContainsFunc(run.Cells, func(c results.Cell) bool { return c.Status == results.Error })
-	return len(run.MissingShards) > 0 || run.Verdict() == results.NoVerdict && !erred
+	return len(run.MissingShards) > 0 || judge.Verdict(run) == results.NoVerdict && !erred
 }
 
 // gaps says why the run lacks a current result for cells of its plan.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -53,7 +53,7 @@ func draw(t failer, r report, run *results.Run) string {
 // recorded reads a results.json that release 1 wrote.
 func recorded(t *testing.T, name string) *results.Run {
 	t.Helper()
-	file, err := os.Open(filepath.Join("..", "matrix", "results", "testdata", name+".json"))
+	file, err := os.Open(filepath.Join("..", "internal", "results", "testdata", name+".json"))
 	if err != nil {
 		t.Fatal(err)
 	}

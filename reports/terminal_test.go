@@ -8,9 +8,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 func terminalWith(o reports.TerminalOptions) report {
@@ -77,7 +78,7 @@ func TestTerminalPathsStartAtTheFolder(t *testing.T) {
 func TestUnknownCauseShowsTheEndOfTheLog(t *testing.T) {
 	run := gridtest.Run("gfx90a\n6.2 fail")
 	run.Cells[0].Cause, run.Cells[0].Excerpt = results.Unknown, "far above\n"+strings.Repeat("noise\n", 30)+"last words\n"
-	run.Conclude()
+	judge.Conclude(run)
 	got := draw(t, terminal, run)
 	wantAll(t, got, "from the log", "│ last words\n")
 	if strings.Contains(got, "far above") {

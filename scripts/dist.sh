@@ -18,7 +18,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
 	# Containers are always amd64. On Linux, an installed toolchain needs an agent for the machine itself.
 	rm -rf "$agents"
 	for target in amd64 $([[ $system != linux ]] || echo "$processor"); do
-		GOOS=linux GOARCH=$target go build -trimpath -buildvcs=false -ldflags '-s -w' -o "$agents/$target" ./internal/runner/agent/cmd
+		GOOS=linux GOARCH=$target go build -trimpath -buildvcs=false -ldflags '-s -w' -o "$agents/$target" ./internal/agent/cmd
 	done
 	GOOS=$system GOARCH=$processor go build -trimpath -tags prebuilt -o "$staging/gfxmatrix" \
 		-ldflags "-s -w -X github.com/gfxmatrix/gfxmatrix/internal/app.version=$version" ./cmd/gfxmatrix

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/codeobject"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 // inspected is one file in what inspect --json prints.

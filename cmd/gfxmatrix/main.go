@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent"
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 // outcome is what a command leaves for the exit code, besides its error.

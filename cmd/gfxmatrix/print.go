@@ -10,10 +10,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/reports"
+	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // display says what a stream can show.

@@ -10,8 +10,9 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // The exit codes.
@@ -45,9 +46,9 @@ func ExitCode(run *results.Run, err error) int {
 		return ExitInterrupted
 	case err != nil && !machineFault && !errors.Is(err, syscall.ENOSPC):
 		return ExitUsage
-	case run != nil && run.Verdict() == results.Red:
+	case run != nil && judge.Verdict(run) == results.Red:
 		return ExitRed
-	case err != nil, run != nil && run.Verdict() == results.NoVerdict:
+	case err != nil, run != nil && judge.Verdict(run) == results.NoVerdict:
 		return ExitNoVerdict
 	default:
 		return ExitGreen

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app/bisect"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
-	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // BisectReleases builds the request's one target on releases and configured rows from one to another,

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 const (

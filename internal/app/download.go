@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 // Download is roughly what an engine that has never built a row fetches and stores for it, in GB.

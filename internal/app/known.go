@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // knownFor returns the plan's known entries. A cell that the earlier run's flags brought in is unknown

@@ -8,8 +8,9 @@ import (
 	"os"
 	"path"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Merge joins the output folders of shards in a new one. It returns the results also beside an
@@ -19,7 +20,7 @@ func Merge(ctx context.Context, dirs []string, out string) (*results.Run, error)
 	if err != nil {
 		return nil, err
 	}
-	run, err := results.Merge(parts)
+	run, err := judge.Merge(parts)
 	if err != nil {
 		return nil, err
 	}
@@ -34,16 +35,16 @@ func Merge(ctx context.Context, dirs []string, out string) (*results.Run, error)
 			err = copyPart(ctx, part, run, folder)
 		}
 	}
-	run.Conclude()
+	judge.Conclude(run)
 	if err := errors.Join(err, folder.SaveResults(run), saveReports(folder, run)); err != nil {
 		return run, machineError{err}
 	}
 	return run, unknownTarget(run)
 }
 
-func readParts(dirs []string, out string) ([]results.Part, error) {
+func readParts(dirs []string, out string) ([]judge.Part, error) {
 	target, _ := os.Stat(out) // It need not exist yet.
-	var parts []results.Part
+	var parts []judge.Part
 	for _, dir := range dirs {
 		switch info, err := os.Stat(dir); {
 		case err != nil:
@@ -57,13 +58,13 @@ func readParts(dirs []string, out string) ([]results.Part, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, results.Part{Name: dir, Run: run})
+		parts = append(parts, judge.Part{Name: dir, Run: run})
 	}
 	return parts, nil
 }
 
 // copyPart brings over the files of the part's cells, and gives run their new paths.
-func copyPart(ctx context.Context, part results.Part, run *results.Run, to *output.Folder) error {
+func copyPart(ctx context.Context, part judge.Part, run *results.Run, to *output.Folder) error {
 	// A root, because the paths come from a file that may have been made anywhere.
 	from, err := os.OpenRoot(part.Name)
 	if err != nil {

@@ -9,10 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // Results are saved after every cell, so that a killed run loses none. Where they are so large that
@@ -71,17 +72,17 @@ func (r *record) extend(more *results.Run) {
 func (r *record) turnsRed(cell results.Cell) bool {
 	alone := results.Run{Cells: []results.Cell{cell}}
 	if r.baseline != nil && cell.Status.Red() {
-		alone.Compare(r.baseline)
+		judge.Compare(&alone, r.baseline)
 	}
-	return alone.Verdict() == results.Red
+	return judge.Verdict(&alone) == results.Red
 }
 
 // conclude compares results with the baseline, if there is one, and works out their findings.
 func (r *record) conclude(run *results.Run) *results.Run {
 	if r.baseline != nil {
-		run.Compare(r.baseline)
+		judge.Compare(run, r.baseline)
 	} else {
-		run.Conclude()
+		judge.Conclude(run)
 	}
 	return run
 }

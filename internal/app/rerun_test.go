@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/grid/gridtest"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 func must(t *testing.T, err error) {
@@ -81,7 +82,7 @@ func TestOneCellLeavesAShardAShardAndAGapAGap(t *testing.T) {
 
 	merged := gridtest.Run("gfx90a\n6.0 fail")
 	merged.MissingShards = []int{2}
-	if _, saved := rebuild(t, merged, "6.0_gfx90a", "pass"); saved.Verdict() != results.NoVerdict {
-		t.Errorf("with a shard missing the verdict is %s", saved.Verdict())
+	if _, saved := rebuild(t, merged, "6.0_gfx90a", "pass"); judge.Verdict(saved) != results.NoVerdict {
+		t.Errorf("with a shard missing the verdict is %s", judge.Verdict(saved))
 	}
 }

@@ -11,11 +11,11 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
+	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // Request is a run as the user asked for it.

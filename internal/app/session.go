@@ -12,19 +12,19 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
-	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/host"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/replay"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/secrets"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // session is what the builds of one command share: a copy of the source, the runners and the output

@@ -10,13 +10,13 @@ import (
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // Shell runs a command, or else an interactive bash, in the request's one cell as its build would find

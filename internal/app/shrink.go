@@ -11,14 +11,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/crash"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/live"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // anyTarget fills the plan's one cell, which is never built. Every release has it.

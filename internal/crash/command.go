@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
 )
 
 // command is a form of the crashed command: one side of one source, or the whole of it.

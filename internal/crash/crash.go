@@ -11,10 +11,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/capture"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Crash is a command that crashed, and the folder that the agent saved for it.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // ReducedFile is the name of the reduced IR in a reproducer's folder.

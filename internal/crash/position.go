@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/crash/ir"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Project tells the user's own files from system headers and generated files.

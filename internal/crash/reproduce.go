@@ -7,7 +7,7 @@ import (
 	"maps"
 	"os"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Reproducer is a script, with its inputs, that runs a crashed command away from the project.

@@ -7,7 +7,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
 )
 
 // Script is the name of the script in a reproducer's folder.

@@ -16,8 +16,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/capture"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
 // Folder is a reproducer's folder that has a source to shrink.

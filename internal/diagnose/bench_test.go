@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 const lastError = "\nsrc/last.hip:9:3: error: no member named 'x' in 'dim3'\nmake: *** [Makefile:4: last.o] Error 1\n"

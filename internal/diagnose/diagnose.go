@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Step is the kind of work that wrote a log. The same words mean different things in each.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 type sample struct {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
 )
 
 const certificateHint = "A certificate was not trusted. If a proxy or mirror signs with its own authority, add that certificate to `ca-certs` in gfxmatrix.yaml."

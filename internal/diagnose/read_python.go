@@ -3,7 +3,7 @@ package diagnose
 import (
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 var pythonForms = []form{

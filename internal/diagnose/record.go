@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Record lists every independent failure of a step that failed, first the one that decides. The list

@@ -1,6 +1,6 @@
 package diagnose
 
-import "github.com/gfxmatrix/gfxmatrix/matrix/results"
+import "github.com/gfxmatrix/gfxmatrix/internal/results"
 
 // rule gives a cause to words that many tools share, or that no reader knows.
 type rule struct {

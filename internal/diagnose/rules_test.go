@@ -3,7 +3,7 @@ package diagnose
 import (
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 func TestEachRuleMatchesItsLineAndSparesTheOther(t *testing.T) {

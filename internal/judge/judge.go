@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Fail gives a cell its failures, of which there is at least one, and the status that follows from

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 func TestCellIsKnownOnlyIfEachFailureIs(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // DefaultFolder is where a run writes unless told otherwise.

@@ -4,19 +4,13 @@ package runner
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
-
-// AgentSource holds the agent and all of ours that it imports.
-//
-//go:embed agent job secrets
-var AgentSource embed.FS
 
 // Unusable is an error of a runner that no retry mends: one sentence, with the remedy.
 type Unusable string

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Commit is a commit's full hash and the first line of its message.

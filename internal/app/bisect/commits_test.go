@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // searchCommits takes a straight history as a letter of outcomes for each commit. A commit's hash is its

@@ -9,7 +9,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 // step is a release or a configured row. Its version is nil if the row declares none.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Trial is what building on one release came to.

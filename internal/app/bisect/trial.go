@@ -5,7 +5,7 @@ package bisect
 import (
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Outcome is what one build came to. If the build has the failure that is followed, the cause, the

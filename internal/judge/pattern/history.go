@@ -5,7 +5,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 // history is a fault's course over the releases, in words.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
 // A sentence names this many values of one axis, and this many groups of rows, before it stops

@@ -5,7 +5,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/judge/axes"
+	"github.com/gfxmatrix/gfxmatrix/internal/results/axes"
 )
 
 // Space holds a run's cells as numbered points, so that thousands of findings can each be compared

@@ -3,7 +3,7 @@ package cells
 import (
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
 func (m *matrix) setExcludes(entries config.List[config.Filter]) error {

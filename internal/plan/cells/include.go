@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
 // addition is an entry of include.

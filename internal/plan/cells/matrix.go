@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
 // The axes of a file that leaves them out.

@@ -11,8 +11,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/typo"
 )
 
 const (

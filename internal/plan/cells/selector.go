@@ -7,8 +7,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/typo"
 )
 
 // selector picks the cells that agree with an entry of exclude, include, known or a tier on every key.

@@ -1,7 +1,7 @@
 package cells
 
 import (
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 

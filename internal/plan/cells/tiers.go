@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
 // A tier's name goes on command lines and into the names of a workflow's artifacts.

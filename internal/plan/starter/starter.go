@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 // Request says what to write.

@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 func repository(t *testing.T, files map[string]string) string {

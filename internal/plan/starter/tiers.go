@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 

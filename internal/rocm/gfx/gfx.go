@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/ui/typo"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/typo"
 )
 
 // Target is a processor and the features that it is built with. It is comparable.

@@ -17,14 +17,15 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
 )
 
 const (
 	module = "github.com/gfxmatrix/gfxmatrix"
-	// sourceFolder is where runner.AgentSource lies in the module.
-	sourceFolder = "internal/runner"
+	// sourceFolder is where agent.Source lies in the module.
+	sourceFolder = "internal/agent"
 	goVersion    = "1.26"
 )
 
@@ -39,11 +40,11 @@ var Version = sync.OnceValue(func() string {
 })
 
 func eachSourceFile(visit func(name string, content []byte) error) error {
-	return fs.WalkDir(runner.AgentSource, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
+	return fs.WalkDir(agent.Source, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == "source.go" || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
 			return err
 		}
-		content, err := runner.AgentSource.ReadFile(name)
+		content, err := agent.Source.ReadFile(name)
 		if err != nil {
 			return err
 		}
@@ -110,7 +111,7 @@ func build(ctx context.Context, work, program, processor string) error {
 	if err := errors.Join(err, os.WriteFile(filepath.Join(work, "go.mod"), []byte("module "+module+"\ngo "+goVersion+".0\n"), 0o644)); err != nil {
 		return err
 	}
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "./"+path.Join(sourceFolder, "agent/cmd"))
+	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "./"+path.Join(sourceFolder, "cmd"))
 	command.Dir = work
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+processor, "GOAMD64=v1", "GOFLAGS=-mod=mod", "GOWORK=off")
 	if printed, err := command.CombinedOutput(); err != nil {

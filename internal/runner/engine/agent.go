@@ -6,9 +6,9 @@ import (
 
 	"dagger.io/dagger"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"dagger.io/dagger"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
 // download runs a container, and unpacks the archive that it leaves as the output of the job in dir.

@@ -11,8 +11,8 @@ import (
 
 	"dagger.io/dagger"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // ROCm exists for no other platform.

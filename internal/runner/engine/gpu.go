@@ -13,9 +13,9 @@ import (
 
 	"dagger.io/dagger"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
 // withHome runs "$2" "$3" with the home of the user $1, as the agent does by itself on the engine.

@@ -12,7 +12,7 @@ import (
 
 	"dagger.io/dagger"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
 const (

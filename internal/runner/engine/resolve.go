@@ -6,7 +6,7 @@ import (
 
 	"dagger.io/dagger"
 
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 // Resolve asks the registry for the digest of a row's image, and pulls none of its layers.

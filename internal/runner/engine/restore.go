@@ -8,9 +8,9 @@ import (
 
 	"dagger.io/dagger"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // restore returns the row's container. In a session that does not have it yet, it opens the image and

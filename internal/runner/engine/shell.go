@@ -15,8 +15,8 @@ import (
 	"dagger.io/dagger"
 	"golang.org/x/term"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
 )
 
 // Containers is an Environment that can hand a cell's container to a Dagger module.

@@ -15,12 +15,12 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/scratch"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // Runner runs jobs as processes of this machine.

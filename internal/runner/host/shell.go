@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/shim"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/agent/shim"
 )
 
 func (e *environment) Shell(ctx context.Context, request runner.Request, args []string) (int, error) {

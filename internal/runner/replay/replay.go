@@ -11,11 +11,11 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/project/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // Containers is the runner that does the jobs which are not found.

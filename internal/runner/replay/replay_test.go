@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/job"
-	"github.com/gfxmatrix/gfxmatrix/matrix/plan"
 )
 
 // scenario is one run of a row with a setup and one cell, on an engine that notes what it is asked.

@@ -1,0 +1,60 @@
+// Package agent is the program that runs inside a row, in a container or on this machine. It runs a
+// job's steps, stands in front of the compilers, and reports what happened. What that means is decided
+// elsewhere.
+//
+// The agent is built on users' machines from its embedded source, so it and all that it imports use
+// only the standard library. It starts once for each compile, so none of that does work at start-up.
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/shim"
+)
+
+// exitStatus is an error that only sets the agent's exit status.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// RunIfCalled does the agent's work and exits, if the program's first argument is one of its commands.
+func RunIfCalled() {
+	if len(os.Args) < 2 {
+		return
+	}
+	// From a shim's first line, the kernel passes the command and the real program as one argument.
+	command, program, fromShebang := strings.Cut(os.Args[1], " ")
+	args := os.Args[2:]
+	if fromShebang {
+		args = append([]string{program}, args...)
+	}
+	var err error
+	switch command {
+	case job.CommandCompiler:
+		err = shim.Compiler(args)
+	case job.CommandGPUTool:
+		err = shim.GPUTool(args)
+	case job.CommandRun:
+		err = runOrder(os.Stdin)
+	case job.CommandFetch:
+		err = fetchArchive(args[0], args[1])
+	case job.CommandFollow:
+		err = followLogs(args[0], args[1], args[2])
+	case job.CommandAttach:
+		err = attach(args[0], args[1:])
+	default:
+		return
+	}
+	if status, is := errors.AsType[exitStatus](err); is {
+		os.Exit(int(status))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gfxmatrix:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}

@@ -1,0 +1,157 @@
+// Package collect picks out of a build tree the few files that leave it: device code and artifacts.
+package collect
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+// textEndings spare opening most of a large source to see that it is no binary.
+var textEndings = []string{
+	".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".h", ".hh", ".hpp", ".cuh", ".inc", ".inl", ".d",
+	".py", ".sh", ".cmake", ".make", ".txt", ".md", ".rst", ".json", ".yaml", ".yml", ".js", ".ts", ".java", ".cs",
+}
+
+// Tree is a source folder as it was before a build.
+type Tree struct {
+	root    string
+	entries map[string]bool
+	// binaries holds the files that came with device code, and prebuilt the digests of that code.
+	binaries map[string]fs.FileInfo
+	prebuilt map[digest]bool
+}
+
+// Survey notes what a folder holds.
+func Survey(root string) (*Tree, error) {
+	t := &Tree{root: root, entries: map[string]bool{}, binaries: map[string]fs.FileInfo{}, prebuilt: map[digest]bool{}}
+	err := t.walk(func(name string, entry fs.DirEntry) error {
+		t.entries[name] = true
+		if !mayBeBinary(entry) {
+			return nil
+		}
+		sum, found, err := copyDeviceCode(name, "")
+		if found {
+			t.prebuilt[sum] = true
+			t.binaries[name], err = entry.Info()
+		}
+		return err
+	})
+	return t, err
+}
+
+// walk passes over what cannot be read or has just gone, and does not enter .git.
+func (t *Tree) walk(visit func(name string, entry fs.DirEntry) error) error {
+	return filepath.WalkDir(t.root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			err = visit(name, entry)
+		}
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+func mayBeBinary(entry fs.DirEntry) bool {
+	return entry.Type().IsRegular() && !slices.Contains(textEndings, filepath.Ext(entry.Name()))
+}
+
+// DeviceCode copies to a folder the device code of each file that was written since the survey, and
+// names each copy by its place in the returned list.
+func (t *Tree) DeviceCode(to string) ([]job.DeviceFile, error) {
+	if err := os.MkdirAll(to, 0o755); err != nil {
+		return nil, err
+	}
+	var files []job.DeviceFile
+	seen := map[digest]bool{}
+	err := t.walk(func(name string, entry fs.DirEntry) error {
+		relative := strings.TrimPrefix(name, t.root)
+		if !mayBeBinary(entry) || IsCompilerTest(relative) || t.unchanged(name, entry) {
+			return nil
+		}
+		copied := filepath.Join(to, strconv.Itoa(len(files)))
+		sum, found, err := copyDeviceCode(name, copied)
+		if !found || err != nil {
+			return err
+		}
+		if seen[sum] {
+			return os.Remove(copied)
+		}
+		seen[sum] = true
+		files = append(files, job.DeviceFile{Name: relative[1:], Prebuilt: t.prebuilt[sum]})
+		return nil
+	})
+	return files, err
+}
+
+func (t *Tree) unchanged(name string, entry fs.DirEntry) bool {
+	before, known := t.binaries[name]
+	if !known {
+		return false
+	}
+	now, err := entry.Info()
+	return err == nil && now.Size() == before.Size() && now.ModTime().Equal(before.ModTime())
+}
+
+// HasUnreachedTarget reports whether one of the targets in CMake's Makefiles has sources, but neither
+// an object nor one of the failed commands.
+func (t *Tree) HasUnreachedTarget(failed []job.Command) bool {
+	targets, reached := map[string]bool{}, map[string]bool{}
+	reach := func(object string) {
+		if end := strings.Index(object, ".dir/"); end >= 0 && strings.HasSuffix(object, ".o") {
+			reached[object[:end+len(".dir")]] = true
+		}
+	}
+	for _, command := range failed {
+		for _, arg := range command.Args {
+			reach(filepath.Join(command.Dir, arg))
+		}
+	}
+	_ = t.walk(func(name string, entry fs.DirEntry) error { // What cannot be read tells nothing.
+		if entry.Name() == "flags.make" && !t.entries[name] && !IsCompilerTest(name) {
+			targets[filepath.Dir(name)] = true
+		}
+		reach(name)
+		return nil
+	})
+	for target := range targets {
+		if !reached[target] {
+			return true
+		}
+	}
+	return false
+}
+
+// RemoveNew deletes what it can of the files and folders that were made since the survey.
+func (t *Tree) RemoveNew() {
+	_ = t.walk(func(name string, entry fs.DirEntry) error {
+		if !t.entries[name] && os.RemoveAll(name) == nil && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// IsCompilerTest reports whether a path belongs to a test of the compiler by CMake, Meson or Autoconf,
+// and so to nothing that the project builds.
+func IsCompilerTest(name string) bool {
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		// CMake identifies a compiler in a folder that is named for its own version.
+		cmakeVersion := i > 0 && parts[i-1] == "CMakeFiles" && strings.Count(part, ".") >= 2 && part[0] >= '0' && part[0] <= '9' && !strings.HasSuffix(part, ".dir")
+		if cmakeVersion || part == "CMakeTmp" || part == "CMakeScratch" || part == "meson-private" || strings.HasPrefix(part, "conftest.") {
+			return true
+		}
+	}
+	return false
+}

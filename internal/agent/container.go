@@ -1,0 +1,133 @@
+package agent
+
+import (
+	"archive/tar"
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/user"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+const (
+	logSuffix = ".log"
+	// abandonedAfter is the age at which a file in the spool is taken for that of a killed run.
+	abandonedAfter = 48 * time.Hour
+)
+
+// runInContainer works around the engine, which caches an exec that succeeds and gives no files from
+// one that fails. A failed job leaves its archive in the spool and exits with job.ExitSpooled, so that
+// a failure is never replayed.
+func runInContainer(ctx context.Context, order job.Order) error {
+	variable := order.Container.AttemptVariable
+	if err := json.Unmarshal([]byte(os.Getenv(variable)), &order.Attempt); err != nil {
+		return fmt.Errorf("read the attempt: %w", err)
+	}
+	spool := order.Container.Spool
+	clearAbandoned(spool)
+	if err := errors.Join(os.Unsetenv(variable), keepHome(order.Container.User)); err != nil {
+		return err
+	}
+	if !order.Job.Shell {
+		// The engine would keep these files, though they are of no more use.
+		defer os.RemoveAll(order.Places.Scratch)
+	}
+	logFile := filepath.Join(spool, order.Attempt.Name+logSuffix)
+	defer os.Remove(logFile)
+
+	r := newRun(order, filepath.Join(order.Places.Scratch, "output"))
+	if err := r.do(ctx, logFile); err != nil {
+		return err
+	}
+	if !r.failed() {
+		if r.spentTree != nil {
+			// The engine would keep the build tree with the cached result.
+			defer r.spentTree.RemoveNew()
+		}
+		return r.pack(logFile, filepath.Join(order.Places.Output, job.ArchiveFile))
+	}
+	if err := r.pack(logFile, filepath.Join(spool, order.Attempt.Name)); err != nil {
+		return err
+	}
+	return exitStatus(job.ExitSpooled)
+}
+
+// keepHome gives steps, which run as root so that they can install, the home of the image's user.
+func keepHome(imageUser string) error {
+	name, _, _ := strings.Cut(imageUser, ":")
+	for _, lookUp := range []func(string) (*user.User, error){user.Lookup, user.LookupId} {
+		if account, err := lookUp(name); name != "" && err == nil {
+			return os.Setenv("HOME", account.HomeDir)
+		}
+	}
+	return nil
+}
+
+// pack puts all that leaves a container into one archive, since the engine exports single files slowly.
+func (r *run) pack(logFile, archive string) error {
+	file, err := os.Create(archive)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 1<<20)
+	w := tar.NewWriter(buffered)
+	err = errors.Join(w.AddFS(os.DirFS(r.output)), addFile(w, job.LogFile, logFile))
+	for i := 0; err == nil && i < len(r.artifacts); i++ {
+		err = addFile(w, path.Join(job.ArtifactsFolder, r.artifacts[i].Name), r.artifacts[i].Path)
+	}
+	return errors.Join(err, w.Close(), buffered.Flush(), file.Close())
+}
+
+func addFile(w *tar.Writer, name, from string) error {
+	file, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if err := w.WriteHeader(&tar.Header{Name: name, Mode: int64(info.Mode().Perm()), Size: info.Size()}); err != nil {
+		return err
+	}
+	_, err = io.CopyN(w, file, info.Size())
+	return err
+}
+
+func fetchArchive(from, to string) error {
+	archive, err := os.Open(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return exitStatus(job.ExitNotSpooled)
+	} else if err != nil {
+		return err
+	}
+	defer archive.Close()
+	defer os.Remove(from)
+	fetched, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(fetched, archive)
+	return errors.Join(err, fetched.Close())
+}
+
+// clearAbandoned removes what it can of the files that earlier runs left in the spool.
+func clearAbandoned(spool string) {
+	entries, _ := os.ReadDir(spool)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(spool, entry.Name()))
+		}
+	}
+}

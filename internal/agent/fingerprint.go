@@ -1,0 +1,56 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+// fingerprint sums what decides the compiler's output. hipcc alone does not: it is a wrapper, and can
+// be the same in two releases.
+func fingerprint(toolchain job.Toolchain, banner string, jobs clangJobs) string {
+	files := []string{toolchain.Hipcc, toolchain.Clang, filepath.Join(toolchain.Root, ".info/version")}
+	for _, pattern := range []string{filepath.Join(toolchain.Root, "bin/hipcc*"), filepath.Join(jobs.deviceLibraries, "*.bc")} {
+		matches, _ := filepath.Glob(pattern)
+		files = append(files, matches...)
+	}
+	for _, program := range slices.Compact(slices.Sorted(slices.Values(jobs.programs))) {
+		files = append(append(files, program), llvmLibraries(program)...)
+	}
+	for i, file := range files {
+		files[i], _ = filepath.EvalSymlinks(file) // One that is absent adds nothing.
+	}
+	slices.Sort(files)
+	sum := sha256.New()
+	fmt.Fprintln(sum, toolchain.Root, banner)
+	for _, file := range slices.Compact(files) {
+		fmt.Fprintln(sum, file, checksum(file))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+// llvmLibraries lists the shared libraries that hold most of a dynamically linked clang.
+func llvmLibraries(program string) []string {
+	listed, _ := exec.Command("ldd", program).Output() // A static program has none.
+	return slices.DeleteFunc(strings.Fields(string(listed)), func(word string) bool {
+		return !strings.Contains(word, "/libLLVM") && !strings.Contains(word, "/libclang")
+	})
+}
+
+func checksum(name string) uint32 {
+	sum := crc32.NewIEEE()
+	if file, err := os.Open(name); err == nil {
+		_, _ = io.Copy(sum, file)
+		file.Close()
+	}
+	return sum.Sum32()
+}

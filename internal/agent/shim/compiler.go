@@ -1,0 +1,130 @@
+package shim
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cache"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+// Of a command's output, this many bytes of its start and as many of its end are recorded.
+const keptOutput = 64 << 10
+
+// Compiler runs a compiler or a linker, and ends as that did. Its arguments are the real program, the
+// name that the program goes by, and the program's own. As CMake's launcher it is given no real program.
+func Compiler(args []string) error {
+	if len(args) < 2 {
+		return errors.New("no compiler was named")
+	}
+	program, args := args[0], args[1:]
+	if program == "" {
+		var err error
+		if program, err = exec.LookPath(args[0]); err != nil {
+			return err
+		}
+		if !isRealCompiler(program) {
+			return become(program, args)
+		}
+	}
+	if os.Getenv(nestedVariable) != "" {
+		return become(program, args)
+	}
+	settings, scratch, inCell := load()
+	if !inCell {
+		return become(program, args)
+	}
+	for i, arg := range args {
+		args[i] = withoutMirrors(arg, settings.Row)
+	}
+	args = settings.withTarget(args, askedForGPU(scratch))
+	dir, _ := os.Getwd() // A build may have removed it.
+	invocation := parse(args, dir)
+
+	output := &outputCopy{realName: []byte(program), name: []byte(strings.TrimSuffix(program, realSuffix))}
+	command := newCommand(program, args)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, output
+	var err error
+	if settings.Cache.Dir != "" && kindOf(args[0], compilers) != "" {
+		err = cache.Run(settings.Cache, command)
+	} else {
+		err = command.Run()
+	}
+	invocation.record(scratch)
+	ended, failed := errors.AsType[*exec.ExitError](err)
+	if !failed {
+		return err
+	}
+
+	args[0], _ = filepath.Abs(args[0])
+	record := job.Command{Args: args, Dir: dir, Output: output.text(), Exit: ExitOf(ended.ProcessState), Source: invocation.source(), Trial: invocation.trial}
+	name := fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid())
+	if !record.Trial && capture.Save(record, newCommand(program, args), filepath.Join(settings.Crashes, name)) {
+		record.Crash = name
+	}
+	recordFailure(scratch, name, record)
+	return endAs(record.Exit)
+}
+
+func newCommand(program string, args []string) *exec.Cmd {
+	return &exec.Cmd{Path: program, Args: slices.Clone(args), Env: append(os.Environ(), nestedVariable+"=1"), SysProcAttr: dieWithParent()}
+}
+
+// become returns only if the program could not be started.
+func become(program string, args []string) error {
+	return fmt.Errorf("run %s: %w", program, syscall.Exec(program, args, os.Environ()))
+}
+
+// endAs dies of the compiler's signal by way of a shell, since Go's runtime would catch it.
+func endAs(exit job.Exit) error {
+	if exit.Signal != 0 {
+		return become("/bin/sh", []string{"sh", "-c", "ulimit -c 0; kill -" + strconv.Itoa(exit.Signal) + " $$; exit " + strconv.Itoa(exit.Code)})
+	}
+	os.Exit(exit.Code)
+	return nil
+}
+
+// ExitOf says how a process ended.
+func ExitOf(state *os.ProcessState) job.Exit {
+	if status, known := state.Sys().(syscall.WaitStatus); known && status.Signaled() {
+		return job.Exit{Code: 128 + int(status.Signal()), Signal: int(status.Signal())}
+	}
+	return job.Exit{Code: state.ExitCode()}
+}
+
+// outputCopy passes a compiler's messages on, and keeps their start and their end. In them the compiler
+// has the name that it had before a shim took its place.
+type outputCopy struct {
+	realName, name []byte
+	start, end     []byte
+	cut            bool
+}
+
+func (o *outputCopy) Write(text []byte) (int, error) {
+	renamed := bytes.ReplaceAll(text, o.realName, o.name)
+	_, _ = os.Stderr.Write(renamed) // A compiler does not fail for want of a reader either.
+	room := min(keptOutput-len(o.start), len(renamed))
+	o.start, o.end = append(o.start, renamed[:room]...), append(o.end, renamed[room:]...)
+	if len(o.end) > 2*keptOutput {
+		o.end, o.cut = slices.Clone(o.end[len(o.end)-keptOutput:]), true
+	}
+	return len(text), nil
+}
+
+func (o *outputCopy) text() string {
+	if !o.cut {
+		return string(o.start) + string(o.end)
+	}
+	start := o.start[:bytes.LastIndexByte(o.start, '\n')+1]
+	return string(start) + string(o.end[bytes.IndexByte(o.end, '\n')+1:])
+}

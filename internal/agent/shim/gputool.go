@@ -1,0 +1,72 @@
+package shim
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+// askedFile exists once the build has asked which GPU is there.
+const askedFile = "asked-for-gpu"
+
+// GPUTool answers as a tool that lists GPUs would on a machine with the cell's. Outside a build it runs
+// the real tool. Its arguments are that tool, which may be empty, its name, and its own.
+func GPUTool(args []string) error {
+	program, args := args[0], args[1:]
+	settings, scratch, inCell := load()
+	if !inCell || !settings.SimulateGPU {
+		if program == "" {
+			return errors.New(filepath.Base(args[0]) + " is not installed")
+		}
+		return become(program, args)
+	}
+	answer := targetLines(settings.Targets)
+	if kindOf(args[0], gpuTools) == "rocminfo" {
+		answer = describeAgents(settings.Targets)
+	}
+	_, err := os.Stdout.WriteString(answer)
+	return errors.Join(err, os.WriteFile(filepath.Join(scratch, askedFile), nil, 0o644))
+}
+
+func askedForGPU(scratch string) bool {
+	_, err := os.Stat(filepath.Join(scratch, askedFile))
+	return err == nil
+}
+
+func targetLines(targets []job.Target) string {
+	var lines strings.Builder
+	for _, target := range targets {
+		lines.WriteString(target.ID + "\n")
+	}
+	return lines.String()
+}
+
+// agentFormat has the lines of rocminfo that follow from a target alone. It leaves out what only a real
+// card could tell, such as its compute units.
+const agentFormat = `*******
+Agent %d
+*******
+  Name:                    %s
+  Marketing Name:          AMD GPU
+  Vendor Name:             AMD
+  Device Type:             GPU
+  Wavefront Size:          %d(%#[3]x)
+  Workgroup Max Size:      1024(0x400)
+  ISA Info:
+    ISA 1
+      Name:                    amdgcn-amd-amdhsa--%s
+`
+
+func describeAgents(targets []job.Target) string {
+	var text strings.Builder
+	text.WriteString("ROCk module is loaded\n==========\nHSA Agents\n==========\n")
+	for i, target := range targets {
+		processor, _, _ := strings.Cut(target.ID, ":")
+		fmt.Fprintf(&text, agentFormat, i+1, processor, target.WavefrontSize, target.ID)
+	}
+	return text.String() + "*** Done ***\n"
+}

@@ -1,0 +1,228 @@
+package shim
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+// realSuffix ends the name of a program whose place a shim has taken. The program stays in its folder,
+// from which it finds its headers and libraries, and clang leaves the suffix out of its messages.
+const realSuffix = ".real"
+
+// longestShebang is how much of a script's first line every Linux reads.
+const longestShebang = 127
+
+var (
+	compilers = []string{"cc", "c++", "gcc", "g++", "clang", "clang++", "amdclang", "amdclang++"}
+	linkers   = []string{"ld", "ld.bfd", "ld.gold", "ld.lld", "lld"}
+	gpuTools  = []string{"amdgpu-arch", "offload-arch", "rocm_agent_enumerator", "rocminfo"}
+)
+
+// kindOf returns the one of the kinds that a program is, whatever target or version its name has, as in
+// x86_64-linux-gnu-g++-14. It is empty for any other program.
+func kindOf(program string, kinds ...[]string) string {
+	name := strings.TrimSuffix(filepath.Base(program), realSuffix)
+	if i := strings.LastIndex(name, "-"); i >= 0 && strings.Trim(name[i+1:], "0123456789.") == "" {
+		name = name[:i]
+	}
+	for _, kind := range slices.Concat(kinds...) {
+		if name == kind || strings.HasSuffix(name, "-"+kind) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// Installer writes a row's shims.
+type Installer struct {
+	// Agent is the agent's program, and Row the row's own folder.
+	Agent, Row string
+	// Path lists the folders on a step's PATH.
+	Path      []string
+	Toolchain job.Toolchain
+}
+
+// InPlace puts each shim where the real program was, so that no call gets past it. It is for containers.
+func (in Installer) InPlace() error {
+	root := in.Toolchain.Root
+	folders, _ := filepath.Glob("/usr/lib/llvm-*/bin")
+	folders = slices.Concat(in.Path, folders, []string{root + "/bin", root + "/llvm/bin", root + "/lib/llvm/bin", filepath.Dir(in.Toolchain.Clang)})
+	done := map[string]bool{}
+	for _, dir := range folders {
+		for _, program := range programsIn(dir, compilers, linkers, gpuTools) {
+			file, err := filepath.EvalSymlinks(program)
+			if err != nil || done[file] {
+				continue
+			}
+			command := job.CommandGPUTool
+			if kindOf(file, gpuTools) == "" {
+				if command = job.CommandCompiler; kindOf(file, compilers, linkers) == "" || !isELF(file) {
+					continue
+				}
+			}
+			done[file] = true
+			if err := in.replace(file, command); err != nil {
+				return err
+			}
+		}
+	}
+	return in.finish(layout{})
+}
+
+// replace gives the shim the program's time, since compiler caches know a program by its size and time.
+func (in Installer) replace(program, command string) error {
+	info, err := os.Stat(program)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(program, program+realSuffix); err != nil {
+		return err
+	}
+	// Where its first line can name the agent, a shim spares each compile the start of a shell.
+	if line := "#!" + in.Agent + " " + command + " " + program + realSuffix + "\n"; len(line) <= longestShebang {
+		err = os.WriteFile(program, []byte(line), 0o755)
+	} else {
+		err = in.write(program, command, Quote(program+realSuffix), `"$0"`)
+	}
+	return errors.Join(err, os.Chtimes(program, info.ModTime(), info.ModTime()))
+}
+
+// Beside writes the shims in the row's folder, and changes nothing else. hipccHeeds says whether hipcc
+// calls the clang in a folder that HIP_CLANG_PATH names; if not, hipcc itself gets a shim.
+func (in Installer) Beside(hipccHeeds func(clangFolder string) bool) error {
+	l := layout{Mirrors: map[string]string{}, Launcher: filepath.Join(in.Row, "launcher")}
+	shimHipcc := in.Toolchain.Hipcc != ""
+	if shimHipcc && in.Toolchain.Clang != "" {
+		dir := filepath.Dir(in.Toolchain.Clang)
+		mirror, err := in.mirror(0, dir, realCompilersIn(dir))
+		if err != nil {
+			return err
+		}
+		// Builds look for LLVM's other tools in this folder too.
+		if err := linkEntries(dir, mirror); err != nil {
+			return err
+		}
+		if hipccHeeds(mirror) {
+			l.ClangFolder, shimHipcc = mirror, false
+		}
+	}
+	for i, dir := range in.Path {
+		programs := realCompilersIn(dir)
+		if hipcc := filepath.Join(dir, "hipcc"); shimHipcc && IsProgram(hipcc) {
+			programs = append(programs, hipcc)
+		}
+		if len(programs) == 0 || !filepath.IsAbs(dir) {
+			continue
+		}
+		var err error
+		if l.Mirrors[dir], err = in.mirror(i+1, filepath.Clean(dir), programs); err != nil {
+			return err
+		}
+	}
+	return errors.Join(in.write(l.Launcher, job.CommandCompiler, "''"), in.finish(l))
+}
+
+func (in Installer) finish(l layout) error {
+	l.GPUTools = filepath.Join(in.Row, "gpu-tools")
+	err := os.MkdirAll(l.GPUTools, 0o755)
+	names := slices.Clone(gpuTools)
+	for _, dir := range in.Path {
+		for _, program := range programsIn(dir, gpuTools) {
+			names = append(names, filepath.Base(program))
+		}
+	}
+	for _, name := range names {
+		err = errors.Join(err, in.write(filepath.Join(l.GPUTools, name), job.CommandGPUTool, "''", `"$0"`))
+	}
+	return errors.Join(err, writeJSON(filepath.Join(in.Row, layoutFile), l))
+}
+
+// write makes a shim. Its words are shell code for the real program and for the name that it goes by.
+func (in Installer) write(name, command string, words ...string) error {
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", Quote(in.Agent), command, strings.Join(words, " "))
+	return os.WriteFile(name, []byte(script), 0o755)
+}
+
+// A mirror's path is this folder of the row, a number of mirrorDigits, and the path that it mirrors.
+const (
+	mirrorFolder = "/mirror/"
+	mirrorDigits = 4
+)
+
+// mirror makes a folder with shims for some programs of dir. The folders above it hold links to all that
+// lies above dir, for builds that find an installation by the place of its compiler.
+func (in Installer) mirror(number int, dir string, programs []string) (string, error) {
+	prefix := fmt.Sprintf("%s%s%0*d", in.Row, mirrorFolder, mirrorDigits, number)
+	err := os.MkdirAll(prefix+dir, 0o755)
+	for _, program := range programs {
+		err = errors.Join(err, in.write(prefix+program, job.CommandCompiler, Quote(program), Quote(program)))
+	}
+	for above := filepath.Dir(dir); above != "/"; above = filepath.Dir(above) {
+		err = errors.Join(err, linkEntries(above, prefix+above))
+	}
+	return prefix + dir, err
+}
+
+// withoutMirrors turns the paths that a build took from a mirror into the real ones, so that nothing
+// that it makes, such as a RUNPATH, points into the row's folder.
+func withoutMirrors(arg, row string) string {
+	for {
+		before, after, found := strings.Cut(arg, row+mirrorFolder)
+		if !found || len(after) < mirrorDigits {
+			return arg
+		}
+		arg = before + after[mirrorDigits:]
+	}
+}
+
+// linkEntries links to each entry of dir that the mirror does not have yet.
+func linkEntries(dir, mirror string) error {
+	entries, _ := os.ReadDir(dir) // A folder that may not be listed has nothing to offer.
+	for _, entry := range entries {
+		if err := os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(mirror, entry.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func programsIn(dir string, kinds ...[]string) []string {
+	entries, _ := os.ReadDir(dir) // PATH often names folders that do not exist.
+	var programs []string
+	for _, entry := range entries {
+		if file := filepath.Join(dir, entry.Name()); kindOf(file, kinds...) != "" && !strings.HasSuffix(file, realSuffix) && IsProgram(file) {
+			programs = append(programs, file)
+		}
+	}
+	return programs
+}
+
+func realCompilersIn(dir string) []string {
+	return slices.DeleteFunc(programsIn(dir, compilers, linkers), func(program string) bool { return !isRealCompiler(program) })
+}
+
+// isRealCompiler is false for a wrapper, such as a script or ccache. That calls the next compiler on
+// PATH, which has a shim of its own. AMD's amdclang++ is a link to amdllvm.
+func isRealCompiler(program string) bool {
+	file, err := filepath.EvalSymlinks(program)
+	return err == nil && kindOf(file, compilers, linkers, []string{"amdllvm"}) != "" && isELF(file)
+}
+
+func isELF(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var magic [4]byte
+	_, err = io.ReadFull(file, magic[:])
+	return err == nil && string(magic[:]) == "\x7fELF"
+}

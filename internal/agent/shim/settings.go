@@ -1,0 +1,130 @@
+// Package shim stands in front of a row's compilers, linkers and GPU tools. A shim is a short
+// script that calls the agent, which then runs the real program with the same arguments, records how
+// that went, and otherwise stays invisible.
+package shim
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cache"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+)
+
+const (
+	// JobVariable holds the job's scratch folder, and so marks each of its processes.
+	JobVariable = "GFXMATRIX_JOB"
+	// nestedVariable is set for a compiler that a shim runs, so that what it calls in turn is left alone.
+	nestedVariable = "GFXMATRIX_NESTED"
+
+	settingsFile = "settings.json"
+	layoutFile   = "shims.json"
+)
+
+// Settings tell the shims of the step that is running.
+type Settings struct {
+	job.Cell
+	// SimulateGPU has the tools that list GPUs answer with the cell's targets.
+	SimulateGPU bool
+	// Cache has no Dir where there is no compiler cache.
+	Cache cache.Settings
+	// Row is the row's folder, and Crashes the one for what reproducers need.
+	Row, Crashes string
+}
+
+// layout says where a row's shims are. In a container, where they take the place of the real programs,
+// only GPUTools is set.
+type layout struct {
+	// GPUTools is a folder with a shim for each tool that lists GPUs.
+	GPUTools string
+	// Mirrors maps a folder on PATH to the one with the shims of its compilers.
+	Mirrors map[string]string
+	// ClangFolder is what leads hipcc to a shim; empty if hipcc does not heed HIP_CLANG_PATH.
+	ClangFolder string
+	// Launcher is the shim for a compiler that CMake calls by its full path.
+	Launcher string
+}
+
+// Activate has the shims work by these settings, and changes env so that a step reaches them. It leaves
+// the variables in userEnv as they are, but for adding to PATH.
+func Activate(settings Settings, scratch string, env, userEnv map[string]string) error {
+	l, err := readJSON[layout](filepath.Join(settings.Row, layoutFile))
+	if err != nil {
+		return err
+	}
+	set := func(name, value string) {
+		if _, own := userEnv[name]; !own && value != "" {
+			env[name] = value
+		}
+	}
+	var path []string
+	for _, dir := range filepath.SplitList(env["PATH"]) {
+		if mirror, found := l.Mirrors[dir]; found {
+			path = append(path, mirror)
+		}
+		path = append(path, dir)
+	}
+	installed := l.Launcher != ""
+	if installed {
+		set("HIP_CLANG_PATH", l.ClangFolder)
+		for _, language := range []string{"C", "CXX", "HIP"} {
+			name := "CMAKE_" + language + "_COMPILER_LAUNCHER"
+			set(name, cmp.Or(env[name], l.Launcher))
+		}
+	}
+	switch {
+	case !settings.SimulateGPU:
+	case installed:
+		// The real tools cannot be replaced here, so each way of finding one leads to ours: PATH, clang's
+		// own search, CMake's find_program, and the enumerator's file of targets.
+		path = slices.Insert(path, 0, l.GPUTools)
+		for _, name := range []string{"COMPILER_PATH", "CMAKE_PROGRAM_PATH"} {
+			set(name, strings.TrimSuffix(l.GPUTools+":"+env[name], ":"))
+		}
+		targets := filepath.Join(scratch, "targets")
+		set("ROCM_TARGET_LST", targets)
+		err = os.WriteFile(targets, []byte(targetLines(settings.Targets)), 0o644)
+	default:
+		path = append(path, l.GPUTools)
+	}
+	env["PATH"] = strings.Join(path, ":")
+	return errors.Join(err, writeJSON(filepath.Join(scratch, settingsFile), settings))
+}
+
+// load returns the running step's settings and the job's scratch folder. Outside a cell there are none.
+func load() (settings Settings, scratch string, inCell bool) {
+	scratch = cmp.Or(os.Getenv(JobVariable), job.ContainerScratch)
+	settings, err := readJSON[Settings](filepath.Join(scratch, settingsFile))
+	return settings, scratch, err == nil
+}
+
+func readJSON[T any](name string) (value T, err error) {
+	content, err := os.ReadFile(name)
+	if err == nil {
+		err = json.Unmarshal(content, &value)
+	}
+	return value, err
+}
+
+func writeJSON[T any](name string, value T) error {
+	content, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, content, 0o644)
+}
+
+// Quote makes a text one word of shell code.
+func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// IsProgram reports whether there is an executable file at a path.
+func IsProgram(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&fs.FileMode(0o111) != 0
+}

@@ -1,0 +1,75 @@
+// Package advice says what to write when a build fails for how it was set up: HIP is off, g++ was
+// given HIP code, the target or a program's path is hard-coded, or the build runs what it built.
+package advice
+
+import (
+	"os"
+	"path"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/cmake"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+)
+
+// Input is a failure of a cell's build step, with what is known of that build.
+type Input struct {
+	// Source is the project's folder on this machine, and Workdir is relative to it.
+	Source, Workdir string
+	// Build is the cell's build command. DefaultBuild says that gfxmatrix chose it.
+	Build        string
+	DefaultBuild bool
+	// Target is the cell's.
+	Target   string
+	Compiles job.Compiles
+	// Found holds the targets of the device code that the build left.
+	Found   []string
+	Failure results.Failure
+	// Command is the compiler command that the failure is of, or nil.
+	Command *job.Command
+	// Log is the build's output, or its end.
+	Log string
+}
+
+type adviser struct {
+	Input
+	files *tree.Tree
+}
+
+// For returns a hint to put in place of the failure's own, or nothing. With it may come the place
+// to change, relative to Source. It reads the project, and is safe for concurrent use.
+func For(in Input) (hint string, location *results.Location) {
+	root, err := os.OpenRoot(in.Source)
+	if err != nil {
+		return "", nil
+	}
+	defer root.Close()
+	in.Workdir = path.Clean(in.Workdir)
+	a := adviser{in, tree.New(root.FS())}
+	switch cause := in.Failure.Cause; {
+	case cause == results.WrongTarget && len(in.Found) == 0:
+		return a.noDeviceCode(), nil
+	case cause == results.WrongTarget:
+		return a.hardCodedTarget(in.Found)
+	case cause == results.UnsupportedTarget && in.Command != nil:
+		return a.hardCodedTarget(targetsOf(in.Command))
+	case cause.Status() != results.Fail:
+		return "", nil
+	}
+	if hint := a.hostCompiler(); hint != "" {
+		return hint, nil
+	}
+	if hint, at := a.absentProgram(); hint != "" {
+		return hint, at
+	}
+	return a.runsWhatItBuilt()
+}
+
+// isCMake reports whether the build configures a CMake project.
+func (a adviser) isCMake() bool {
+	return callsCMake.MatchString(a.Build) && a.files.HasFile(path.Join(a.Workdir, cmake.ListsFile))
+}
+
+func locationOf(at tree.Place) *results.Location {
+	return &results.Location{File: at.File, Line: at.Line}
+}

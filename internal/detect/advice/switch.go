@@ -1,0 +1,115 @@
+package advice
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/cmake"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/makefile"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/recipe"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+)
+
+// maxSwitches is how many options a hint names.
+const maxSwitches = 4
+
+const noKernel = "No file of the project has a kernel. If it only calls ROCm's libraries, or compiles its kernels at run time, set verify: if-built."
+
+var (
+	callsCMake = regexp.MustCompile(`\bcmake\b`)
+	hostName   = regexp.MustCompile(`(^|-)(gcc|g\+\+|cc|c\+\+)(-\d+)?$`)
+	// hipRefused matches what GCC, or a clang that is not compiling HIP, says about HIP's code and flags.
+	hipRefused = regexp.MustCompile(`define exactly one of __HIP_PLATFORM|language hip not recognized|` +
+		`unrecognized command.line option .{1,3}(--offload-arch|--amdgpu-target|--hip-link|-fgpu-rdc|--rocm-path)|` +
+		`\b(__global__|__device__|__shared__|threadIdx|blockIdx|blockDim|hipLaunchKernelGGL)\b.{1,3} (does not name a type|was not declared)|` +
+		`(unknown type name|undeclared identifier) .(__global__|__device__|threadIdx|blockIdx|blockDim)\b|` +
+		`\.hip: file (format )?not recognized|\.hip: linker input file unused|\.hip:\d*:? ?file format not recognized`)
+)
+
+// noDeviceCode advises verify: if-built only to a project in which no kernel can be found.
+func (a adviser) noDeviceCode() string {
+	source := a.files.DeviceSource(a.Workdir)
+	if source == "" {
+		source = a.files.DeviceSource(".")
+	}
+	switch {
+	case a.Compiles.HIP > 0 && source != "":
+		return fmt.Sprintf("The build compiled %s but left no device code in the project's folder, though %s has kernels. "+
+			"Build that file, and keep what is built inside the folder.", words.Count(a.Compiles.HIP, "HIP source"), source)
+	case a.Compiles.HIP > 0:
+		return noKernel
+	case source == "":
+		return strings.TrimSpace(noKernel + " " + a.switches())
+	}
+	hint := fmt.Sprintf("The build compiled no HIP code, though %s has kernels. ", source)
+	remedy := a.switches()
+	if folders := recipe.NewReader(a.files).OtherFolders(a.Workdir); len(folders) > 0 {
+		remedy += " Set workdir to build HIP in another folder: " + words.List(folders, maxSwitches) + "."
+	}
+	switch {
+	case remedy != "":
+		return hint + strings.TrimSpace(remedy)
+	case a.Compiles.Host == 0:
+		return hint + "Set build to the command that compiles it, and keep the results of an earlier build out of the source with ignore."
+	default:
+		return hint + "Set workdir to the folder of its build, or build to the command that compiles it."
+	}
+}
+
+// switches names the options that look as if they turned HIP on, less those that the build has already.
+func (a adviser) switches() string {
+	reader := recipe.NewReader(a.files)
+	found, where := reader.OtherSwitches(a.Workdir), "build"
+	switch {
+	case a.isCMake() && a.DefaultBuild:
+		found, where = reader.CMakeSwitches(a.Workdir), "cmake-args"
+	case a.isCMake() || len(found) == 0 && a.files.First(a.Workdir, makefile.Names...) == "" && a.files.HasFile(path.Join(a.Workdir, cmake.ListsFile)):
+		found = reader.CMakeSwitches(a.Workdir)
+	default:
+		found = append(found, reader.MakeSwitches(a.Workdir)...)
+	}
+	given := strings.Fields(a.Build)
+	found = slices.DeleteFunc(found, func(s string) bool { return slices.Contains(given, strings.Fields(s)[0]) })
+	switch len(found) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("This looks like the switch; add it to %s: %s.", where, found[0])
+	default:
+		return fmt.Sprintf("These look like the switch; add the right one to %s: %s.", where, strings.Join(found[:min(len(found), maxSwitches)], ", "))
+	}
+}
+
+// hostCompiler explains the failure of a compiler that was given HIP code as plain C++.
+func (a adviser) hostCompiler() string {
+	compiler, output, source := "A compiler that does not know HIP", a.Failure.Evidence+"\n"+a.Failure.Excerpt, "HIP code"
+	if c := a.Command; c != nil && len(c.Args) > 0 {
+		if compiler, output = path.Base(c.Args[0]), c.Output; !hostName.MatchString(compiler) && len(targetsOf(c)) > 0 {
+			return ""
+		}
+		if c.Source != "" {
+			source += " (" + path.Base(c.Source) + ")"
+		}
+		if hostName.MatchString(compiler) {
+			compiler = "g++"
+		}
+	}
+	headerMissing := compiler == "g++" && strings.Contains(output, "hip/hip_runtime.h: No such file")
+	if !hipRefused.MatchString(output) && !headerMissing {
+		return ""
+	}
+	hint := compiler + " was given " + source + ". "
+	switch {
+	case a.isCMake() && a.DefaultBuild && !strings.Contains(a.Build, "CMAKE_CXX_COMPILER"):
+		return hint + "Set cmake-args: [-DCMAKE_CXX_COMPILER=hipcc], or give such files the property LANGUAGE HIP."
+	case a.isCMake():
+		return hint + "CMake needs -DCMAKE_CXX_COMPILER=hipcc, or the property LANGUAGE HIP on such files."
+	}
+	if name, at := a.compilerVariable(); name != "" {
+		return hint + fmt.Sprintf("%s sets %s; set build: %s %[2]s=hipcc", at, name, a.makeLine())
+	}
+	return hint + "Have hipcc compile it, as with CXX=hipcc."
+}

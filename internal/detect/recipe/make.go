@@ -1,0 +1,190 @@
+package recipe
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/makefile"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+)
+
+const makeBuild = `make -j"$JOBS" ${KEEP_GOING:+-k}`
+
+// targetFlags matches flags that name targets, and nothing else.
+var targetFlags = regexp.MustCompile(`^(--(offload-arch|amdgpu-target)=gfx\S+\s*)+$`)
+
+// makeTrial is what make would do with some arguments.
+type makeTrial struct {
+	*makefile.Trace
+	project *makefile.Project
+	call    makefile.Call
+	// added are the arguments that gfxmatrix adds, and reasons say why.
+	added   []Argument
+	reasons []string
+}
+
+// with is the trial with further arguments. trial stands for them here, and args in the real build.
+func (t makeTrial) with(trial []string, reason string, args ...Argument) makeTrial {
+	t.call.Variables, t.call.Goals = maps.Clone(t.call.Variables), slices.Clone(t.call.Goals)
+	t.call.Parse(trial)
+	t.added, t.reasons = slices.Concat(t.added, args), append(slices.Clip(t.reasons), reason)
+	t.Trace = t.project.Make(t.call)
+	return t
+}
+
+func (t makeTrial) withValue(v *makefile.Variable, trialValue, value, does string) makeTrial {
+	arg := Argument{v.Name + "=" + value, value != trialValue}
+	return t.with([]string{v.Name + "=" + trialValue}, because(arg, does, v.At), arg)
+}
+
+// open returns the variables that neither the user nor an earlier choice has set.
+func (t makeTrial) open() []*makefile.Variable {
+	return slices.DeleteFunc(slices.Clone(t.Variables), func(v *makefile.Variable) bool {
+		_, given := t.call.Variables[v.Name]
+		_, inEnv := t.call.Env[v.Name]
+		return given || inEnv && !v.Assigned
+	})
+}
+
+func (t makeTrial) evidence() evidence {
+	found := none
+	for _, c := range t.Commands {
+		switch hip := c.CompilesHIP(); {
+		case hip && !strings.Contains(c.Words[0], makefile.Unknown):
+			return certain
+		case hip:
+			found = likely
+		case len(c.Targets()) > 0 || slices.Contains(c.Words, "-fopenmp-targets=amdgcn-amd-amdhsa"):
+			found = max(found, mentioned)
+		}
+	}
+	return found
+}
+
+func (t makeTrial) opaque() bool {
+	return t.Incomplete || slices.ContainsFunc(t.Commands, makefile.Command.MayHideABuild)
+}
+
+func (r *Reader) startMake(dir string, request Request) makeTrial {
+	call := makefile.Call{Dir: dir, Variables: map[string]string{}, Env: request.environment()}
+	return makeTrial{Trace: r.make.Make(call), project: r.make, call: call}
+}
+
+// hipMakefiles returns the files in dir with names such as Makefile.hip.
+func (r *Reader) hipMakefiles(dir string) []string {
+	var names []string
+	for _, e := range r.files.List(dir) {
+		if name := e.Name(); tree.NamesHIP(name) && tree.HasWord(name, "makefile", "gnumakefile") && !tree.HasWord(name, "am", "in") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (r *Reader) readMake(dir string, request Request) []Recipe {
+	hasMakefile := r.files.First(dir, makefile.Names...) != ""
+	if !hasMakefile && len(r.hipMakefiles(dir)) == 0 {
+		return nil
+	}
+	start := r.startMake(dir, request)
+	var trials []makeTrial
+	if start.evidence() == none && (!request.MayLackDeviceCode || !hasMakefile) {
+		trials = r.makeSwitches(start)
+	}
+	if len(trials) == 0 && hasMakefile {
+		trials = []makeTrial{start}
+	}
+	var recipes []Recipe
+	for _, t := range trials {
+		t = t.withROCm().withTarget()
+		recipes = append(recipes, Recipe{
+			Build: command(makeBuild, t.added...), Reasons: t.reasons, hip: t.evidence(), opaque: t.opaque(),
+		})
+	}
+	return recipes
+}
+
+// strayCompilers counts the HIP compiles whose compiler has a fixed path outside the row's ROCm.
+func (t makeTrial) strayCompilers() int {
+	count := 0
+	for _, c := range t.Commands {
+		program := c.Words[0]
+		if c.CompilesHIP() && path.IsAbs(program) && !strings.HasPrefix(program, makefile.ROCmRoot) && !strings.Contains(program, makefile.Unknown) {
+			count++
+		}
+	}
+	return count
+}
+
+// withROCm sets the variables through which the Makefile calls a compiler in a fixed place.
+func (t makeTrial) withROCm() makeTrial {
+	for _, v := range t.open() {
+		stray := t.strayCompilers()
+		if stray == 0 {
+			break
+		}
+		m := usualROCm.FindStringSubmatch(v.Default)
+		within, value := "", "$ROCM_PATH"
+		switch program := path.Base(v.Default); {
+		case strings.ContainsAny(v.Default, " \t") && m == nil:
+			continue
+		case program == "hipcc" && (m != nil || path.IsAbs(v.Default)):
+			within, value = "/bin/hipcc", rocmCXX
+		case m != nil && strings.HasSuffix(program, "clang++"):
+			within, value = "/bin/clang++", rocmClang
+		case m != nil:
+			within = strings.TrimSuffix(m[1], "/")
+			value += within
+		case v.Default != "" || !tree.NamesHIP(v.Name) || !tree.HasWord(v.Name, placeWords...):
+			continue
+		}
+		if other := t.withValue(v, makefile.ROCmRoot+within, value, findsROCm); other.strayCompilers() < stray && other.evidence() >= t.evidence() {
+			t = other
+		}
+	}
+	return t
+}
+
+// targets returns those that the commands name, less the cell's and any that a program finds out.
+func (t makeTrial) targets() []string {
+	var targets []string
+	for _, c := range t.Commands {
+		for _, target := range c.Targets() {
+			if target != cellTarget && target != "native" && (!strings.Contains(target, makefile.Unknown) || targetName.MatchString(target)) {
+				targets = append(targets, strings.ReplaceAll(target, makefile.Unknown, ""))
+			}
+		}
+	}
+	return targets
+}
+
+// withTarget overrides the variable that holds the Makefile's own target. A Makefile that names none
+// is left alone, since hipcc then takes the cell's.
+func (t makeTrial) withTarget() makeTrial {
+	if len(t.targets()) == 0 && len(t.Errors) == 0 || t.evidence() == none {
+		return t
+	}
+	for _, v := range t.open() {
+		if value, inEnv := t.call.Env[v.Name]; inEnv && value != cellTarget {
+			continue
+		}
+		trial, value := trialTarget, "$GFX"
+		switch {
+		case targetFlags.MatchString(v.Default) && !v.Appended:
+			trial, value = "--offload-arch="+trial, "--offload-arch="+value
+		case !targetList.MatchString(v.Default) && !isTargetOption(v.Name):
+			continue
+		}
+		other := t.withValue(v, trial, value, takesTarget)
+		if slices.Contains(other.targets(), "gfx"+trialTarget) {
+			other = t.withValue(v, trialTarget[len("gfx"):], "${GFX#gfx}", takesTarget)
+		}
+		if slices.ContainsFunc(other.targets(), func(target string) bool { return strings.HasPrefix(target, trialTarget) }) {
+			return other
+		}
+	}
+	return t
+}

@@ -1,0 +1,240 @@
+// Package tools finds the programs that a configuration's steps call and that an image may lack.
+package tools
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+)
+
+// maxScript bounds the shell code that is parsed, since the parser recurses as deep as the code nests.
+const maxScript = 100_000
+
+var (
+	// toolOf maps a command to the tool that provides it.
+	toolOf = map[string]string{
+		"cmake": "cmake", "ctest": "cmake", "cpack": "cmake", "ninja": "ninja", "make": "make", "gmake": "make", "git": "git",
+		"meson": "meson", "autoreconf": "autoconf", "autoconf": "autoconf", "automake": "automake",
+	}
+	// A wrapper runs the command that follows its own options, numbers and variables.
+	wrappers     = []string{"command", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout", "xargs"}
+	wrapperWord  = regexp.MustCompile(`^(-|[0-9]|\w+=|\$)`)
+	interpreters = []string{"bash", "sh", "source", ".", "python", "python3"}
+	// In Python, a command is a text that starts with its name.
+	pythonCommand  = regexp.MustCompile(`[(\[]\s*f?["'](?:cmake|ctest|ninja|make|git)["' ][^)\]]*`)
+	pythonWord     = regexp.MustCompile(`[^\s"',(\[]+`)
+	fetchesWithGit = regexp.MustCompile(`(?m)^[^#\n]*GIT_REPOSITORY`)
+	notConfigure   = []string{"--build", "--install", "--version", "-E", "-P"}
+)
+
+// toolSearch finds the commands that steps run, and those of the scripts that they name.
+type toolSearch struct {
+	project *tree.Tree
+	needed  map[string]bool
+	// configures says that CMake picks its generator, and ninjaByDefault that the environment does.
+	configures, ninjaByDefault bool
+}
+
+// scope is where shell code runs.
+type scope struct {
+	// start is the step's folder, and dir the one after the last cd.
+	start, dir string
+	inScript   bool
+}
+
+// Steps is the shell code of a configuration.
+type Steps struct {
+	// Setup starts in the project's folder, and InWorkdir in Workdir.
+	Setup     string
+	InWorkdir []string
+	Workdir   string
+	// Generators holds each row's CMAKE_GENERATOR, which may be empty.
+	Generators []string
+	KeepGit    bool
+}
+
+// Needed returns the tools that the steps call, sorted.
+func Needed(project *tree.Tree, steps Steps) []string {
+	s := toolSearch{project: project, needed: map[string]bool{"git": steps.KeepGit}}
+	s.shell(steps.Setup, scope{start: ".", dir: "."})
+	for _, code := range steps.InWorkdir {
+		s.shell(code, scope{start: steps.Workdir, dir: steps.Workdir})
+	}
+	if s.configures {
+		for _, generator := range steps.Generators {
+			s.generator(s.ninjaByDefault || strings.HasPrefix(generator, "Ninja"))
+		}
+	}
+	if s.needed["cmake"] && fetchesWithGit.MatchString(project.Read(path.Join(steps.Workdir, "CMakeLists.txt"))) {
+		s.needed["git"] = true
+	}
+	maps.DeleteFunc(s.needed, func(_ string, needed bool) bool { return !needed })
+	return slices.Sorted(maps.Keys(s.needed))
+}
+
+func (s *toolSearch) generator(ninja bool) {
+	if ninja {
+		s.needed["ninja"] = true
+	} else {
+		s.needed["make"] = true
+	}
+}
+
+// shell reads as far as the code parses: a mistake in it is for the step to report.
+func (s *toolSearch) shell(code string, in scope) {
+	_ = syntax.NewParser().Stmts(strings.NewReader(code), func(statement *syntax.Stmt) bool {
+		syntax.Walk(statement, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Assign:
+				if n.Name != nil && n.Value != nil {
+					s.assignment(n.Name.Value, literal(n.Value.Parts))
+				}
+			case *syntax.CallExpr:
+				var words []string
+				for _, word := range n.Args {
+					words = append(words, literal(word.Parts))
+				}
+				s.command(words, &in)
+			}
+			return true
+		})
+		return true
+	})
+}
+
+// literal is a word without its quotes. A variable gives its default, and what cannot be known a $.
+func literal(parts []syntax.WordPart) string {
+	var word strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			word.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			word.WriteString(literal(part.Parts))
+		case *syntax.ParamExp:
+			if part.Exp != nil && part.Exp.Word != nil {
+				word.WriteString(literal(part.Exp.Word.Parts))
+			} else {
+				word.WriteString("$")
+			}
+		default:
+			word.WriteString("$")
+		}
+	}
+	return word.String()
+}
+
+// assignment takes CMAKE=cmake for a call that comes later.
+func (s *toolSearch) assignment(name, value string) {
+	if name == "CMAKE_GENERATOR" {
+		s.ninjaByDefault = strings.HasPrefix(value, "Ninja")
+	} else if toolOf[value] != "" && strings.Contains(strings.ToLower(name), value) {
+		s.command([]string{value}, &scope{})
+	}
+}
+
+func (s *toolSearch) command(words []string, in *scope) {
+	for len(words) > 0 && slices.Contains(wrappers, words[0]) {
+		if words[0] == "command" && slices.Contains(words, "-v") {
+			return
+		}
+		for words = words[1:]; len(words) > 0 && wrapperWord.MatchString(words[0]); words = words[1:] {
+			if name, value, ok := strings.Cut(words[0], "="); ok {
+				s.assignment(name, value)
+			}
+		}
+	}
+	if len(words) == 0 {
+		return
+	}
+	name, args := strings.TrimPrefix(words[0], "/usr/bin/"), words[1:]
+	if tool := toolOf[name]; tool != "" {
+		s.needed[tool] = true
+	}
+	switch {
+	case name == "cmake":
+		s.cmake(args, *in)
+	case name == "meson":
+		s.needed["ninja"] = true
+	case name == "autoreconf":
+		s.needed["automake"] = true
+	case name == "cd" && len(args) > 0:
+		in.dir = path.Join(in.dir, args[0])
+	case slices.Contains(args, "install") && slices.ContainsFunc(args, isGitRequirement):
+		s.needed["git"] = true
+	case slices.Contains(interpreters, strings.TrimPrefix(name, "/bin/")):
+		s.interpreter(args, *in)
+	case strings.Contains(name, "/"):
+		s.script(name, *in)
+	}
+}
+
+func isGitRequirement(word string) bool { return strings.Contains(word, "git+") }
+
+func (s *toolSearch) cmake(args []string, in scope) {
+	if slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(notConfigure, arg) }) {
+		return
+	}
+	for i, arg := range args {
+		generator, chooses := strings.CutPrefix(arg, "-G")
+		if !chooses {
+			generator, chooses = strings.CutPrefix(arg, "-DCMAKE_GENERATOR=")
+		}
+		if generator == "" && i+1 < len(args) {
+			generator = args[i+1]
+		}
+		switch {
+		case chooses && strings.HasPrefix(generator, "$"):
+			s.needed["ninja"], s.needed["make"] = true, true
+			return
+		case chooses:
+			s.generator(strings.Contains(generator, "Ninja"))
+			return
+		case strings.HasPrefix(arg, "--preset") && strings.Contains(s.project.Read(path.Join(in.dir, "CMakePresets.json")), `"Ninja`):
+			s.ninjaByDefault = true
+		}
+	}
+	s.configures = true
+}
+
+func (s *toolSearch) interpreter(args []string, in scope) {
+	for i, arg := range args {
+		switch {
+		case strings.HasPrefix(arg, "-") || arg == "pipefail":
+		case i > 0 && strings.HasPrefix(args[i-1], "-") && strings.HasSuffix(args[i-1], "c"):
+			s.shell(arg, in)
+			return
+		default:
+			s.script(arg, in)
+			return
+		}
+	}
+}
+
+// script reads a file of the project that a step runs, but not those that the file runs in turn.
+func (s *toolSearch) script(name string, in scope) {
+	if in.inScript {
+		return
+	}
+	in.inScript = true
+	code := s.project.Read(path.Join(in.dir, name))
+	if code == "" {
+		code = s.project.Read(path.Join(in.start, name))
+	}
+	code = code[:min(len(code), maxScript)]
+	if shebang, _, _ := strings.Cut(code, "\n"); path.Ext(name) != ".py" && !strings.Contains(shebang, "python") {
+		s.shell(code, in)
+		return
+	}
+	for _, call := range pythonCommand.FindAllString(code, -1) {
+		s.command(slices.DeleteFunc(pythonWord.FindAllString(call, -1), func(word string) bool { return word == "f" }), &in)
+	}
+}

@@ -1,0 +1,186 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
+)
+
+// Load reads file (a path on disk; "" means gfxmatrix.yaml or gfxmatrix.yml in dir, or none) and
+// plans the project in dir. It needs neither a toolchain nor the values of secrets. An error names
+// the file and line, or the flag, that is at fault.
+func Load(dir, file string, s Selection) (*Plan, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the project's folder: %w", err)
+	}
+	defer root.Close()
+	c, err := config.Read(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	grid, err := cells.Expand(c, config.Folder{Root: root}, cells.Selection{ROCm: s.ROCm, GFX: s.GFX, Cells: s.Cells, Tier: s.Tier})
+	if err != nil {
+		return nil, err
+	}
+	p, err := withOptions(c, config.Folder{Root: root})
+	if err != nil {
+		return nil, err
+	}
+	rows := cells.Rows(grid.Cells)
+	p.setGrid(grid, rows)
+	p.Notes = notes(c, rows)
+	if err := p.setBuild(c, root, rows); err != nil {
+		return nil, err
+	}
+	if p.Digest, err = p.digest(); err != nil {
+		return nil, err
+	}
+	if p.Shard, err = cells.ParseShard(s.Shard); err != nil {
+		return nil, err
+	} else if p.Shard != nil {
+		p.keepOnly(cells.InShard(grid.Cells, *p.Shard))
+	}
+	return p, p.locateInstallations(dir)
+}
+
+// LoadRules reads only the rules for logs, so it needs no project that builds. It finds the
+// configuration as Load does.
+func LoadRules(dir, file string) ([]Rule, error) {
+	c, err := config.Read(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	return logRules(c)
+}
+
+// withOptions makes a plan of the keys that hold for every cell.
+func withOptions(c *config.File, project config.Folder) (*Plan, error) {
+	verify, err := c.Verify.OneOf("verify", config.VerifyWords)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := c.Paths(project)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{
+		CACerts:        paths.CACerts,
+		Setup:          string(c.Setup),
+		SetupFiles:     paths.SetupFiles,
+		Workdir:        paths.Workdir,
+		Ignore:         paths.Ignore,
+		KeepGit:        bool(c.KeepGit),
+		Test:           string(c.Test),
+		GPUTest:        string(c.GPUTest),
+		DefaultBuild:   c.Build == "",
+		Artifacts:      paths.Artifacts,
+		Verify:         Verify(verify),
+		Jobs:           c.Jobs.Value,
+		Timeout:        time.Duration(c.Timeout),
+		Attempts:       c.Retry.Attempts.Value,
+		RetryDelay:     time.Duration(c.Retry.Delay),
+		CompilerCache:  bool(c.CompilerCache),
+		Fuse:           bool(c.Fuse),
+		InstallMissing: bool(c.InstallMissing),
+		Investigate:    time.Duration(c.Investigate),
+	}
+	if p.Packages, err = c.PackageNames(); err != nil {
+		return nil, err
+	}
+	if p.Secrets, err = c.SecretNames(); err != nil {
+		return nil, err
+	}
+	p.Rules, err = logRules(c)
+	return p, err
+}
+
+func logRules(c *config.File) ([]Rule, error) {
+	if err := c.Rules.AtMost(config.MaxRules, "rules"); err != nil {
+		return nil, err
+	}
+	var rules []Rule
+	for _, rule := range c.Rules.Items {
+		pattern, cause, err := rule.Compile()
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, Rule{Pattern: pattern, Cause: cause, Reason: strings.TrimSpace(rule.Reason.Value)})
+	}
+	return rules, nil
+}
+
+func (p *Plan) setGrid(grid *cells.Grid, rows []*cells.Row) {
+	p.Axes = grid.Axes
+	for _, r := range rows {
+		p.Rows = append(p.Rows, Row{
+			Name: r.Name, Version: r.Version, Release: r.Release, Env: r.Env,
+			Installed: r.Installed, Path: r.Path,
+			Dockerfile: r.Dockerfile, Context: r.Context, Args: r.Args,
+			Image: r.Image, Apt: r.Apt, AptMirror: r.AptMirror,
+		})
+	}
+	for i, c := range grid.Cells {
+		p.Cells = append(p.Cells, Cell{ID: c.ID, ROCm: c.Row.Name, GFX: c.GFX, Axes: c.Axes, Index: i})
+	}
+	for _, k := range grid.Known {
+		p.Known = append(p.Known, Known{
+			Entry: k.Entry, Reason: k.Reason, Cells: k.Cells, Cause: k.Cause, Match: k.Match, undecided: k.Undecided,
+		})
+	}
+}
+
+// keepOnly drops all other cells, and the rows that are left without one.
+func (p *Plan) keepOnly(kept []*cells.Cell) {
+	ids, rows := map[string]bool{}, map[string]bool{}
+	for _, c := range kept {
+		ids[c.ID], rows[c.Row.Name] = true, true
+	}
+	p.Cells = slices.DeleteFunc(p.Cells, func(c Cell) bool { return !ids[c.ID] })
+	p.Rows = slices.DeleteFunc(p.Rows, func(r Row) bool { return !rows[r.Name] })
+}
+
+// digest leaves out what only bears on speed, what describes the machine, and line numbers.
+func (p *Plan) digest() (string, error) {
+	same := *p
+	same.Jobs, same.CompilerCache, same.Tools = 0, false, nil
+	same.Investigate, same.BuildReasons, same.Notes = 0, nil, nil
+	same.CACerts = slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
+	same.Known = nil
+	hash := sha256.New()
+	encoder := json.NewEncoder(hash)
+	err := encoder.Encode(same)
+	// One at a time, since each may list every cell.
+	for _, k := range p.Known {
+		k.Entry = ""
+		err = errors.Join(err, encoder.Encode(k))
+	}
+	if err != nil {
+		return "", fmt.Errorf("digest the plan: %w", err)
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+// locateInstallations makes the rows' paths absolute, since steps run in a copy of the project.
+func (p *Plan) locateInstallations(dir string) error {
+	for i, r := range p.Rows {
+		if r.Path != "" && !filepath.IsAbs(r.Path) {
+			path, err := filepath.Abs(filepath.Join(dir, r.Path))
+			if err != nil {
+				return fmt.Errorf("path of row %q: %w", r.Name, err)
+			}
+			p.Rows[i].Path = path
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
+)
+
+// onlyFromTheRock are the releases that AMD published as wheels and archives, with neither an image
+// nor a folder in its apt repository.
+var onlyFromTheRock = regexp.MustCompile(`^7\.(9|1[0-3])\.`)
+
+// notes tells of keys that do nothing, and of rows that cannot be had.
+func notes(c *config.File, rows []*cells.Row) []string {
+	all := slices.Clone(c.Notes)
+	note := func(at config.Place, format string, args ...any) {
+		all = append(all, at.Errorf(format, args...).Error())
+	}
+	notRelease := func(r *cells.Row) bool { return !r.Release }
+	installed := func(r *cells.Row) bool { return r.Installed }
+	// unused notes a key that is set, for the rows that ignore it.
+	unused := func(key string, at config.Place, ignores func(*cells.Row) bool, reason string) {
+		var names []string
+		for _, r := range rows {
+			if ignores(r) {
+				names = append(names, r.Name)
+			}
+		}
+		if at.Line > 0 && len(names) > 0 {
+			note(at, "%s does nothing for %s: %s", key, strings.Join(names, ", "), reason)
+		}
+	}
+	if strings.EqualFold(c.Variant.Value, "complete") {
+		unused("variant", c.Variant.At, notRelease, "it only chooses among AMD's images of a release")
+	}
+	// A file may well mix releases with other rows, so these are worth a note only where no row uses them.
+	if !slices.ContainsFunc(rows, func(r *cells.Row) bool { return r.Release }) {
+		unused("image", c.Image.At, notRelease, "it is the repository for releases; a row of its own is {name: NAME, image: IMAGE} in rocm")
+	}
+	if !slices.ContainsFunc(rows, func(r *cells.Row) bool { return !r.Installed }) {
+		unused("apt-mirror", c.AptMirror.At, installed, "nothing is installed on this machine")
+	}
+	if c.Build != "" {
+		const reason = "cmake-args does nothing, since build is set; add the arguments to its cmake command"
+		if len(c.CMakeArgs.Items) > 0 {
+			note(c.CMakeArgs.At, reason)
+		}
+		for _, r := range rows {
+			if len(r.CMakeArgs.Items) > 0 {
+				note(r.CMakeArgs.At, reason)
+			}
+		}
+	}
+	if len(c.SetupFiles.Items) > 0 && c.Setup == "" {
+		note(c.SetupFiles.At, "setup-files does nothing, since there is no setup")
+	}
+	for _, r := range rows {
+		if r.Release && r.AptMirror == "" && onlyFromTheRock.MatchString(r.Version) {
+			all = append(all, fmt.Sprintf("ROCm %s is a preview from TheRock, with no image and no folder in AMD's apt repository, "+
+				"so its row cannot be installed; use 7.14 or later, or give the row an image, a dockerfile or a path", r.Name))
+		}
+	}
+	return all
+}

@@ -1,0 +1,160 @@
+// Package plan turns gfxmatrix.yaml and a selection into rows and cells. It runs nothing.
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/images"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+)
+
+// Selection narrows or replaces what the configuration asks for. The zero value selects all of it.
+type Selection struct {
+	// ROCm and GFX replace that axis. An element may hold several values, as people type lists.
+	ROCm, GFX []string
+	// Cells keeps only the cells with these ids.
+	Cells []string
+	// Shard is "I/N", or empty for the whole plan.
+	Shard string
+	// Tier keeps only the cells of that entry of tiers. Empty stands for every cell.
+	Tier string
+}
+
+// Plan is all that a run needs to know. Paths are relative to the project's folder, with slashes.
+type Plan struct {
+	// Rows holds only those that have a cell.
+	Rows  []Row
+	Cells []Cell
+	// Axes names the axes besides rocm and gfx, in the order of the configuration.
+	Axes []string
+	// Digest is the same for all shards of one configuration and selection, on every machine.
+	Digest string
+	Shard  *results.Shard
+	Known  []Known
+	Rules  []Rule
+
+	CACerts  []string
+	Packages []string
+	// Tools are the commands that the steps need and an image may lack, such as cmake.
+	Tools      []string
+	Setup      string
+	SetupFiles []string
+
+	// Workdir is "." for the project's folder. Artifacts are patterns relative to it.
+	Workdir              string
+	Secrets              []string
+	Ignore               []string
+	KeepGit              bool
+	Build, Test, GPUTest string
+	// DefaultBuild says that gfxmatrix chose Build, which then goes on after an error.
+	DefaultBuild bool
+	// BuildReasons say what was chosen for a default build and why, a sentence each.
+	BuildReasons []string
+	Artifacts    []string
+	Verify       Verify
+
+	// Jobs is 0 where the machine is to decide, and Timeout where there is none.
+	Jobs          int
+	Timeout       time.Duration
+	Attempts      int
+	RetryDelay    time.Duration
+	CompilerCache bool
+	Fuse          bool
+	// InstallMissing lets a container row get a ROCm library or a build tool when a build asks for it.
+	InstallMissing bool
+	// Investigate is the time for each distinct compiler crash; 0 turns investigating off.
+	Investigate time.Duration
+
+	// Notes tell of what in the configuration may not do what was meant, such as a key that no row uses.
+	Notes []string
+}
+
+// Row is one toolchain. It is installed on this machine, built from a Dockerfile, or an image.
+type Row struct {
+	// Name is as the user typed it.
+	Name string
+	// Version is X.Y.Z for a release. For another row it is as declared: X.Y, X.Y.Z or empty.
+	Version string
+	// Release says that the row is one of AMD's releases, and must prove to be that one.
+	Release bool
+	// Env is the configuration's env with the row's own on top.
+	Env map[string]string
+	// Build replaces the plan's for this row, which has cmake-args of its own; otherwise it is empty.
+	Build string
+
+	// Installed rows use the ROCm in Path, which is absolute, or else the hipcc on PATH.
+	Installed bool
+	Path      string
+
+	Dockerfile, Context string
+	Args                map[string]string
+
+	Image string
+	// Apt is set where the release has to be installed on top of Image.
+	Apt *images.Apt
+	// AptMirror stands in for AMD's apt repository, also in an image that already uses it.
+	AptMirror string
+}
+
+// Cell is one build.
+type Cell struct {
+	ID   string `json:"id"`
+	ROCm string `json:"rocm"`
+	// GFX is a canonical target id, whatever spelling or product name was typed.
+	GFX string `json:"gfx"`
+	// Axes holds the custom axes, and any keys that include added. It is never nil.
+	Axes map[string]string `json:"axes"`
+	// Index is the cell's place in the plan before sharding, counted from 0.
+	Index int `json:"-"`
+}
+
+// Verify says what becomes of a build that made no device code.
+type Verify string
+
+// The values of the verify key.
+const (
+	VerifyAlways  Verify = "always"
+	VerifyIfBuilt Verify = "if-built"
+	VerifyNever   Verify = "never"
+)
+
+// Known is a failure that is shown but tolerated.
+type Known struct {
+	// Entry is the entry in words, with its place in the configuration.
+	Entry  string
+	Reason string
+	// Cells are the ids that the entry applies to, in the file's own matrix or in the selection.
+	Cells []string
+	// Cause is empty for any fault of the project or the compiler.
+	Cause results.Cause
+	// Match is text that the failure's evidence or signature must hold.
+	Match string
+
+	undecided *cells.Undecided
+}
+
+// KnownWith returns Known as it stands once a run has learned the versions of rows that declare
+// none, such as host. It takes X.Y or X.Y.Z by a row's name, and adds such a row's cells to the
+// entries whose rocm matches that version. It does not change the plan.
+func (p *Plan) KnownWith(versions map[string]string) []Known {
+	known := slices.Clone(p.Known)
+	for i, k := range known {
+		if k.undecided != nil {
+			known[i].Cells = slices.Concat(k.Cells, k.undecided.Matching(versions))
+		}
+	}
+	return known
+}
+
+// AxisVariable is the variable in which a step sees a cell's value of an axis.
+func AxisVariable(axis string) string { return cells.AxisVariable(axis) }
+
+// Rule is a user's own rule for reading logs.
+type Rule struct {
+	Pattern *regexp.Regexp
+	Cause   results.Cause
+	Reason  string
+}

@@ -1,0 +1,306 @@
+// Package results is the content of results.json: what each cell did, and what the grid as a whole
+// says. Later releases add fields and values; they remove and rename none.
+package results
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Schema is the version of the format that this release writes.
+const Schema = 1
+
+// Run is one results.json. Paths in it are relative to the folder that holds the file, with slashes.
+type Run struct {
+	Schema int `json:"schema"`
+	// Version is the release of gfxmatrix that wrote the file.
+	Version string  `json:"version,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
+	// Started is when the run began.
+	Started time.Time `json:"started,omitzero"`
+	// Source says what was built.
+	Source *Source `json:"source,omitempty"`
+	// Plan identifies the whole plan, before sharding. Only shards that agree on it can be merged.
+	Plan string `json:"plan,omitempty"`
+	// Shard is set when the run built one part of the plan.
+	Shard *Shard `json:"shard,omitempty"`
+	// ShardCells is the number of cells that the plan gives to that shard.
+	ShardCells int `json:"shard_cells,omitempty"`
+	// MissingShards numbers the shards that a merge was not given.
+	MissingShards []int `json:"missing_shards,omitempty"`
+	Interrupted   bool  `json:"interrupted,omitempty"`
+	// Compared says that the cells were compared with a baseline, so only new failures are red.
+	Compared bool `json:"compared,omitempty"`
+	// Project is the project's folder within its repository; empty for the root.
+	Project string `json:"project,omitempty"`
+	// Axes names the axes besides rocm and gfx, in the order of the configuration.
+	Axes        []string      `json:"axes,omitempty"`
+	Rows        []Row         `json:"rows,omitempty"`
+	Cells       []Cell        `json:"cells"`
+	Findings    []Finding     `json:"findings"`
+	Warnings    []GridWarning `json:"warnings,omitempty"`
+	Reproducers []Reproducer  `json:"reproducers,omitempty"`
+	Known       []KnownEntry  `json:"known,omitempty"`
+	// Notes tell of the configuration, such as a key that no row uses.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Source identifies the project's files as they were built.
+type Source struct {
+	// Commit is the one that was checked out; empty outside a repository.
+	Commit string `json:"commit,omitempty"`
+	// Digest sums the files that the cells saw, with any edits since the commit.
+	Digest string `json:"digest"`
+}
+
+// String is "commit 4f81c41a09, digest 9c1e0b7d52aa", with both shortened. The source may be nil.
+func (s *Source) String() string {
+	if s == nil {
+		return "not recorded"
+	}
+	digest := fmt.Sprintf("digest %.12s", strings.TrimPrefix(s.Digest, "sha256:"))
+	if s.Commit == "" {
+		return digest
+	}
+	return fmt.Sprintf("commit %.10s, %s", s.Commit, digest)
+}
+
+// Shard is part Index of Count, counted from 1.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+// Row is one toolchain, as it described itself once prepared.
+type Row struct {
+	// Name is what the row's cells hold in their rocm field.
+	Name string `json:"name"`
+	// Version is the ROCm release as X.Y.Z; empty when the row neither declares nor reports one.
+	Version string `json:"version,omitempty"`
+	// Clang is the compiler's version, such as 17.0.6.
+	Clang string `json:"clang,omitempty"`
+	// Banner is what `hipcc --version` printed.
+	Banner string `json:"banner,omitempty"`
+	// Image is the base image with its digest; empty for a Dockerfile or an installed toolchain.
+	Image string `json:"image,omitempty"`
+	// Source says in words where the toolchain came from.
+	Source string `json:"source,omitempty"`
+	// Notes tell of what the row went without, such as a compiler cache.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Cell is one build: a row, a target and a value for each custom axis.
+type Cell struct {
+	ID   string            `json:"id"`
+	ROCm string            `json:"rocm"`
+	GFX  string            `json:"gfx"`
+	Axes map[string]string `json:"axes"`
+	// Index is the cell's place in the whole plan, counted from 0.
+	Index  int    `json:"index,omitempty"`
+	Status Status `json:"status"`
+	// Cause is empty unless the status is fail, crash, error or known.
+	Cause Cause `json:"cause"`
+	// Evidence is the one line that shows the cause, or says why the cell was not built.
+	Evidence string `json:"evidence"`
+	// Signature is equal for two failures when they are the same fault.
+	Signature string `json:"signature"`
+	// OtherSignatures are those of further, independent failures in the same log.
+	OtherSignatures []string `json:"other_signatures,omitempty"`
+	// Failures lists all that went wrong. The first decides the status, and gives the cell its cause.
+	Failures []Failure `json:"failures,omitempty"`
+	// Warnings lists what the checks found that does not make the cell fail.
+	Warnings []Warning `json:"warnings,omitempty"`
+	// SkippedChecks lists the checks that could not run.
+	SkippedChecks []SkippedCheck `json:"skipped_checks,omitempty"`
+	// Incomplete says that the build stopped early, so there may be failures that are not listed.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Inputs is a digest of the source and the settings that the cell was built from.
+	Inputs string `json:"inputs,omitempty"`
+	// Outdated says that the result was kept from an earlier run, whose source or settings were
+	// different. A run with such a cell is never green.
+	Outdated bool `json:"outdated,omitempty"`
+	// Hint says what to do about the failure.
+	Hint string `json:"hint,omitempty"`
+	// Reason is that of the known entry that tolerates the failure.
+	Reason string `json:"reason,omitempty"`
+	// Location is the failure's place in the project's own source, where it has one.
+	Location *Location `json:"location,omitempty"`
+	// Excerpt is the log around the evidence, or the log's end.
+	Excerpt string `json:"excerpt,omitempty"`
+	// Log is the last attempt's log.
+	Log string `json:"log"`
+	// Rerun is a shell command that builds this cell alone.
+	Rerun   string  `json:"rerun,omitempty"`
+	Cached  bool    `json:"cached"`
+	Fused   bool    `json:"fused,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
+	// Targets lists every target found in what the build made.
+	Targets []string `json:"targets"`
+	// CodeObjectVersions lists the versions found for the cell's own target.
+	CodeObjectVersions []int `json:"code_object_versions,omitempty"`
+	// Unverified says why a passing cell's target could not be proven; empty when it was.
+	Unverified string `json:"unverified,omitempty"`
+	// Kernels are those of the cell's target: all that spill or use scratch, and a bounded number of the rest.
+	Kernels []Kernel `json:"kernels,omitempty"`
+	// KernelCount counts the kernels left out of Kernels too.
+	KernelCount int `json:"kernel_count,omitempty"`
+	// GPUTest is empty when the configuration has no gpu-test.
+	GPUTest   GPUTest  `json:"gpu_test,omitempty"`
+	Artifacts []string `json:"artifacts,omitempty"`
+	// Notes tell of what did not change the status, such as an artifact that was left out.
+	Notes  []string `json:"notes,omitempty"`
+	Change Change   `json:"change"`
+	// NewSpills names the kernels that spill registers and did not in the baseline.
+	NewSpills []string `json:"new_spills,omitempty"`
+	// WorseKernels lists the kernels whose scratch, spills or occupancy are worse than in the
+	// baseline, the worst first.
+	WorseKernels []KernelChange `json:"worse_kernels,omitempty"`
+	// Attempts starts with the failed attempts to prepare the row, if any.
+	Attempts []Attempt `json:"attempts"`
+}
+
+// Failure is one thing that went wrong in a cell.
+type Failure struct {
+	// Step is the step that failed: pull, install, setup, probe, build, test or gpu-test.
+	Step      string    `json:"step,omitempty"`
+	Cause     Cause     `json:"cause"`
+	Signature string    `json:"signature"`
+	Evidence  string    `json:"evidence"`
+	Location  *Location `json:"location,omitempty"`
+	Hint      string    `json:"hint,omitempty"`
+	// Check is the check that found the failure, if one did.
+	Check Check `json:"check,omitempty"`
+	// Kernel is the demangled name of the kernel that the failure is in, if that is known.
+	Kernel string `json:"kernel,omitempty"`
+	// Excerpt is the output around the evidence.
+	Excerpt string `json:"excerpt,omitempty"`
+	// Known says that an entry of the configuration's known list describes the failure.
+	Known bool `json:"known,omitempty"`
+	// Reason is that entry's.
+	Reason string `json:"reason,omitempty"`
+	// InBaseline says that the same cell of the baseline had this failure too.
+	InBaseline bool `json:"in_baseline,omitempty"`
+}
+
+// Attempt is one try at a cell, or at a step of preparing its row.
+type Attempt struct {
+	// Step is the step that the attempt ended in: pull, install, setup, probe, build, test or gpu-test.
+	Step string `json:"step,omitempty"`
+	// Cause is empty for an attempt that passed.
+	Cause    Cause   `json:"cause"`
+	Evidence string  `json:"evidence,omitempty"`
+	Seconds  float64 `json:"seconds"`
+	Log      string  `json:"log"`
+}
+
+// Location is a place in a file, relative to the project's folder. Zero means not known.
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	// Function is the function at that place. It is known only for a compiler crash.
+	Function string `json:"function,omitempty"`
+}
+
+// Kernel is a GPU kernel and the resources that it uses. LDS and scratch are in bytes.
+type Kernel struct {
+	Name          string `json:"name"`
+	WavefrontSize int    `json:"wavefront_size"`
+	VGPRs         int    `json:"vgprs"`
+	SGPRs         int    `json:"sgprs"`
+	AGPRs         int    `json:"agprs"`
+	VGPRSpills    int    `json:"vgpr_spills"`
+	SGPRSpills    int    `json:"sgpr_spills"`
+	LDS           int    `json:"lds_bytes"`
+	Scratch       int    `json:"scratch_bytes"`
+}
+
+// Spills reports whether the kernel ran out of registers of either kind.
+func (k Kernel) Spills() bool { return k.VGPRSpills+k.SGPRSpills > 0 }
+
+// KernelChange compares a kernel with the one of the same name in the baseline.
+type KernelChange struct {
+	Name   string     `json:"name"`
+	Before KernelCost `json:"before"`
+	After  KernelCost `json:"after"`
+}
+
+// KernelCost holds the figures of a kernel that most affect its speed.
+type KernelCost struct {
+	Scratch int `json:"scratch_bytes"`
+	// Spills counts the spilled registers of both kinds.
+	Spills int `json:"spills"`
+	// Occupancy is the number of waves that a SIMD has registers for; 0 if it is not known.
+	Occupancy int `json:"occupancy,omitempty"`
+}
+
+// Finding is one fault, with all the cells that it hit.
+type Finding struct {
+	// Summary is one sentence: the cause, the number of cells and the pattern that they form.
+	Summary   string   `json:"summary"`
+	Cause     Cause    `json:"cause"`
+	Signature string   `json:"signature"`
+	Cells     []string `json:"cells"`
+	// Known says that the configuration tolerates the fault in these cells.
+	Known bool `json:"known,omitempty"`
+	// Reproducer is a folder under crashes/ with a repro.sh; empty when there is none.
+	Reproducer string `json:"reproducer"`
+	// Location is the fault's place in the project's own source, where it has one.
+	Location *Location `json:"location,omitempty"`
+	// Workarounds avoid a compiler crash, the least invasive first. The list is empty if none of
+	// those that were tried helps, and absent if none was tried.
+	Workarounds []Workaround `json:"workarounds,omitzero"`
+	// Reduced is the path of a compiler crash's small reproducer, which lies in the folder Reproducer.
+	Reduced string `json:"reduced,omitempty"`
+}
+
+// Workaround is a change to a crashing command with which it compiled. What it made was not run.
+type Workaround struct {
+	// Flags are added at the end of the command.
+	Flags []string `json:"flags"`
+	// Without lists the project's own flags that are taken out of the command.
+	Without []string `json:"without,omitempty"`
+}
+
+// ReproScript is the file in a reproducer's folder that runs the crashing command.
+const ReproScript = "repro.sh"
+
+// Reproducer is the folder kept for one crash signature.
+type Reproducer struct {
+	Signature string `json:"signature"`
+	// Cell is the cell that it was taken from.
+	Cell   string `json:"cell"`
+	Folder string `json:"folder"`
+	// Files names what the folder holds. It lacks repro.sh when the command could not be captured.
+	Files []string `json:"files"`
+	// Confirmed says that repro.sh crashed the same way in a fresh environment of the cell's row.
+	Confirmed bool `json:"confirmed"`
+	// Note says why it is not confirmed.
+	Note string `json:"note,omitempty"`
+	// Location is the line of the project's own code that crashes the compiler, with its function.
+	Location *Location `json:"location,omitempty"`
+	// Workarounds are the changes that were tried and compiled, the least invasive first.
+	Workarounds []Workaround `json:"workarounds,omitempty"`
+	// WorkaroundsTried counts the changes that were tried, whether they helped or not.
+	WorkaroundsTried int `json:"workarounds_tried,omitempty"`
+	// Reduced names the file in Files that holds the reduced LLVM IR; empty when there is none.
+	Reduced string `json:"reduced,omitempty"`
+	// ReducedText is what that file holds, if it is small enough for a bug report.
+	ReducedText string `json:"reduced_text,omitempty"`
+	// ReducedCommand crashes on that file with the same signature, when it is run in the folder.
+	ReducedCommand string `json:"reduced_command,omitempty"`
+	// Unfinished says what the investigation could not do and why, such as that it ran out of time.
+	Unfinished string `json:"unfinished,omitempty"`
+}
+
+// KnownEntry is an entry of the configuration's known list.
+type KnownEntry struct {
+	// Entry is the entry in words, with its place in the configuration.
+	Entry  string `json:"entry"`
+	Reason string `json:"reason,omitempty"`
+	// Cells are all that the entry applies to, whether this run built them or not.
+	Cells []string `json:"cells"`
+	// Stale says that all of them pass, so the entry can go.
+	Stale bool `json:"stale"`
+}

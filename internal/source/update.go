@@ -1,0 +1,209 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
+)
+
+const (
+	indexFile   = "index-1"
+	copyPrefix  = "copy-"
+	wholeFolder = "whole"
+	// settling is the coarsest step of a file system's clock. A file that changed more recently than
+	// this could change again and keep its stamp.
+	settling = 2 * time.Second
+
+	lfsPointerStart, lfsPointerSize = "version https://git-lfs.github.com/spec/v1", 1024
+)
+
+// copyIndex says what a store's copy holds, so that a file that has not changed is not read again.
+type copyIndex struct {
+	// Folder is the name of the copy in the store.
+	Folder string
+	// Files also keeps those that are gone, for their Newest.
+	Files map[string]record
+}
+
+type record struct {
+	// Origin is zero where the stamp was too recent to be trusted.
+	Origin, Copy stamp
+	Summary      summary
+	// Newest is the latest time of modification that the copy has had under this name.
+	Newest int64
+}
+
+// update makes the store's copy hold just the entries, and fills in their summaries. It returns the
+// folder that holds wholeFolder and the parts.
+func (s *store) update(ctx context.Context, entries []*entry, parts []string) (string, error) {
+	index := s.readIndex()
+	dir := filepath.Join(s.dir, index.Folder)
+	lacking := layout{wholeFolder: {kind: folder}}
+	for _, part := range parts {
+		lacking.put(part, &entry{kind: folder})
+	}
+	for _, e := range entries {
+		lacking.put(wholeFolder+"/"+e.name, e)
+		if e.part != "" {
+			lacking.put(e.part+"/"+e.name, e)
+		}
+	}
+	if err := lacking.arrange(dir); err != nil {
+		return "", err
+	}
+	records, errs := make([]record, len(entries)), make([]error, len(entries))
+	inParallel(len(entries), func(i int) {
+		e := entries[i]
+		if errs[i] = ctx.Err(); errs[i] != nil || e.kind != regularFile {
+			return
+		}
+		records[i] = index.Files[e.name]
+		if lacking[e.part+"/"+e.name] != nil || !records[i].isCurrent(e, filepath.Join(dir, wholeFolder, e.name)) {
+			records[i], errs[i] = e.copyAnew(dir, records[i])
+		}
+		e.summary = records[i].Summary
+	})
+	changed, mistakable := false, false
+	for i, e := range entries {
+		if errors.Is(errs[i], fs.ErrNotExist) {
+			e.kind = special // It has just been deleted.
+		} else if errs[i] != nil {
+			return "", errs[i]
+		}
+		before, known := index.Files[e.name]
+		if now := records[i]; e.kind == regularFile && now != before {
+			changed, index.Files[e.name] = true, now
+			differs := now.Summary != before.Summary || now.Copy.Modified != before.Copy.Modified
+			mistakable = mistakable || known && differs && now.Copy.Modified <= before.Newest
+		}
+	}
+	// The engine takes a file for unchanged if it has had one with that path, size and time. Where
+	// that could be so of other content, as after `cp -p`, the copy moves to a path new to the engine.
+	if mistakable {
+		index.Folder = copyPrefix + rand.Text()
+		if err := os.Rename(dir, filepath.Join(s.dir, index.Folder)); err != nil {
+			return "", err
+		}
+	}
+	if changed {
+		return filepath.Join(s.dir, index.Folder), s.writeIndex(index)
+	}
+	return dir, nil
+}
+
+// inParallel calls work for each number below n, on as many goroutines as a disk keeps busy.
+func inParallel(n int, work func(int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// readIndex starts anew where there is no sound index, and removes the copies that it does not name.
+func (s *store) readIndex() copyIndex {
+	var index copyIndex
+	content, _ := os.ReadFile(filepath.Join(s.dir, indexFile))
+	if gob.NewDecoder(bytes.NewReader(content)).Decode(&index) != nil || index.Files == nil {
+		index = copyIndex{Folder: copyPrefix + rand.Text(), Files: map[string]record{}}
+	}
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), copyPrefix) && entry.Name() != index.Folder {
+			scratch.Remove(filepath.Join(s.dir, entry.Name()))
+		}
+	}
+	return index
+}
+
+func (s *store) writeIndex(index copyIndex) error {
+	var content bytes.Buffer
+	if err := gob.NewEncoder(&content).Encode(index); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(s.dir, indexFile), content.Bytes(), 0o600)
+}
+
+// isCurrent reports whether both the original and its copy are as the record has them.
+func (r record) isCurrent(e *entry, duplicate string) bool {
+	if _, present, err := lstat(duplicate); err != nil || present != r.Copy {
+		return false
+	}
+	if e.origin == "" {
+		return sha256.Sum256(e.content) == r.Summary.Sum
+	}
+	return e.stamp == r.Origin
+}
+
+// copyAnew copies a file into the whole copy under dir, and into its part.
+func (e *entry) copyAnew(dir string, before record) (now record, err error) {
+	if time.Since(time.Unix(0, e.stamp.Changed)) > settling {
+		now.Origin = e.stamp
+	}
+	duplicate, inPart := filepath.Join(dir, wholeFolder, e.name), filepath.Join(dir, e.part, e.name)
+	// Either may be absent. Any other fault comes again when the file is made.
+	_ = os.Remove(duplicate)
+	if e.part != "" {
+		_ = os.Remove(inPart)
+	}
+	if now.Summary, err = e.write(duplicate); err != nil {
+		return now, err
+	}
+	if e.part != "" && os.Link(duplicate, inPart) != nil {
+		if _, err := e.write(inPart); err != nil {
+			return now, err
+		}
+	}
+	_, now.Copy, err = lstat(duplicate)
+	now.Newest = max(before.Newest, now.Copy.Modified)
+	return now, err
+}
+
+// write keeps the mode and the time, by which make decides what to generate again.
+func (e *entry) write(to string) (summary, error) {
+	var content io.Reader = bytes.NewReader(e.content)
+	modified := time.Now()
+	if e.origin != "" {
+		original, err := os.Open(e.origin)
+		if err != nil {
+			return summary{}, err
+		}
+		defer original.Close()
+		content, modified = original, time.Unix(0, e.stamp.Modified)
+	}
+	// The first read takes all of a small file, and saves the buffer that io.Copy would make.
+	head := make([]byte, min(e.stamp.Size+1, 64<<10))
+	n, err := io.ReadFull(content, head)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return summary{}, err
+	}
+	parts := io.Reader(bytes.NewReader(head[:n]))
+	if n == len(head) {
+		parts = io.MultiReader(parts, content)
+	}
+	sum := sha256.New()
+	err = writeFile(to, e.stamp.Permissions, modified, func(file io.Writer) error {
+		_, err := io.Copy(io.MultiWriter(file, sum), parts)
+		return err
+	})
+	return summary{[sha256.Size]byte(sum.Sum(nil)), n < lfsPointerSize && bytes.HasPrefix(head, []byte(lfsPointerStart))}, err
+}

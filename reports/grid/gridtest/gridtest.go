@@ -1,0 +1,150 @@
+// Package gridtest makes runs for tests, from a sketch of their grid.
+package gridtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+)
+
+// Run concludes a sketch such as
+//
+//	                   gfx90a  gfx1100
+//	6.0.0,backend=HIP  crash   fail:b
+//	nightly@7.1        pass    .
+//
+// A line begins with its row, the version that the row reports, and its custom axes. A cell is a
+// status, with the name of a fault after a colon where there are several. A plus joins the failures
+// of one cell, and a dot is no cell.
+func Run(sketch string) *results.Run {
+	lines := strings.Split(strings.TrimSpace(sketch), "\n")
+	targets := strings.Fields(lines[0])
+	run := &results.Run{Schema: results.Schema}
+	for _, line := range lines[1:] {
+		fields := strings.Fields(line)
+		labels := strings.Split(fields[0], ",")
+		name, version, _ := strings.Cut(labels[0], "@")
+		if !slices.ContainsFunc(run.Rows, func(r results.Row) bool { return r.Name == name }) {
+			run.Rows = append(run.Rows, results.Row{Name: name, Version: version})
+		}
+		for i, outcome := range fields[1:] {
+			if outcome == "." {
+				continue
+			}
+			cell := results.Cell{ID: name + "_" + targets[i], ROCm: name, GFX: targets[i], Axes: map[string]string{}, Index: len(run.Cells)}
+			for _, pair := range labels[1:] {
+				axis, value, _ := strings.Cut(pair, "=")
+				cell.Axes[axis], cell.ID = value, cell.ID+"_"+value
+				if !slices.Contains(run.Axes, axis) {
+					run.Axes = append(run.Axes, axis)
+				}
+			}
+			Settle(&cell, outcome)
+			run.Cells = append(run.Cells, cell)
+		}
+	}
+	judge.Conclude(run)
+	return run
+}
+
+var causes = map[results.Status]results.Cause{
+	results.Fail: results.CompileError, results.Crash: results.CompilerCrash,
+	results.Known: results.CompilerCrash, results.Error: results.Network,
+}
+
+// Settle gives a cell an outcome, written as in a sketch. A known cell is a tolerated crash.
+func Settle(cell *results.Cell, outcome string) {
+	cell.Status, cell.Log = results.Status(outcome), "logs/"+cell.ID+".log"
+	var failures []results.Failure
+	for part := range strings.SplitSeq(outcome, "+") {
+		status, fault, _ := strings.Cut(part, ":")
+		if cause := causes[results.Status(status)]; cause != "" {
+			signature := strings.TrimSpace(string(cause) + " " + fault)
+			failures = append(failures, results.Failure{
+				Cause: cause, Signature: signature, Evidence: "evidence of " + signature, Known: status == string(results.Known),
+			})
+		}
+	}
+	if failures != nil {
+		cell.SetFailures(failures)
+	}
+}
+
+// Large has 100 cells for each row: 10 targets by 10 values of an axis. Every second cell fails, in
+// one of so many ways, with an excerpt of 20 lines; the others pass with 20 kernels. It is not concluded.
+func Large(rows, faults int) *results.Run {
+	targets := strings.Fields("gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1200 gfx1201")
+	run := &results.Run{Schema: results.Schema, Axes: []string{"variant"}}
+	for i := range rows * 100 {
+		row, variant, target := fmt.Sprintf("%d.%d.0", 5+i/1000, i/100%10), fmt.Sprint("v", i/10%10), targets[i%10]
+		if i%100 == 0 {
+			run.Rows = append(run.Rows, results.Row{Name: row, Version: row, Clang: "17.0.6"})
+		}
+		cell := results.Cell{
+			ID: row + "_" + target + "_" + variant, ROCm: row, GFX: target,
+			Axes: map[string]string{"variant": variant}, Index: i, Seconds: 12.5,
+		}
+		if (i+i/10)%2 == 0 {
+			Settle(&cell, fmt.Sprint("fail:", i/2%faults))
+			cell.Location = &results.Location{File: "src/reduce.hip", Line: 1 + i%300}
+			cell.Excerpt = strings.Repeat("src/reduce.hip:41:9: note: in instantiation of function template 'reduce<float, 64>' requested here\n", 19) + cell.Evidence
+			cell.Failures[0].Location, cell.Failures[0].Excerpt = cell.Location, cell.Excerpt
+		} else {
+			Settle(&cell, "pass")
+			cell.Targets, cell.KernelCount = []string{target}, 20
+			for k := range cell.KernelCount {
+				name := fmt.Sprintf("void reduce<float, %d>(float const*, float*, unsigned long)", 64*(k+1))
+				cell.Kernels = append(cell.Kernels, results.Kernel{Name: name, WavefrontSize: 64, VGPRs: 24, SGPRs: 18, LDS: 1024})
+			}
+		}
+		cell.Attempts = []results.Attempt{{Step: "build", Cause: cell.Cause, Seconds: cell.Seconds, Log: cell.Log}}
+		run.Cells = append(run.Cells, cell)
+	}
+	return run
+}
+
+// Markup is a text that every kind of report would act on if it were not kept as text. Whatever
+// it would make, be it an element, a link or a command, has "planted" in it.
+const Markup = "::error::planted <b class=planted>x</b> | [planted](https://planted.example) ![](planted.png) " +
+	"www.planted.example me@planted.example **planted** ~~planted~~ `` ` \\| ]]> --> &lt; %0A ##[group]planted " +
+	"\x1b[31mred\x1b]8;;https://planted.example\x07 \x00\x07\x08\xff\u009b\u202e\r::warning::planted\n" +
+	"  ::add-mask::planted\n```\n# planted\n</pre></details></script><script>planted()</script>\n::\x1b[0m:planted"
+
+// Hostile has a cell of every status, and the text wherever a run holds any.
+func Hostile(text string) *results.Run {
+	run := &results.Run{
+		Schema: results.Schema, Version: text, Compared: true, Axes: []string{text}, Notes: []string{text},
+		Source: &results.Source{Commit: text, Digest: text},
+		Rows:   []results.Row{{Name: text, Version: text, Clang: text, Banner: text, Image: text, Source: text + ".", Notes: []string{text}}},
+		Known:  []results.KnownEntry{{Entry: text, Reason: text, Cells: []string{text + "pass"}}},
+		Reproducers: []results.Reproducer{
+			{Signature: text, Cell: text + "crash", Folder: text, Files: []string{"repro.sh", text}, Note: text,
+				Location: &results.Location{File: text, Line: 1, Function: text}, Unfinished: text,
+				Workarounds: []results.Workaround{{Flags: []string{text}, Without: []string{text}}},
+				Reduced:     text, ReducedText: text, ReducedCommand: text},
+		},
+	}
+	for i, status := range []results.Status{
+		results.Pass, results.Flaky, results.Fail, results.Crash, results.Error,
+		results.Known, results.Unsupported, results.Skipped, results.Status(text),
+	} {
+		cell := results.Cell{
+			ID: text + string(status), ROCm: text, GFX: text, Axes: map[string]string{text: fmt.Sprint(text, i)},
+			Status: status, Cause: causes[status], Evidence: text, Signature: text, Hint: text, Reason: text,
+			Location: &results.Location{File: text, Line: 1}, Excerpt: text, Log: text, Rerun: "gfxmatrix run " + text,
+			Targets: []string{text}, Unverified: text, GPUTest: results.GPUTestNotRun, Artifacts: []string{text},
+			Kernels: []results.Kernel{{Name: text, VGPRSpills: 1}}, Notes: []string{text}, NewSpills: []string{text},
+			WorseKernels: []results.KernelChange{{Name: text + "worse", After: results.KernelCost{Scratch: 1}}}, OtherSignatures: []string{text},
+			Attempts: []results.Attempt{{Step: text, Cause: results.Cause(text), Evidence: text, Log: text}},
+		}
+		if status == results.Fail {
+			cell.Cause, cell.Change = results.Unknown, results.NewFailure
+		}
+		run.Cells = append(run.Cells, cell)
+	}
+	judge.Conclude(run)
+	return run
+}

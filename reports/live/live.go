@@ -1,0 +1,160 @@
+// Package live shows progress while cells run: a grid that is repainted in place on a terminal, and
+// in a pipe a line for each finished cell and for each long wait.
+package live
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid"
+)
+
+const repaintEvery = 200 * time.Millisecond
+
+// Options says what the view is written to.
+type Options struct {
+	Terminal, Color bool
+	// Verbose prints the lines of the logs that the view follows.
+	Verbose bool
+	// Size is asked before each repaint. Without it, or where it gives 0, the screen is 80 by 24.
+	Size func() (width, height int)
+}
+
+// View is the progress of one run. Its methods are safe for concurrent use. It ignores write
+// errors, since a run must not fail for want of an audience.
+type View struct {
+	w       io.Writer
+	options Options
+	stop    func()
+
+	// mu also guards w.
+	mu sync.Mutex
+	progress
+	// unprinted holds the log lines that go above the next frame.
+	unprinted strings.Builder
+}
+
+// Start shows the run, of which it takes a copy. Cells that are skipped have yet to run.
+func Start(w io.Writer, run *results.Run, o Options) *View {
+	v := &View{w: w, options: o, progress: newProgress(run, grid.NewPalette(o.Color))}
+	show := v.tellWaitsUntil
+	if o.Terminal {
+		show = v.paintUntil
+	}
+	quit, showing := make(chan struct{}), new(sync.WaitGroup)
+	showing.Go(func() { show(quit) })
+	v.stop = sync.OnceFunc(func() {
+		close(quit)
+		showing.Wait()
+	})
+	return v
+}
+
+// RowActivity says what is being done to prepare a row; empty when that is over.
+func (v *View) RowActivity(row, activity string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.rowWork.set(row, activity)
+}
+
+// RowReady shows what a row said of itself, and ends its activity.
+func (v *View) RowReady(row results.Row) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.rowWork.set(row.Name, "")
+	v.run.Rows = append(slices.DeleteFunc(v.run.Rows, func(r results.Row) bool { return r.Name == row.Name }), row)
+	v.layout = nil
+}
+
+// CellActivity says what a cell is doing; empty when it waits.
+func (v *View) CellActivity(id, activity string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if i, ok := v.index[id]; ok && v.pending[i] {
+		v.cellWork.set(id, activity)
+	}
+}
+
+// CellDone shows a cell's outcome.
+func (v *View) CellDone(cell results.Cell) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.cellWork.set(cell.ID, "")
+	if i, ok := v.index[cell.ID]; ok {
+		// The view keeps its own axes, which the caller cannot change under it.
+		cell.Axes = v.run.Cells[i].Axes
+		v.run.Cells[i], v.pending[i] = cell, false
+	}
+	if !v.options.Terminal {
+		fields := []string{cell.ID, string(cell.Status), string(cell.Cause)}
+		if cell.Seconds > 0 {
+			fields = append(fields, words.Duration(cell.Seconds))
+		}
+		if cell.Cached {
+			fields = append(fields, "cached")
+		}
+		fields = slices.DeleteFunc(fields, func(field string) bool { return field == "" })
+		fmt.Fprintln(v.w, words.NoCommand(words.Line(strings.Join(fields, "  "))))
+	}
+}
+
+// Stop erases the grid and gives the cursor back. Calling it again does nothing.
+func (v *View) Stop() { v.stop() }
+
+func (v *View) paintUntil(quit <-chan struct{}) {
+	ticker := time.NewTicker(repaintEvery)
+	defer ticker.Stop()
+	fmt.Fprint(v.w, ansi.HideCursor)
+	defer v.erase()
+	for {
+		v.paint()
+		select {
+		case <-quit:
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// paint leaves the cursor at the top of the frame. That place survives a resize, which can change
+// how many lines the frame takes.
+func (v *View) paint() {
+	width, height := v.size()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	// The last column and line stay free: writing to them makes some terminals wrap or scroll.
+	lines := v.frame(max(1, width-1), max(1, height-1))
+	text := "\r"
+	if v.unprinted.Len() > 0 {
+		text += ansi.EraseScreenBelow + v.takeUnprinted()
+	}
+	text += strings.Join(lines, ansi.EraseLineRight+"\r\n") + ansi.EraseScreenBelow + "\r"
+	if len(lines) > 1 {
+		text += ansi.CursorUp(len(lines) - 1)
+	}
+	fmt.Fprint(v.w, text)
+}
+
+func (v *View) erase() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	fmt.Fprint(v.w, "\r"+ansi.EraseScreenBelow+v.takeUnprinted()+ansi.ShowCursor)
+}
+
+func (v *View) size() (width, height int) {
+	if v.options.Size != nil {
+		width, height = v.options.Size()
+	}
+	if width <= 0 || height <= 0 {
+		return 80, 24
+	}
+	return width, height
+}
