@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,7 +122,6 @@ func TestOutdatedPassShowsNothing(t *testing.T) {
 	}
 }
 
-
 func written(t *testing.T, run *results.Run) string {
 	t.Helper()
 	var out bytes.Buffer
@@ -129,3 +129,4 @@ func written(t *testing.T, run *results.Run) string {
 		t.Fatal(err)
 	}
 	return out.String()
+}
