@@ -18,7 +18,11 @@ func (r *run) describeKernels(objects []codeobject.Object, result *results.Cell)
 	var strained, others []results.Kernel
 	seen := map[results.Kernel]bool{}
 	for _, object := range objects {
-		for _, kernel := range object.Kernels {
+		for _, k := range object.Kernels {
+			kernel := results.Kernel{
+				Name: k.Name, WavefrontSize: k.WavefrontSize, VGPRs: k.VGPRs, SGPRs: k.SGPRs, AGPRs: k.AGPRs,
+				VGPRSpills: k.VGPRSpills, SGPRSpills: k.SGPRSpills, LDS: k.LDS, Scratch: k.Scratch,
+			}
 			if seen[kernel] {
 				continue
 			}

@@ -12,8 +12,6 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/vmihailenco/msgpack/v5"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // These build the files that no compiler at hand writes.
@@ -156,15 +154,15 @@ func archiveOf(members ...piece) []byte {
 }
 
 func plainObject(target string, names ...string) Object {
-	object := Object{Target: target, CodeObjectVersion: 5, Kernels: []results.Kernel{}}
+	object := Object{Target: target, CodeObjectVersion: 5, Kernels: []Kernel{}}
 	for _, name := range names {
-		object.Kernels = append(object.Kernels, results.Kernel{Name: name})
+		object.Kernels = append(object.Kernels, Kernel{Name: name})
 	}
 	return object
 }
 
 func opaque(target, reason string) Object {
-	return Object{Target: target, Opaque: reason, Kernels: []results.Kernel{}}
+	return Object{Target: target, Opaque: reason, Kernels: []Kernel{}}
 }
 
 func inMember(name string, objects []Object) []Object {

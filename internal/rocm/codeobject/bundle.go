@@ -28,10 +28,12 @@ func (s *scan) container(r region) (uint64, error) {
 	}
 	switch kind {
 	case formatBundle:
+		defer s.endUnit()
 		return s.bundle(r)
 	case formatCompressedBundle:
+		defer s.endUnit()
 		return s.compressedBundle(r)
-	case formatOffloadBinary:
+	case formatOffloadBinary: // Each target has a binary of its own, so those of a file make one unit.
 		return s.offloadBinary(r)
 	default:
 		return 0, damaged("truncated or corrupt: it does not start as a bundle does")

@@ -9,8 +9,6 @@ import (
 	"os"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Object is the device code of one translation unit, or of one link, for one target.
@@ -21,11 +19,27 @@ type Object struct {
 	CodeObjectVersion int `json:"code_object_version"`
 	// Kernels have demangled names. The list is never nil. It is empty for version 2, whose
 	// metadata has another format.
-	Kernels []results.Kernel `json:"kernels"`
+	Kernels []Kernel `json:"kernels"`
 	// Opaque says why the code cannot be judged; empty when it can.
 	Opaque string `json:"unverified,omitempty"`
 	// Member names the member of a static archive that holds the code.
 	Member string `json:"member,omitempty"`
+	// Unit numbers the bundles of a file, from 0. Objects with the same number are one translation
+	// unit for different targets, and the runtime needs one of them to fit the GPU.
+	Unit int `json:"-"`
+}
+
+// Kernel is a GPU kernel and the resources that it uses. LDS and scratch are in bytes.
+type Kernel struct {
+	Name          string `json:"name"`
+	WavefrontSize int    `json:"wavefront_size"`
+	VGPRs         int    `json:"vgprs"`
+	SGPRs         int    `json:"sgprs"`
+	AGPRs         int    `json:"agprs"`
+	VGPRSpills    int    `json:"vgpr_spills"`
+	SGPRSpills    int    `json:"sgpr_spills"`
+	LDS           int    `json:"lds_bytes"`
+	Scratch       int    `json:"scratch_bytes"`
 }
 
 // ErrNotBinary matches the error for a file that is no ELF file, archive or bundle at all. It also
@@ -70,6 +84,8 @@ func Read(path string) ([]Object, error) {
 // scan is the state of reading one file.
 type scan struct {
 	objects []Object
+	// unit is the number that the next object gets.
+	unit int
 	// members is the path of archive members that leads to what is being read.
 	members   []string
 	unpacked  budget
@@ -98,6 +114,7 @@ func read(source io.ReaderAt, size int64) ([]Object, error) {
 
 // file reads a whole file or an archive's member.
 func (s *scan) file(r region) error {
+	defer s.endUnit()
 	kind, err := formatOf(r)
 	if err != nil {
 		return err
@@ -122,9 +139,17 @@ func (s *scan) file(r region) error {
 	}
 }
 
+// endUnit makes the next object start a new unit.
+func (s *scan) endUnit() {
+	if last := len(s.objects) - 1; last >= 0 {
+		s.unit = s.objects[last].Unit + 1
+	}
+}
+
 func (s *scan) add(object Object) error {
+	object.Unit = s.unit
 	if object.Kernels == nil {
-		object.Kernels = []results.Kernel{}
+		object.Kernels = []Kernel{}
 	}
 	if len(s.members) > 0 {
 		object.Member = s.members[len(s.members)-1]

@@ -12,8 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func TestCompiledFiles(t *testing.T) {
@@ -43,7 +42,7 @@ func TestCompiledFiles(t *testing.T) {
 			}
 			got = append(got, fmt.Sprintf("%s v%d %s%s", object.Target, object.CodeObjectVersion, names, object.Opaque))
 		}
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(want, got, anyUnit); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -51,7 +50,7 @@ func TestCompiledFiles(t *testing.T) {
 
 // The numbers are those that llvm-readelf --notes prints.
 func TestKernelResources(t *testing.T) {
-	want := []results.Kernel{
+	want := []Kernel{
 		{Name: "void demo::reverse<float, 64>(float*)", WavefrontSize: 32, VGPRs: 3, SGPRs: 2, LDS: 256},
 		{Name: "crowded(float volatile*)", WavefrontSize: 32, VGPRs: 24, SGPRs: 2, VGPRSpills: 10, Scratch: 44},
 	}
@@ -151,7 +150,7 @@ func TestLayouts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(test.want, got); diff != "" {
+			if diff := cmp.Diff(test.want, got, anyUnit); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
@@ -216,3 +215,6 @@ func BenchmarkReadLibrary(b *testing.B) {
 		must(Read(library))
 	}
 }
+
+// anyUnit is for the tests that are not about units.
+var anyUnit = cmpopts.IgnoreFields(Object{}, "Unit")

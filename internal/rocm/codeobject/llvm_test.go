@@ -12,8 +12,6 @@ import (
 	"dagger.io/dagger"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 const llvmTools = "/opt/rocm/llvm/bin"
@@ -92,7 +90,7 @@ func expectInAnyOrder(t *testing.T, path string, want []Object) {
 		t.Errorf("%s gave %d objects and the error %v", path, len(got), err)
 	}
 	byTarget := cmpopts.SortSlices(func(a, b Object) bool { return a.Target < b.Target })
-	if diff := cmp.Diff(want, got, byTarget, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, byTarget, anyUnit, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-LLVM +ours):\n%s", filepath.Base(path), diff)
 	}
 }
@@ -133,7 +131,7 @@ func parseReadelf(text string) Object {
 	_, kernels, _ := strings.Cut(text, "amdhsa.kernels:")
 	for _, kernel := range strings.Split(kernels, "\n  - .")[1:] {
 		kernel = "    ." + kernel
-		object.Kernels = append(object.Kernels, results.Kernel{
+		object.Kernels = append(object.Kernels, Kernel{
 			Name:          field(kernel, "    .name"),
 			WavefrontSize: number(kernel, "    .wavefront_size"),
 			VGPRs:         number(kernel, "    .vgpr_count"),

@@ -9,13 +9,11 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 type metadata struct {
 	target  string
-	kernels []results.Kernel
+	kernels []Kernel
 }
 
 // metadataDecoder reads MessagePack a value at a time, because decoding into a struct trusts the
@@ -68,8 +66,8 @@ func (s *scan) decodeKernels(d metadataDecoder, meta *metadata) error {
 	return nil
 }
 
-func (d metadataDecoder) kernel() (results.Kernel, error) {
-	var kernel results.Kernel
+func (d metadataDecoder) kernel() (Kernel, error) {
+	var kernel Kernel
 	numbers := map[string]*int{
 		".wavefront_size":             &kernel.WavefrontSize,
 		".vgpr_count":                 &kernel.VGPRs,
