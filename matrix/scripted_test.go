@@ -134,8 +134,10 @@ func (m *memoryRecorder) CellDone(cell results.Cell) {
 // onePlan is a plan of one cell, whose id is "cell".
 func onePlan() *plan.Plan {
 	return &plan.Plan{
-		Rows: []plan.Row{{Name: "row", Image: "image"}}, Cells: []plan.Cell{{ID: "cell", ROCm: "row", GFX: ownTarget}},
-		Workdir: ".", Build: "make -k", Verify: plan.VerifyAlways, Attempts: 3, InstallMissing: true,
+		Grid:   plan.Grid{Rows: []plan.Row{{Name: "row", Image: "image"}}, Cells: []plan.Cell{{ID: "cell", ROCm: "row", GFX: ownTarget}}},
+		Recipe: plan.Recipe{Workdir: ".", Build: "make -k", InstallMissing: true},
+		Policy: plan.Policy{Verify: plan.VerifyAlways},
+		Limits: plan.Limits{Attempts: 3},
 	}
 }
 

@@ -69,7 +69,7 @@ func startBisect(ctx context.Context, r Request, p *plan.Plan) (*session, *recor
 	if err != nil {
 		return nil, nil, err
 	}
-	record := newRecord(s.folder, r.newRun(&plan.Plan{Axes: p.Axes}), time.Now())
+	record := newRecord(s.folder, r.newRun(&plan.Plan{Grid: plan.Grid{Axes: p.Axes}}), time.Now())
 	if err := record.start(); err != nil {
 		s.close(ctx)
 		return nil, nil, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -18,15 +19,19 @@ type inputs struct {
 	rows map[string]string
 }
 
-// newInputs leaves out only the settings that cannot change what a cell comes to, so one that is added
-// to the plan counts by default. The known entries are not in it: kept failures are judged anew.
+// settings are the parts of a plan that can change a cell's result.
+type settings struct {
+	plan.Recipe
+	plan.Policy
+	Timeout time.Duration
+}
+
+// newInputs leaves out the known entries, since kept failures are judged anew, and the tools, which
+// depend on the rows that are selected.
 func newInputs(p *plan.Plan, source results.Source) inputs {
-	settings := *p
-	settings.Rows, settings.Cells, settings.Axes, settings.Digest, settings.Shard = nil, nil, nil, "", nil
-	settings.Known, settings.Tools, settings.Notes, settings.BuildReasons = nil, nil, nil, nil
-	settings.Jobs, settings.Attempts, settings.RetryDelay, settings.Investigate = 0, 0, 0, 0
-	settings.CompilerCache, settings.Fuse = false, false
-	in := inputs{shared: digest(source.Digest, settings) + "-", rows: map[string]string{}}
+	shared := settings{p.Recipe, p.Policy, p.Timeout}
+	shared.Known, shared.Tools = nil, nil
+	in := inputs{shared: digest(source.Digest, shared) + "-", rows: map[string]string{}}
 	for _, row := range p.Rows {
 		in.rows[row.Name] = digest("", row)
 	}
@@ -38,7 +43,7 @@ func (in inputs) of(cell plan.Cell) string { return in.shared + digest(in.rows[c
 // sharedBy compares as much as can be known of a cell that is not in the plan.
 func (in inputs) sharedBy(cell results.Cell) bool { return strings.HasPrefix(cell.Inputs, in.shared) }
 
-func digest[T plan.Plan | plan.Row | plan.Cell](prefix string, value T) string {
+func digest[T settings | plan.Row | plan.Cell](prefix string, value T) string {
 	encoded, _ := json.Marshal(value) // These types always encode.
 	sum := sha256.Sum256(append([]byte(prefix), encoded...))
 	return fmt.Sprintf("%x", sum[:8])

@@ -35,7 +35,7 @@ func rebuild(t *testing.T, earlier *results.Run, id, outcome string) (fs.FS, *re
 	}
 
 	cell := earlier.Cells[places(earlier.Cells)[id]]
-	p := &plan.Plan{Rows: []plan.Row{{Name: cell.ROCm}}, Cells: []plan.Cell{{ID: id, ROCm: cell.ROCm, GFX: cell.GFX}}}
+	p := &plan.Plan{Grid: plan.Grid{Rows: []plan.Row{{Name: cell.ROCm}}, Cells: []plan.Cell{{ID: id, ROCm: cell.ROCm, GFX: cell.GFX}}}}
 	r := Request{Copied: &Original{}}
 	r.Cells = []string{id}
 	record := newRecord(folder, r.newRun(p), time.Now())

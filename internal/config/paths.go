@@ -37,12 +37,15 @@ func (c *File) Paths(project Folder) (p Paths, err error) {
 	if p.SetupFiles, err = paths(c.SetupFiles, project.setupFile); err != nil {
 		return p, err
 	}
-	if p.Ignore, err = paths(c.Ignore, ignorePattern); err != nil {
+	if p.Ignore, err = c.IgnorePatterns(); err != nil {
 		return p, err
 	}
 	p.Artifacts, err = paths(c.Artifacts, func(t Text) (string, error) { return pattern("artifacts", p.Workdir, t) })
 	return p, err
 }
+
+// IgnorePatterns checks and returns the value of ignore.
+func (c *File) IgnorePatterns() ([]string, error) { return paths(c.Ignore, ignorePattern) }
 
 // local cleans a path that is relative to the folder from, and refuses one that leaves the project.
 func local(key, from string, t Text) (string, error) {

@@ -3,8 +3,8 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 
@@ -17,8 +17,8 @@ import (
 )
 
 // setBuild fills in the build commands and the tools that the steps need. rows are those of p.Rows.
-func (p *Plan) setBuild(c *config.File, root *os.Root, rows []*cells.Row) error {
-	files := tree.New(root.FS())
+func (p *Plan) setBuild(c *config.File, source fs.FS, rows []*cells.Row) error {
+	files := tree.New(source)
 	if p.Build = string(c.Build); p.Build == "" {
 		if err := p.chooseBuilds(c, recipe.NewReader(files), rows); err != nil {
 			return err

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+
 	"github.com/gfxmatrix/gfxmatrix/images"
 )
 
@@ -158,6 +160,38 @@ known:
 	expect(t, "cells", got, []string{"5.7_gfx942 old_gfx942", "host_gfx90a host_gfx942", "5.7_gfx90a"})
 	expect(t, "with no version", p.KnownWith(map[string]string{"old": ""})[0].Cells, []string{"5.7_gfx942"})
 	expect(t, "the plan's own cells", p.Known[0].Cells, []string{"5.7_gfx942"})
+}
+
+func TestKnownAppliesToACellOutsideThePlan(t *testing.T) {
+	known := planOf(t, "known:\n- {match: '#error', reason: }\n- {rocm: '<6', gfx: rdna3}").Known[1]
+	cell := results.Cell{ROCm: "host", GFX: "gfx1101"}
+	expect(t, "index", known.Index, 1)
+	expect(t, "on 5.7, 6.1 and no version", []bool{known.AppliesTo(cell, "5.7"), known.AppliesTo(cell, "6.1"), known.AppliesTo(cell, "")}, []bool{true, false, false})
+}
+
+func TestNamedTargets(t *testing.T) {
+	const tiers = "gfx: [gfx90a, gfx942]\ntiers: {pr: {gfx: gfx90a}, nightly: all}"
+	for _, c := range []struct {
+		config    string
+		selection Selection
+		named     string
+		whole     bool
+	}{
+		{"", Selection{}, "", true},
+		{"gfx: [rdna3, MI300X, gfx1100]", Selection{}, "gfx1100 gfx942", true},
+		{"gfx: [gfx90a, gfx942]\nexclude: {gfx: gfx942}", Selection{}, "gfx90a", true},
+		{"include: [{rocm: 6.4, gfx: gfx950}, {rocm: 6.4, gfx: rdna4}, {gfx: gfx90a, lto: thin}]", Selection{}, "gfx950", true},
+		{"gfx: gfx1200", Selection{GFX: []string{"rdna4,gfx908"}}, "gfx908", true},
+		{tiers, Selection{Tier: "nightly"}, "gfx90a gfx942", true},
+		{tiers, Selection{Tier: "pr"}, "", false},
+		{tiers, Selection{Cells: []string{"6.2_gfx90a"}}, "", false},
+		{tiers, Selection{Shard: "1/6"}, "gfx90a gfx942", false},
+	} {
+		p := mustLoad(t, makeProject(t, c.config), c.selection)
+		if got := strings.Join(p.NamedTargets, " "); got != c.named || p.Whole != c.whole {
+			t.Errorf("%q with %+v: named %q and whole %t, want %q and %t", c.config, c.selection, got, p.Whole, c.named, c.whole)
+		}
+	}
 }
 
 func TestFamilies(t *testing.T) {

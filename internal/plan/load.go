@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,31 +17,65 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 )
 
-// Load reads file (a path on disk; "" means gfxmatrix.yaml or gfxmatrix.yml in dir, or none) and
-// plans the project in dir. It needs neither a toolchain nor the values of secrets. An error names
-// the file and line, or the flag, that is at fault.
-func Load(dir, file string, s Selection) (*Plan, error) {
-	root, err := os.OpenRoot(dir)
+// Config is a project's configuration, read but not yet planned. Planning takes two stages because
+// the configuration says which files belong to the source, and the build is detected from those.
+type Config struct {
+	// Ignore and KeepGit are the keys that shape the source.
+	Ignore  []string
+	KeepGit bool
+
+	dir  string
+	file *config.File
+}
+
+// ReadConfig reads file, a path on disk. With an empty one it reads gfxmatrix.yaml or gfxmatrix.yml in
+// dir, or else gives the defaults.
+func ReadConfig(dir, file string) (*Config, error) {
+	root, err := openProject(dir)
 	if err != nil {
-		return nil, fmt.Errorf("open the project's folder: %w", err)
+		return nil, err
 	}
 	defer root.Close()
 	c, err := config.Read(dir, file)
 	if err != nil {
 		return nil, err
 	}
-	grid, err := cells.Expand(c, config.Folder{Root: root}, cells.Selection{ROCm: s.ROCm, GFX: s.GFX, Cells: s.Cells, Tier: s.Tier})
+	ignore, err := c.IgnorePatterns()
 	if err != nil {
 		return nil, err
 	}
-	p, err := withOptions(c, config.Folder{Root: root})
+	return &Config{Ignore: ignore, KeepGit: bool(c.KeepGit), dir: dir, file: c}, nil
+}
+
+func openProject(dir string) (*os.Root, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the project's folder: %w", err)
+	}
+	return root, nil
+}
+
+// Plan makes the plan for a selection. It detects the build from files, which are the project's as the
+// cells will get them. It needs neither a toolchain nor the values of secrets. An error names the file
+// and line, or the flag, that is at fault.
+func (c *Config) Plan(files fs.FS, s Selection) (*Plan, error) {
+	root, err := openProject(c.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	grid, err := cells.Expand(c.file, config.Folder{Root: root}, cells.Selection{ROCm: s.ROCm, GFX: s.GFX, Cells: s.Cells, Tier: s.Tier})
+	if err != nil {
+		return nil, err
+	}
+	p, err := withOptions(c.file, config.Folder{Root: root})
 	if err != nil {
 		return nil, err
 	}
 	rows := cells.Rows(grid.Cells)
 	p.setGrid(grid, rows)
-	p.Notes = notes(c, rows)
-	if err := p.setBuild(c, root, rows); err != nil {
+	p.Notes = notes(c.file, rows)
+	if err := p.setBuild(c.file, files, rows); err != nil {
 		return nil, err
 	}
 	if p.Digest, err = p.digest(); err != nil {
@@ -51,7 +86,22 @@ func Load(dir, file string, s Selection) (*Plan, error) {
 	} else if p.Shard != nil {
 		p.keepOnly(cells.InShard(grid.Cells, *p.Shard))
 	}
-	return p, p.locateInstallations(dir)
+	p.Whole = grid.Whole && len(p.Cells) == len(grid.Cells)
+	return p, p.locateInstallations(c.dir)
+}
+
+// Load reads the configuration and plans with every file in dir, whether git ignores it or not.
+func Load(dir, file string, s Selection) (*Plan, error) {
+	c, err := ReadConfig(dir, file)
+	if err != nil {
+		return nil, err
+	}
+	root, err := openProject(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return c.Plan(root.FS(), s)
 }
 
 // LoadRules reads only the rules for logs, so it needs no project that builds. It finds the
@@ -74,7 +124,8 @@ func withOptions(c *config.File, project config.Folder) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{
+	p := &Plan{Policy: Policy{Verify: Verify(verify)}}
+	p.Recipe = Recipe{
 		CACerts:        paths.CACerts,
 		Setup:          string(c.Setup),
 		SetupFiles:     paths.SetupFiles,
@@ -85,15 +136,16 @@ func withOptions(c *config.File, project config.Folder) (*Plan, error) {
 		GPUTest:        string(c.GPUTest),
 		DefaultBuild:   c.Build == "",
 		Artifacts:      paths.Artifacts,
-		Verify:         Verify(verify),
-		Jobs:           c.Jobs.Value,
-		Timeout:        time.Duration(c.Timeout),
-		Attempts:       c.Retry.Attempts.Value,
-		RetryDelay:     time.Duration(c.Retry.Delay),
-		CompilerCache:  bool(c.CompilerCache),
-		Fuse:           bool(c.Fuse),
 		InstallMissing: bool(c.InstallMissing),
-		Investigate:    time.Duration(c.Investigate),
+	}
+	p.Limits = Limits{
+		Jobs:          c.Jobs.Value,
+		Timeout:       time.Duration(c.Timeout),
+		Attempts:      c.Retry.Attempts.Value,
+		RetryDelay:    time.Duration(c.Retry.Delay),
+		CompilerCache: bool(c.CompilerCache),
+		Fuse:          bool(c.Fuse),
+		Investigate:   time.Duration(c.Investigate),
 	}
 	if p.Packages, err = c.PackageNames(); err != nil {
 		return nil, err
@@ -121,7 +173,7 @@ func logRules(c *config.File) ([]Rule, error) {
 }
 
 func (p *Plan) setGrid(grid *cells.Grid, rows []*cells.Row) {
-	p.Axes = grid.Axes
+	p.Axes, p.NamedTargets, p.Known = grid.Axes, grid.NamedTargets, grid.Known
 	for _, r := range rows {
 		p.Rows = append(p.Rows, Row{
 			Name: r.Name, Version: r.Version, Release: r.Release, Env: r.Env,
@@ -132,11 +184,6 @@ func (p *Plan) setGrid(grid *cells.Grid, rows []*cells.Row) {
 	}
 	for i, c := range grid.Cells {
 		p.Cells = append(p.Cells, Cell{ID: c.ID, ROCm: c.Row.Name, GFX: c.GFX, Axes: c.Axes, Index: i})
-	}
-	for _, k := range grid.Known {
-		p.Known = append(p.Known, Known{
-			Entry: k.Entry, Reason: k.Reason, Cells: k.Cells, Cause: k.Cause, Match: k.Match, undecided: k.Undecided,
-		})
 	}
 }
 

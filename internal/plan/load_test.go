@@ -40,7 +40,7 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 		ID: "6.2_gfx908-xnack-off_backend-HIP_code-object-5", ROCm: "6.2", GFX: "gfx908:xnack-",
 		Axes: map[string]string{"backend": "HIP", "code-object": "5"}, Index: 3,
 	})
-	expect(t, "plan", got, &Plan{
+	expect(t, "grid", got.Grid, Grid{
 		Rows: []Row{
 			{Name: "6.0.3", Version: "6.0.3", Release: true, Env: env, Image: "ubuntu:22.04", Apt: installed.Apt, AptMirror: mirror},
 			{Name: "6.2", Version: "6.2.0", Release: true, Env: env, Image: repository + ":6.2-complete", AptMirror: mirror},
@@ -50,7 +50,10 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 			{Name: "host", Env: env, Installed: true},
 			{Name: "6.4", Version: "6.4.0", Release: true, Env: env, Image: repository + ":6.4-complete", AptMirror: mirror},
 		},
-		Axes: []string{"backend", "code-object"},
+		Axes: []string{"backend", "code-object"}, Whole: true, NamedTargets: []string{"gfx942", "gfx908:xnack-", "gfx1201"},
+	}, cmpopts.IgnoreFields(Grid{}, "Cells"))
+	expect(t, "policy", got.Policy, Policy{
+		Verify: VerifyIfBuilt,
 		Known: []Known{{
 			Entry:  "rocm: <6.2, cause: compiler-crash, match: libcall legalization (gfxmatrix.yaml:21)",
 			Reason: "fixed in 6.2", Cells: cellIDs(got)[:2], Cause: results.CompilerCrash, Match: "libcall legalization",
@@ -59,13 +62,15 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 			{Pattern: regexp.MustCompile(`licence server \(busy\)`), Cause: results.Network, Reason: "it answers again within seconds"},
 			{Pattern: regexp.MustCompile(`^codegen: .* failed$`), Cause: results.CompileError},
 		},
+	}, samePattern)
+	expect(t, "recipe", got.Recipe, Recipe{
 		CACerts: []string{"certs/proxy.pem"}, Packages: []string{"libboost-dev"}, Tools: []string{"cmake", "git", "make"},
 		Setup: "./install-deps.sh", SetupFiles: []string{"install-deps.sh"},
 		Workdir: "samples/saxpy", Secrets: []string{"PIP_TOKEN"}, Ignore: []string{"docs/"}, KeepGit: true,
 		Build: `make -j"$JOBS"`, Test: "ctest --test-dir build", GPUTest: "build/app --check",
-		Artifacts: []string{"build/app"}, Verify: VerifyIfBuilt,
-		Jobs: 16, Timeout: time.Hour, InstallMissing: true, Investigate: 2 * time.Minute, Attempts: 4, RetryDelay: 2 * time.Second, Fuse: true,
-	}, samePattern, cmpopts.IgnoreFields(Plan{}, "Cells", "Notes", "Digest"))
+		Artifacts: []string{"build/app"}, InstallMissing: true,
+	})
+	expect(t, "limits", got.Limits, Limits{Jobs: 16, Timeout: time.Hour, Investigate: 2 * time.Minute, Attempts: 4, RetryDelay: 2 * time.Second, Fuse: true})
 }
 
 func TestDefaults(t *testing.T) {
@@ -78,10 +83,11 @@ func TestDefaults(t *testing.T) {
 		[]string{"rocm/dev-ubuntu-22.04:6.0", "ubuntu:22.04", "rocm/dev-ubuntu-22.04:6.2"})
 	expect(t, "a cell's axes", got.Cells[0].Axes, map[string]string{})
 	expect(t, "plan", got, &Plan{
-		Tools: []string{"make"}, Workdir: ".", Build: `make -j"$JOBS" ${KEEP_GOING:+-k}`, Verify: VerifyAlways,
-		Attempts: 3, RetryDelay: 5 * time.Second, CompilerCache: true,
-		DefaultBuild: true, InstallMissing: true, Investigate: 2 * time.Minute,
-	}, cmpopts.IgnoreFields(Plan{}, "Rows", "Cells", "Digest"))
+		Grid:   Grid{Whole: true},
+		Recipe: Recipe{Tools: []string{"make"}, Workdir: ".", Build: `make -j"$JOBS" ${KEEP_GOING:+-k}`, DefaultBuild: true, InstallMissing: true},
+		Policy: Policy{Verify: VerifyAlways},
+		Limits: Limits{Attempts: 3, RetryDelay: 5 * time.Second, CompilerCache: true, Investigate: 2 * time.Minute},
+	}, cmpopts.IgnoreFields(Plan{}, "Grid.Rows", "Grid.Cells", "Digest"))
 }
 
 func TestSpellingsGiveTheSamePlan(t *testing.T) {

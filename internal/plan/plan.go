@@ -23,27 +23,51 @@ type Selection struct {
 	Tier string
 }
 
-// Plan is all that a run needs to know. Paths are relative to the project's folder, with slashes.
+// Plan is all that a run needs to know. Nothing changes it once it is made, and each stage of a run
+// takes only its own part. Paths are relative to the project's folder, with slashes.
 type Plan struct {
+	Grid
+	Recipe
+	Policy
+	Limits
+
+	// Digest is the same for all shards of one configuration and selection, on every machine.
+	Digest string
+	// BuildReasons say what was chosen for a default build and why, a sentence each.
+	BuildReasons []string
+	// Notes point out what may not do what the user meant, such as a key that no row uses.
+	Notes []string
+}
+
+// Grid says which cells to build.
+type Grid struct {
 	// Rows holds only those that have a cell.
 	Rows  []Row
 	Cells []Cell
 	// Axes names the axes besides rocm and gfx, in the order of the configuration.
-	Axes []string
-	// Digest is the same for all shards of one configuration and selection, on every machine.
-	Digest string
-	Shard  *results.Shard
-	Known  []Known
-	Rules  []Rule
+	Axes  []string
+	Shard *results.Shard
+	// Whole is false when a shard, a tier or --cell left cells out.
+	Whole bool
+	// NamedTargets are the canonical ids of the targets that the user asked for one by one, and not
+	// through a family or by default. It is the same in every shard. It is empty when a tier or --cell
+	// left cells out, since those cells might have built the target.
+	NamedTargets []string
+}
 
+// Recipe says how a row is prepared and a cell is built. With the source, the row and the cell, it
+// decides what a build produces.
+type Recipe struct {
 	CACerts  []string
 	Packages []string
 	// Tools are the commands that the steps need and an image may lack, such as cmake.
-	Tools      []string
-	Setup      string
-	SetupFiles []string
+	Tools []string
+	// InstallMissing lets a container row get a ROCm library or a build tool when a build asks for it.
+	InstallMissing bool
+	Setup          string
+	SetupFiles     []string
 
-	// Workdir is "." for the project's folder. Artifacts are patterns relative to it.
+	// Workdir is "." for the project's folder.
 	Workdir              string
 	Secrets              []string
 	Ignore               []string
@@ -51,11 +75,19 @@ type Plan struct {
 	Build, Test, GPUTest string
 	// DefaultBuild says that gfxmatrix chose Build, which then goes on after an error.
 	DefaultBuild bool
-	// BuildReasons say what was chosen for a default build and why, a sentence each.
-	BuildReasons []string
-	Artifacts    []string
-	Verify       Verify
+	// Artifacts are patterns relative to Workdir.
+	Artifacts []string
+}
 
+// Policy says how a build is judged.
+type Policy struct {
+	Known  []Known
+	Rules  []Rule
+	Verify Verify
+}
+
+// Limits bound the time and the resources that a run takes.
+type Limits struct {
 	// Jobs is 0 where the machine is to decide, and Timeout where there is none.
 	Jobs          int
 	Timeout       time.Duration
@@ -63,13 +95,8 @@ type Plan struct {
 	RetryDelay    time.Duration
 	CompilerCache bool
 	Fuse          bool
-	// InstallMissing lets a container row get a ROCm library or a build tool when a build asks for it.
-	InstallMissing bool
 	// Investigate is the time for each distinct compiler crash; 0 turns investigating off.
 	Investigate time.Duration
-
-	// Notes tell of what in the configuration may not do what was meant, such as a key that no row uses.
-	Notes []string
 }
 
 // Row is one toolchain. It is installed on this machine, built from a Dockerfile, or an image.
@@ -122,29 +149,15 @@ const (
 )
 
 // Known is a failure that is shown but tolerated.
-type Known struct {
-	// Entry is the entry in words, with its place in the configuration.
-	Entry  string
-	Reason string
-	// Cells are the ids that the entry applies to, in the file's own matrix or in the selection.
-	Cells []string
-	// Cause is empty for any fault of the project or the compiler.
-	Cause results.Cause
-	// Match is text that the failure's evidence or signature must hold.
-	Match string
-
-	undecided *cells.Undecided
-}
+type Known = cells.Known
 
 // KnownWith returns Known as it stands once a run has learned the versions of rows that declare
 // none, such as host. It takes X.Y or X.Y.Z by a row's name, and adds such a row's cells to the
-// entries whose rocm matches that version. It does not change the plan.
-func (p *Plan) KnownWith(versions map[string]string) []Known {
+// entries whose rocm matches that version. It does not change the policy.
+func (p Policy) KnownWith(versions map[string]string) []Known {
 	known := slices.Clone(p.Known)
 	for i, k := range known {
-		if k.undecided != nil {
-			known[i].Cells = slices.Concat(k.Cells, k.undecided.Matching(versions))
-		}
+		known[i].Cells = k.CellsWith(versions)
 	}
 	return known
 }

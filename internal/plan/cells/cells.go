@@ -30,6 +30,10 @@ type Grid struct {
 	// Axes names the custom axes, in the order of the configuration.
 	Axes  []string
 	Known []Known
+	// Whole is false when a tier or --cell left cells out.
+	Whole bool
+	// NamedTargets are the targets of Cells that the user asked for one by one. It is empty unless Whole.
+	NamedTargets []string
 }
 
 // Expand makes the cells. An error names the line or the flag that is at fault.
@@ -46,8 +50,8 @@ func Expand(c *config.File, project config.Folder, s Selection) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Grid{}
-	if g.Cells, err = m.selectedCells(own, tiers, s); err != nil {
+	g, err := m.selectCells(own, tiers, s)
+	if err != nil {
 		return nil, err
 	}
 	if g.Known, err = m.knownFailures(c.Known, own, g.Cells); err != nil {
@@ -124,7 +128,7 @@ func (m *matrix) ownCells() ([]*Cell, error) {
 		if err := seen.add("cell", m.id(same), config.Text{Value: m.id(c), At: a.at}); err != nil {
 			return nil, err
 		}
-		added = append(added, c)
+		added, m.typedTargets = append(added, c), append(m.typedTargets, a.typedTargets...)
 	}
 	if len(product)+len(added) == 0 {
 		return nil, m.at.Errorf("the matrix is empty: no cell is left to build")
@@ -132,20 +136,48 @@ func (m *matrix) ownCells() ([]*Cell, error) {
 	return m.identify(slices.Concat(product, added), m.at)
 }
 
-// selectedCells applies all of the selection but the shard.
-func (m *matrix) selectedCells(own []*Cell, tiers []tier, s Selection) ([]*Cell, error) {
-	cells := own
-	if rocm, gfx := flagValues("--rocm", s.ROCm), flagValues("--gfx", s.GFX); len(rocm)+len(gfx) > 0 {
-		var err error
-		if cells, err = m.withAxes(rocm, gfx); err != nil {
+// selectCells applies all of the selection but the shard.
+func (m *matrix) selectCells(own []*Cell, tiers []tier, s Selection) (g *Grid, err error) {
+	all := own
+	rocm, gfx := flagValues("--rocm", s.ROCm), flagValues("--gfx", s.GFX)
+	if len(rocm)+len(gfx) > 0 {
+		if all, err = m.withAxes(rocm, gfx); err != nil {
 			return nil, err
 		}
 	}
-	cells, err := m.inTier(cells, tiers, s.Tier)
-	if err != nil {
+	g = &Grid{}
+	if g.Cells, err = m.inTier(all, tiers, s.Tier); err != nil {
 		return nil, err
 	}
-	return withIDs(cells, config.Split(flagValues("--cell", s.Cells), nil))
+	if g.Cells, err = withIDs(g.Cells, config.Split(flagValues("--cell", s.Cells), nil)); err != nil {
+		return nil, err
+	}
+	if g.Whole = len(g.Cells) == len(all); g.Whole {
+		g.NamedTargets = m.namedTargets(gfx, all)
+	}
+	return g, nil
+}
+
+// namedTargets returns the targets of cells that --gfx, or else the file, names outside a family.
+func (m *matrix) namedTargets(flag []config.Text, cells []*Cell) []string {
+	typed := flag
+	if len(flag) == 0 {
+		typed = m.typedTargets
+	}
+	pending := map[string]bool{}
+	for _, t := range typed {
+		patterns, _ := targetPatterns([]config.Text{t}) // Their mistakes were reported when the cells were made.
+		for _, p := range patterns {
+			pending[p.name] = p.family == nil
+		}
+	}
+	var named []string
+	for _, c := range cells {
+		if pending[c.GFX] {
+			pending[c.GFX], named = false, append(named, c.GFX)
+		}
+	}
+	return named
 }
 
 // flagValues takes an empty value for an absent one, as a workflow passes an input that is not set.

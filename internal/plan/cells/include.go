@@ -13,7 +13,9 @@ type addition struct {
 	selector
 	// values holds all of its keys besides rocm and gfx.
 	values map[string]string
-	at     config.Place
+	// typedTargets is its gfx as the user wrote it.
+	typedTargets []config.Text
+	at           config.Place
 	// row is set if the entry makes a cell in the file's own matrix.
 	row *Row
 }
@@ -54,6 +56,9 @@ func (m *matrix) extend(a *addition, c condition) error {
 	}
 	if err := m.narrow(&a.selector, c); err != nil {
 		return err
+	}
+	if name == "gfx" {
+		a.typedTargets = c.Value.Items
 	}
 	given := find(a.axes, name)
 	if len(a.rocm) > 1 || len(a.gfx) > 1 || given != nil && len(given.values) > 1 {

@@ -12,50 +12,59 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// Known is an entry of known. Its fields mean what those of plan.Known do.
+// Known is an entry of known: a failure that is shown but tolerated.
 type Known struct {
-	Entry, Reason string
-	Cells         []string
-	Cause         results.Cause
-	Match         string
-	// Undecided is nil unless the entry names releases and some row declares none.
-	Undecided *Undecided
+	// Index identifies the entry. It is its place in the list, counted from 0.
+	Index int
+	// Entry is the entry in words, with its line in the configuration. It is only for display.
+	Entry  string
+	Reason string
+	// Cells are the ids that the entry applies to, in the file's own matrix or in the selection.
+	Cells []string
+	// Cause is empty for any fault of the project or the compiler.
+	Cause results.Cause
+	// Match is text that the failure's evidence or signature must hold.
+	Match string
+
+	selector selector
+	// undecided are the cells that match if their row, which declares no version, turns out to be one
+	// of the entry's releases.
+	undecided []*Cell
 }
 
-// Undecided holds the cells to which an entry of known applies if their row turns out to be one of
-// the releases that it names.
-type Undecided struct {
-	releases []rowPattern
-	cells    []*Cell
+// AppliesTo reports whether the entry covers a cell, which need not be in the plan. version is the
+// X.Y or X.Y.Z of the cell's row, or empty.
+func (k Known) AppliesTo(cell results.Cell, version string) bool {
+	return k.selector.matchesRow(reportedRow(cell.ROCm, version)) && k.selector.matchesTarget(cell.GFX) && k.selector.matchesAxes(cell.Axes)
 }
 
-// Matching returns the ids of the cells that match, given the X.Y or X.Y.Z of rows by their names.
-func (u *Undecided) Matching(versions map[string]string) []string {
-	var ids []string
-	for _, row := range Rows(u.cells) {
-		version, err := semver.NewVersion(versions[row.Name])
-		if err != nil || !(selector{rocm: u.releases}).matchesRow(&Row{version: version}) {
-			continue
-		}
-		for _, c := range u.cells {
-			if c.Row == row {
-				ids = append(ids, c.ID)
-			}
+// CellsWith returns Cells and the cells that match by the versions that their rows reported.
+func (k Known) CellsWith(versions map[string]string) []string {
+	ids := slices.Clip(k.Cells)
+	matches := map[*Row]bool{}
+	for _, row := range Rows(k.undecided) {
+		matches[row] = k.selector.matchesRow(reportedRow(row.Name, versions[row.Name]))
+	}
+	for _, c := range k.undecided {
+		if matches[c.Row] {
+			ids = append(ids, c.ID)
 		}
 	}
 	return ids
 }
 
-// undecided returns nil where no version that a run could learn would add a cell.
-func undecided(s selector, cells []*Cell) *Undecided {
+func reportedRow(name, version string) *Row {
+	parsed, _ := semver.NewVersion(version) // A row with no version matches only by its name.
+	return &Row{Name: name, version: parsed}
+}
+
+// undecided returns the cells that only the version of their row could bring under the selector.
+func undecided(s selector, cells []*Cell) []*Cell {
 	if !slices.ContainsFunc(s.rocm, func(p rowPattern) bool { return p.versions != nil }) {
 		return nil
 	}
 	open := slices.DeleteFunc(slices.Clone(cells), func(c *Cell) bool { return c.Row.version != nil || s.matchesRow(c.Row) })
-	if open = (selector{gfx: s.gfx, axes: s.axes}).pick(open); len(open) == 0 {
-		return nil
-	}
-	return &Undecided{s.rocm, open}
+	return selector{gfx: s.gfx, axes: s.axes}.pick(open)
 }
 
 func (m *matrix) knownFailures(entries config.List[config.Tolerance], own, selected []*Cell) ([]Known, error) {
@@ -69,8 +78,8 @@ func (m *matrix) knownFailures(entries config.List[config.Tolerance], own, selec
 		return repeated
 	})
 	var known []Known
-	for _, e := range entries.Items {
-		var k Known
+	for i, e := range entries.Items {
+		k := Known{Index: i}
 		var s selector
 		var words []string
 		for _, c := range e.Entries {
@@ -85,7 +94,7 @@ func (m *matrix) knownFailures(entries config.List[config.Tolerance], own, selec
 			return nil, e.At.Errorf("this entry of known would tolerate every failure; give it a cause, a match, rocm, gfx or an axis")
 		}
 		k.Entry = fmt.Sprintf("%s (%s)", strings.Join(words, ", "), config.Place{Source: filepath.Base(e.At.Source), Line: e.At.Line})
-		k.Cells, k.Undecided = idsOf(s.pick(cells)), undecided(s, cells)
+		k.Cells, k.selector, k.undecided = idsOf(s.pick(cells)), s, undecided(s, cells)
 		known = append(known, k)
 	}
 	return known, nil
@@ -108,8 +117,12 @@ func (m *matrix) describe(k *Known, s *selector, c condition) error {
 		return nil
 	}
 	t, err := oneText(c)
-	if err != nil || strings.TrimSpace(t.Value) == "" {
+	if err != nil {
 		return err
+	}
+	// An empty match or cause would make the entry tolerate more than its writer meant.
+	if c.Key.Value != "reason" && strings.TrimSpace(t.Value) == "" {
+		return c.Key.At.Errorf("%s has no value; if it starts with #, put it in quotes, since YAML reads the rest as a comment", c.Key.Value)
 	}
 	switch c.Key.Value {
 	case "reason":

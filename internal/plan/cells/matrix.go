@@ -24,7 +24,9 @@ type matrix struct {
 	toolchains *toolchains
 	rows       []*Row
 	targets    []string
-	axes       []axis
+	// typedTargets are the values of gfx as the user wrote them, on the axis and for cells that include adds.
+	typedTargets []config.Text
+	axes         []axis
 	// keys holds the custom axes and then the keys that only include has, with all their values.
 	keys     []axis
 	excludes []selector
@@ -45,7 +47,7 @@ func newMatrix(c *config.File, project config.Folder) (*matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &matrix{toolchains: toolchains, at: config.Place{Source: c.Name}}
+	m := &matrix{toolchains: toolchains, typedTargets: slices.Clone(c.GFX.Items), at: config.Place{Source: c.Name}}
 	rows, targets := c.ROCm.Items, c.GFX.Items
 	if !c.ROCm.Given() {
 		rows = []config.Row{shortRow(config.Text{Value: DefaultROCm})}

@@ -51,16 +51,16 @@ func (s selector) pick(cells []*Cell) []*Cell {
 		if c.Row != last {
 			last, rowMatches = c.Row, s.matchesRow(c.Row)
 		}
-		if rowMatches && s.matchesTarget(c.GFX) && s.matchesAxes(c) {
+		if rowMatches && s.matchesTarget(c.GFX) && s.matchesAxes(c.Axes) {
 			picked = append(picked, c)
 		}
 	}
 	return picked
 }
 
-func (s selector) matchesAxes(c *Cell) bool {
+func (s selector) matchesAxes(values map[string]string) bool {
 	for _, a := range s.axes {
-		if value, ok := c.Axes[a.name]; !ok || !slices.Contains(a.values, value) {
+		if value, ok := values[a.name]; !ok || !slices.Contains(a.values, value) {
 			return false
 		}
 	}
