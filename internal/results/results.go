@@ -143,6 +143,8 @@ type Cell struct {
 	Unverified string `json:"unverified,omitempty"`
 	// Kernels are those of the cell's target: all that spill or use scratch, and a bounded number of the rest.
 	Kernels []Kernel `json:"kernels,omitempty"`
+	// OtherKernels holds the kernels that Kernels leaves out: a JSON list like it, compressed with gzip, in base64.
+	OtherKernels *PackedKernels `json:"other_kernels,omitempty"`
 	// KernelCount counts the kernels left out of Kernels too.
 	KernelCount int `json:"kernel_count,omitempty"`
 	// GPUTest is empty when the configuration has no gpu-test.
@@ -156,6 +158,10 @@ type Cell struct {
 	// WorseKernels lists the kernels whose scratch, spills or occupancy are worse than in the
 	// baseline, the worst first.
 	WorseKernels []KernelChange `json:"worse_kernels,omitempty"`
+	// KernelComparison is absent unless the kernels were compared with those of a baseline.
+	KernelComparison *KernelComparison `json:"kernel_comparison,omitempty"`
+	// Budgets lists the entries of budgets that apply to the cell.
+	Budgets []BudgetUse `json:"budgets,omitempty"`
 	// Attempts starts with the failed attempts to prepare the row, if any.
 	Attempts []Attempt `json:"attempts"`
 }
@@ -201,38 +207,6 @@ type Location struct {
 	Column int    `json:"column,omitempty"`
 	// Function is the function at that place. It is known only for a compiler crash.
 	Function string `json:"function,omitempty"`
-}
-
-// Kernel is a GPU kernel and the resources that it uses. LDS and scratch are in bytes.
-type Kernel struct {
-	Name          string `json:"name"`
-	WavefrontSize int    `json:"wavefront_size"`
-	VGPRs         int    `json:"vgprs"`
-	SGPRs         int    `json:"sgprs"`
-	AGPRs         int    `json:"agprs"`
-	VGPRSpills    int    `json:"vgpr_spills"`
-	SGPRSpills    int    `json:"sgpr_spills"`
-	LDS           int    `json:"lds_bytes"`
-	Scratch       int    `json:"scratch_bytes"`
-}
-
-// Spills reports whether the kernel ran out of registers of either kind.
-func (k Kernel) Spills() bool { return k.VGPRSpills+k.SGPRSpills > 0 }
-
-// KernelChange compares a kernel with the one of the same name in the baseline.
-type KernelChange struct {
-	Name   string     `json:"name"`
-	Before KernelCost `json:"before"`
-	After  KernelCost `json:"after"`
-}
-
-// KernelCost holds the figures of a kernel that most affect its speed.
-type KernelCost struct {
-	Scratch int `json:"scratch_bytes"`
-	// Spills counts the spilled registers of both kinds.
-	Spills int `json:"spills"`
-	// Occupancy is the number of waves that a SIMD has registers for; 0 if it is not known.
-	Occupancy int `json:"occupancy,omitempty"`
 }
 
 // Finding is one fault, with all the cells that it hit.

@@ -37,10 +37,11 @@ func generateSchema(t *testing.T) []byte {
 			return map[reflect.Type]*jsonschema.Schema{
 				reflect.TypeFor[results.Status](): oneOf(results.Pass, results.Flaky, results.Fail, results.Crash,
 					results.Error, results.Known, results.Unsupported, results.Skipped),
-				reflect.TypeFor[results.Cause]():   oneOf(append(results.Causes(), "")...),
-				reflect.TypeFor[results.Check]():   oneOf(results.Checks()...),
-				reflect.TypeFor[results.Change]():  oneOf(results.NewFailure, results.Fixed, results.StillFailing, ""),
-				reflect.TypeFor[results.GPUTest](): oneOf(results.GPUTestPassed, results.GPUTestFailed, results.GPUTestNotRun),
+				reflect.TypeFor[results.Cause]():         oneOf(append(results.Causes(), "")...),
+				reflect.TypeFor[results.PackedKernels](): {Type: "string", ContentEncoding: "base64", ContentMediaType: "application/gzip"},
+				reflect.TypeFor[results.Check]():         oneOf(results.Checks()...),
+				reflect.TypeFor[results.Change]():        oneOf(results.NewFailure, results.Fixed, results.StillFailing, ""),
+				reflect.TypeFor[results.GPUTest]():       oneOf(results.GPUTestPassed, results.GPUTestFailed, results.GPUTestNotRun),
 			}[of]
 		},
 	}
