@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ func written(t testing.TB) []sample {
 	t.Helper()
 	var samples []sample
 	for _, cause := range results.Causes() {
-		if cause == results.WrongTarget || cause == results.Toolchain {
+		if slices.Contains([]results.Cause{results.WrongTarget, results.Toolchain, results.LaunchError, results.OverBudget}, cause) {
 			continue // no build log has these
 		}
 		archive := txtar.Parse([]byte(read(t, filepath.Join("testdata", "written", string(cause)+".txtar"))))

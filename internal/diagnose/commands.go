@@ -26,6 +26,8 @@ type commands struct {
 	byKey    map[findingKey]*finding
 	perCause map[results.Cause]int
 	unlisted int
+	// laterCount is the number of errors that are listed under the first of their command.
+	laterCount int
 
 	// open holds the failures that make or ninja has not yet matched with a recipe.
 	open []openFailure

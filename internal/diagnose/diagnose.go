@@ -45,6 +45,9 @@ type Fault struct {
 	Command *job.Command
 	// Missing is what the build asked for and did not find, if that is the failure.
 	Missing Missing
+	// StoppedEarly says that the compiler or linker may have more errors than are listed. It reached its
+	// limit of errors, met a fatal one such as a missing header, or crashed.
+	StoppedEarly bool
 }
 
 // Missing is something that a package could provide. At most one field is set.

@@ -43,6 +43,14 @@ type finding struct {
 	test    string // the name of the test that failed
 	command *job.Command
 
+	// later holds the errors that the command printed after this one, which is its first.
+	later *laterErrors
+	// repeat numbers the errors of one command that have the same text and no position.
+	repeat int
+	// usersLine is the line that led to an error inside a library's template, if there is one.
+	usersLine    *results.Location
+	stoppedEarly bool
+
 	own        bool // a user's rule found it
 	refusal    bool // a server's final answer
 	byCompiler bool // a compiler, a linker or a driver said it, or was seen to die

@@ -62,6 +62,9 @@ var compilerForms = []form{
 type compilerState struct {
 	// sources are the files whose compilers have printed an error. Under make -j there are several.
 	sources []string
+	// firstErrors holds the first failure of each of those sources, and firstLinkError that of the link.
+	firstErrors    map[string]*finding
+	firstLinkError *finding
 	// compiling and linking say that the latest such command has not yet said its last word.
 	compiling, linking bool
 	crash              crashStage
@@ -69,43 +72,65 @@ type compilerState struct {
 	crashAt int
 }
 
-// readCompileError keeps a compiler's first error, since the later ones often follow from it.
+// readCompileError lists a compiler's first error, and its later ones under that.
 func readCompileError(s *scanner, w window) {
 	known, l := s.compiler.sources, w.line(0)
 	if end := bytes.IndexByte(l.raw, ':'); s.compiler.compiling && l.compilerRule == nil && !w.is(-1, leadIn) && (l.continued || string(l.raw[:max(end, 0)]) == known[len(known)-1]) {
+		s.addLaterError(s.compiler.firstError(""), w, results.CompileError)
 		return // This is the common case in a flood of errors, so it makes no string.
 	}
 	source, r := mainSource(w), compilerRuleFor(w)
 	if (r == nil || r.cause == results.CompileError) && (source == "" && s.compiler.compiling || source != "" && slices.Contains(known, source)) {
+		if !namesMissingOutput(w.text(0)) {
+			s.addLaterError(s.compiler.firstError(source), w, results.CompileError)
+		}
 		return
 	}
 	if s.latest != nil && r == nil && namesMissingOutput(w.text(0)) {
 		s.reopen()
 		return
 	}
-	known = append(known[max(0, len(known)-maxOpen):], source)
-	s.compiler.sources, s.compiler.compiling = known, true
-	s.addFromCompiler(w, results.CompileError, r, source)
+	s.compiler.startCompile(source, s.addFromCompiler(w, results.CompileError, r, source))
+}
+
+// startCompile notes that the compiler of a source has printed its first error.
+func (c *compilerState) startCompile(source string, first *finding) {
+	if c.firstErrors == nil || len(c.firstErrors) > maxOpen {
+		c.firstErrors = map[string]*finding{}
+	}
+	c.sources, c.compiling = append(c.sources[max(0, len(c.sources)-maxOpen):], source), true
+	c.firstErrors[source] = first
+}
+
+// firstError returns the first failure of a source's compiler, or for "" that of the latest to fail.
+func (c *compilerState) firstError(source string) *finding {
+	if source == "" && len(c.sources) > 0 {
+		source = c.sources[len(c.sources)-1]
+	}
+	return c.firstErrors[source]
 }
 
 func readLinkError(s *scanner, w window) {
 	r := compilerRuleFor(w)
 	switch {
 	case s.compiler.linking && r == nil:
+		s.addLaterError(s.compiler.firstLinkError, w, results.LinkError)
+	case s.compiler.linking && r.cause == results.CompileError:
+		s.addLaterError(s.compiler.firstLinkError, w, r.cause)
 	case s.latest != nil && r == nil && namesMissingOutput(w.text(0)):
 		s.reopen()
 	default:
-		s.compiler.linking = true
-		s.addFromCompiler(w, results.LinkError, r, "")
+		s.compiler.linking, s.compiler.firstLinkError = true, s.addFromCompiler(w, results.LinkError, r, "")
 	}
 }
 
 // addFromCompiler adds the window's line with the cause that its rule gives, or else the usual one.
-func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source string) {
+// It returns the failure's entry in the list, or nil if it has none.
+func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source string) *finding {
 	f := w.finding(usual, fatal)
 	if r != nil {
 		if f.cause, f.role = r.cause, r.role; f.isShortage() && s.current != nil && s.current.is(f.cause) {
-			return
+			return nil
 		}
 		// The compiler may now abort, and print all that it would for a crash.
 		s.compiler.crash, s.compiler.crashAt = crashMessage, w.index
@@ -116,9 +141,16 @@ func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source
 	if f.source, f.byCompiler = source, true; strings.HasSuffix(f.evidence, "error:") {
 		f.evidence += " " + shorten(w.text(1), 0, excerptWidth) // clang wraps its messages to a terminal's width.
 	}
-	if f.cause != "" && !s.make.tolerates(source) {
-		s.add(f)
+	if f.cause == "" || s.make.tolerates(source) {
+		return nil
 	}
+	s.add(f)
+	// A user's rule may have listed the same line already.
+	if entry := s.current; entry != nil && entry.command == nil && entry.sightings > 0 && entry.evidence == f.evidence {
+		s.startErrorList(entry, w)
+		return entry
+	}
+	return nil
 }
 
 // compilerRuleFor returns the table's rule for a compiler's line. A message that the source chose,
@@ -145,6 +177,10 @@ func readCompilerEnd(s *scanner, w window) {
 		}
 	}
 	s.addHunch(w, results.CompileError)
+	if first := s.compiler.firstError(""); first != nil && first.later != nil {
+		first.later.stopped = first.later.stopped || strings.HasPrefix(w.text(0), "compilation terminated")
+		clear(first.later.unplaced) // The compiler may start over for another target.
+	}
 	s.compiler.compiling = false
 }
 

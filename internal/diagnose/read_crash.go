@@ -55,6 +55,10 @@ func crashAt(stage crashStage) func(*scanner, window) {
 		case stage == crashMessage && isSourcesOwn(w):
 			readCompileError(s, w)
 			return
+		case stage == crashMessage && r != nil && r.cause == results.CompileError && strings.HasPrefix(w.text(0), "error: "):
+			readCompileError(s, w) // The backend goes on to the next function.
+		case stage == crashMessage && r != nil && r.cause == results.CompileError && strings.Contains(w.text(0), "lld: error: "):
+			readLinkError(s, w)
 		case near && (stage > c.crash || stage == c.crash && stage != crashDump) && (r == nil || r.cause == results.CompileError || s.current != nil && s.current.is(r.cause)):
 		case r != nil:
 			s.addFromCompiler(w, "", r, "")

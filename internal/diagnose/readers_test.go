@@ -42,20 +42,20 @@ func TestIndependentFailures(t *testing.T) {
 	const failed = "\nmake: *** [Makefile:2: all] Error 1"
 	for name, c := range map[string]struct{ log, want string }{
 		"clang counts its errors": {
-			"a.h:1:1: error: one\na.h:2:1: error: its result\n2 errors generated when compiling for gfx90a.\nb.h:1:1: error: two\n1 error generated." + failed,
+			"a.h:1:1: error: one\na.h:1:1: error: its result\n2 errors generated when compiling for gfx90a.\nb.h:1:1: error: two\n1 error generated." + failed,
 			"a.h: one; b.h: two",
 		},
 		"two sources take turns": {
-			"a.c:1:1: error: one\nb.hip:1:1: error: two\na.c:2:1: error: its result\nb.hip:2:1: error: its result" + failed,
-			"a.c: one; b.hip: two",
+			"a.c:1:1: error: one\nb.hip:1:1: error: two\na.c:2:1: error: three\nb.hip:1:1: error: its result" + failed,
+			"a.c: one; a.c: three; b.hip: two",
 		},
 		"two sources of one name": {"x/k.cu(1): error: one\ny/k.cu(1): error: one", "k.cu: one; k.cu: one"},
 		"headers of two sources": {
 			"In file included from a.cc:1:\na.h:1:1: error: one\nIn file included from c.h:1,\n    from b.cpp:1:\nb.h: In function 'f':\nb.h:1:1: error: two",
 			"a.h: one; b.h: two",
 		},
-		"a source and its header":        {"In file included from a.cc:1:\na.h:1:1: error: one\na.h:2:1: error: its result\na.cc:9:1: error: its result", "a.h: one"},
-		"a source that includes another": {"a.cpp:1:1: error: one\nIn file included from a.cpp:2:\npart.cpp:1:1: error: its result", "a.cpp: one"},
+		"a source and its header":        {"In file included from a.cc:1:\na.h:1:1: error: one\na.h:1:1: error: its result\na.cc:9:1: error: two", "a.h: one; a.cc: two"},
+		"a source that includes another": {"a.cpp:1:1: error: one\nIn file included from a.cpp:2:\npart.cpp:1:1: error: two", "a.cpp: one; part.cpp: two"},
 		"one error for two targets": {
 			"a.hip:1:1: error: one\n1 error generated when compiling for gfx90a.\na.hip:1:1: error: one\n1 error generated when compiling for host.",
 			"a.hip: one",

@@ -53,6 +53,22 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 	return m.conclude(found, step, record.Exit.Code), nil
 }
 
+// Command lists the failures of one compiler or linker command, first the one that decides. It lists
+// none for a command that succeeded or was told to stop. Their Line and Offset are 0.
+func Command(c *job.Command, rules []Rule) []Fault {
+	if !c.Exit.Failed() {
+		return nil
+	}
+	m := takeMatchers(rules)
+	defer m.release()
+	f := readCommand(m, c)
+	if f == nil {
+		return nil
+	}
+	f.position = position{}
+	return m.conclude([]*finding{f}, Build, c.Exit.Code)
+}
+
 // recorded holds the failure of each recorded command, read from that command's own output. The log
 // then only tells whether the build cared about it.
 type recorded struct {
@@ -89,7 +105,8 @@ func newRecorded(m *matchers, commands []job.Command) *recorded {
 
 var noLines ring
 
-// readCommand returns the failure of a compiler or linker command, or nil if it was told to stop.
+// readCommand returns the failure that decides a compiler or linker command, with its others under it.
+// It returns nil if it was told to stop.
 func readCommand(m *matchers, c *job.Command) *finding {
 	signal := signalOfStatus(c.Exit.Code)
 	if c.Exit.Signal != 0 && signal == "" {
@@ -120,6 +137,7 @@ func readCommand(m *matchers, c *job.Command) *finding {
 	case f.is(results.Unknown, results.TestFailure, results.Network):
 		f.cause = results.LinkError
 	}
+	f.adopt(found)
 	f.command, f.source, f.role, f.byCompiler, f.claimed = c, cmp.Or(c.Source, f.source), fatal, true, false
 	return f
 }

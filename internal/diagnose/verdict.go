@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -17,7 +18,7 @@ func (m *matchers) conclude(found []*finding, step Step, status int) []Fault {
 			}
 		}
 	}
-	return m.describe(rank(inStep(found, step, status)))
+	return m.describe(rank(inStep(withLaterErrors(found), step, status)))
 }
 
 // inStep says what findings amount to in a step that ended with this status.
@@ -121,23 +122,35 @@ func rank(found []*finding) []*finding {
 	return found
 }
 
-// describe turns findings into faults, of which no two have the same cause, signature and location.
+// resolve makes a place's path absolute, where the folder of the command is known.
+func (f *finding) resolve(printed *results.Location) results.Location {
+	at := *cmp.Or(printed, &results.Location{})
+	if f.command != nil && at.File != "" && !path.IsAbs(at.File) {
+		at.File = path.Join(f.command.Dir, at.File)
+	}
+	return at
+}
+
+// describe turns findings into faults. One that several commands share, as in a header, is listed once.
 func (m *matchers) describe(found []*finding) []Fault {
 	type key struct {
 		cause     results.Cause
 		signature string
 		location  results.Location
+		repeat    int
+		// usersLine tells apart two uses of a library that fail at the same place in it.
+		usersLine results.Location
 	}
 	var faults []Fault
 	seen := map[key]bool{}
 	for _, f := range found {
 		f.identify()
-		k := key{f.cause, f.signature, *cmp.Or(f.location, &results.Location{})}
+		k := key{f.cause, f.signature, f.resolve(f.location), max(f.repeat, 1), f.resolve(f.usersLine)}
 		if seen[k] {
 			continue
 		}
 		seen[k] = true
-		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), Failure: results.Failure{
+		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.is(results.CompilerCrash), Failure: results.Failure{
 			Cause: f.cause, Signature: f.signature, Evidence: f.evidence, Location: f.location, Excerpt: cmp.Or(f.excerpt, f.evidence),
 		}}
 		if fault.Hint = f.hint; !f.own && f.hint == "" {
