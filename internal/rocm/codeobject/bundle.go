@@ -7,11 +7,13 @@ import (
 // containers reads bundles and offload binaries that follow each other with zeros between them,
 // as a linker leaves those of its inputs.
 func (s *scan) containers(all region) error {
+	defer func() { s.bundleOffset = 0 }()
 	for rest := all; ; {
 		var err error
 		if rest, err = rest.skipZeros(); err != nil || rest.size == 0 {
 			return err
 		}
+		s.bundleOffset = rest.start - all.start
 		length, err := s.container(rest)
 		if err != nil {
 			return fmt.Errorf("bundle at offset %d: %w", rest.start-all.start, err)

@@ -27,7 +27,17 @@ type Object struct {
 	// Unit numbers the bundles of a file, from 0. Objects with the same number are one translation
 	// unit for different targets, and the runtime needs one of them to fit the GPU.
 	Unit int `json:"-"`
+	// Variables holds the mangled names of the global variables, sorted. It is nil if the code object
+	// has no symbol table.
+	Variables []string `json:"-"`
+	// Host is the host file whose section .hip_fatbin holds the code. It is zero if there is none.
+	Host Extent `json:"-"`
+	// BundleOffset is where the code's bundle starts in that section, or in a file of bundles.
+	BundleOffset uint64 `json:"-"`
 }
+
+// Extent is a range of bytes in the file that was read: all of it, or a member of an archive.
+type Extent struct{ Offset, Size int64 }
 
 // Kernel is a GPU kernel and the resources that it uses. LDS and scratch are in bytes.
 type Kernel struct {
@@ -40,7 +50,18 @@ type Kernel struct {
 	SGPRSpills    int    `json:"sgpr_spills"`
 	LDS           int    `json:"lds_bytes"`
 	Scratch       int    `json:"scratch_bytes"`
+	// MangledName is the name by which the runtime finds the kernel.
+	MangledName string `json:"-"`
+	// Arguments are those that the source declares, in their order, without the runtime's hidden ones.
+	Arguments []Argument `json:"-"`
+	// MaxWorkgroupSize is the largest number of threads in a block that the kernel may be launched with.
+	MaxWorkgroupSize int `json:"-"`
+	// Empty says that the kernel does no work: it reads none of its arguments, or it only traps.
+	Empty bool `json:"-"`
 }
+
+// Argument is the place of a kernel's argument in the buffer that the host fills, in bytes.
+type Argument struct{ Offset, Size int }
 
 // ErrNotBinary matches the error for a file that is no ELF file, archive or bundle at all. It also
 // matches that for a thin archive, which holds only the names of its members.
@@ -87,11 +108,15 @@ type scan struct {
 	// unit is the number that the next object gets.
 	unit int
 	// members is the path of archive members that leads to what is being read.
-	members   []string
+	members []string
+	// host and bundleOffset say where the bundle that is being read lies.
+	host         Extent
+	bundleOffset uint64
+
 	unpacked  budget
 	described budget
 	// names holds demangled names, since every target repeats the same kernels.
-	names map[string]string
+	names map[string]kernelName
 	zstd  *zstd.Decoder
 }
 
@@ -99,7 +124,7 @@ func read(source io.ReaderAt, size int64) ([]Object, error) {
 	s := &scan{
 		unpacked:  newBudget("the unpacked device code", size, maxUnpackedBytes),
 		described: newBudget("the list of objects and kernels", size, maxDescriptionBytes),
-		names:     map[string]string{},
+		names:     map[string]kernelName{},
 	}
 	defer func() {
 		if s.zstd != nil {
@@ -147,7 +172,7 @@ func (s *scan) endUnit() {
 }
 
 func (s *scan) add(object Object) error {
-	object.Unit = s.unit
+	object.Unit, object.Host, object.BundleOffset = s.unit, s.host, s.bundleOffset
 	if object.Kernels == nil {
 		object.Kernels = []Kernel{}
 	}

@@ -51,8 +51,10 @@ func TestCompiledFiles(t *testing.T) {
 // The numbers are those that llvm-readelf --notes prints.
 func TestKernelResources(t *testing.T) {
 	want := []Kernel{
-		{Name: "void demo::reverse<float, 64>(float*)", WavefrontSize: 32, VGPRs: 3, SGPRs: 2, LDS: 256},
-		{Name: "crowded(float volatile*)", WavefrontSize: 32, VGPRs: 24, SGPRs: 2, VGPRSpills: 10, Scratch: 44},
+		{Name: "void demo::reverse<float, 64>(float*)", WavefrontSize: 32, VGPRs: 3, SGPRs: 2, LDS: 256,
+			MangledName: "_ZN4demo7reverseIfLi64EEEvPT_", Arguments: []Argument{{0, 8}}, MaxWorkgroupSize: 1024},
+		{Name: "crowded(float volatile*)", WavefrontSize: 32, VGPRs: 24, SGPRs: 2, VGPRSpills: 10, Scratch: 44,
+			MangledName: "_Z7crowdedPVf", Arguments: []Argument{{0, 8}}, MaxWorkgroupSize: 1024},
 	}
 	if diff := cmp.Diff(want, must(Read("testdata/bare.hsaco"))[0].Kernels); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -196,7 +198,7 @@ func TestMemoryDoesNotFollowSize(t *testing.T) {
 		if used := allocatedBy(func() { got = must(readBytes(file)) }); used > size/2 {
 			t.Errorf("%s: allocated %d bytes for a bundle of %d", name, used, size)
 		}
-		if diff := cmp.Diff([]Object{plainObject("gfx90a", "f")}, got); diff != "" {
+		if diff := cmp.Diff([]Object{plainObject("gfx90a", "f")}, got, anyUnit); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -216,5 +218,8 @@ func BenchmarkReadLibrary(b *testing.B) {
 	}
 }
 
-// anyUnit is for the tests that are not about units.
-var anyUnit = cmpopts.IgnoreFields(Object{}, "Unit")
+// anyUnit is for the tests that are not about where the code lies.
+var anyUnit = cmp.Options{
+	cmpopts.IgnoreFields(Object{}, "Unit", "Host", "BundleOffset", "Variables"),
+	cmpopts.IgnoreFields(Kernel{}, "MangledName"),
+}

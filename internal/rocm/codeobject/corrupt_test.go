@@ -57,8 +57,8 @@ func TestAbsurdFilesAreRefused(t *testing.T) {
 		"kernel name length":   {withKernels("\x91\x81", key(".name"), "\xdb\xff\xff\xff\xff"), "length of a kernel's name"},
 		"nameless kernel":      {withKernels("\x91\x80"), "a kernel has no name"},
 		"negative count":       {withKernels("\x91\x81", key(".vgpr_count"), "\xff"), ".vgpr_count is"},
-		"skipped string":       {withKernels("\x91\x81", key(".args"), "\xdb\xff\xff\xff\xff"), "declares more than its note holds"},
-		"skipped map":          {withKernels("\x91\x81", key(".args"), "\xdf\xff\xff\xff\xff"), "declares more than its note holds"},
+		"skipped string":       {withKernels("\x91\x81", key(".other"), "\xdb\xff\xff\xff\xff"), "declares more than its note holds"},
+		"skipped map":          {withKernels("\x91\x81", key(".other"), "\xdf\xff\xff\xff\xff"), "declares more than its note holds"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var err error

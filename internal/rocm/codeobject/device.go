@@ -56,6 +56,19 @@ func (s *scan) deviceELF(file elfFile, claimed string) error {
 	default:
 		object.Target = processor
 	}
+	symbols, err := s.symbolsOf(file)
+	if err != nil {
+		return err
+	}
+	if object.Variables, err = s.variablesIn(symbols); err != nil {
+		return err
+	}
+	generation := gfx.Target{Processor: processor}.Generation()
+	for i, kernel := range object.Kernels {
+		if object.Kernels[i].Empty, err = s.isEmpty(file, generation, kernel, symbols); err != nil {
+			return err
+		}
+	}
 	return s.add(object)
 }
 

@@ -145,7 +145,11 @@ func (s *scan) elfFile(r region) error {
 			return s.add(Object{Opaque: opaqueKpack})
 		}
 	}
+	defer func() { s.host = Extent{} }()
 	for _, section := range sections {
+		if s.host = (Extent{}); section.name == fatbinSection {
+			s.host = Extent{int64(r.start), int64(r.size)}
+		}
 		if id, ok := strings.CutPrefix(section.name, string(formatBundle)); ok {
 			err = s.image(section.region, id)
 		} else {

@@ -12,6 +12,8 @@ const (
 	// maxLabelBytes bounds a bundle id, a section's name, a member's name and a metadata key.
 	maxLabelBytes      = 1 << 12
 	maxKernelNameBytes = 1 << 20
+	// maxSymbolTableBytes limits a code object's symbols, and their names, which are read into memory.
+	maxSymbolTableBytes = 1 << 30
 
 	// maxBundleBytes bounds one unpacked bundle, and so the temporary file.
 	maxBundleBytes = 8 << 30
@@ -27,9 +29,11 @@ const (
 	maxUnpackedBytes    = 64 << 30
 	maxDescriptionBytes = 1 << 30
 
-	// What an Object and a Kernel count for, strings aside: their size, and room for slices to grow.
-	objectCost = 256
-	kernelCost = 256
+	// The memory that each value is charged, besides its strings: its size, and room for slices to grow.
+	objectCost   = 384
+	kernelCost   = 384
+	argumentCost = 48
+	variableCost = 48
 )
 
 // budget keeps a small file from causing much work.

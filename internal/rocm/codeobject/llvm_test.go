@@ -90,7 +90,7 @@ func expectInAnyOrder(t *testing.T, path string, want []Object) {
 		t.Errorf("%s gave %d objects and the error %v", path, len(got), err)
 	}
 	byTarget := cmpopts.SortSlices(func(a, b Object) bool { return a.Target < b.Target })
-	if diff := cmp.Diff(want, got, byTarget, anyUnit, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, byTarget, anyUnit, cmpopts.IgnoreFields(Kernel{}, "Empty"), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-LLVM +ours):\n%s", filepath.Base(path), diff)
 	}
 }
@@ -131,6 +131,12 @@ func parseReadelf(text string) Object {
 	_, kernels, _ := strings.Cut(text, "amdhsa.kernels:")
 	for _, kernel := range strings.Split(kernels, "\n  - .")[1:] {
 		kernel = "    ." + kernel
+		var arguments []Argument
+		for _, argument := range strings.Split(kernel, "\n      - .")[1:] {
+			if argument = "        ." + argument; !strings.HasPrefix(field(argument, "        .value_kind"), "hidden_") {
+				arguments = append(arguments, Argument{number(argument, "        .offset"), number(argument, "        .size")})
+			}
+		}
 		object.Kernels = append(object.Kernels, Kernel{
 			Name:          field(kernel, "    .name"),
 			WavefrontSize: number(kernel, "    .wavefront_size"),
@@ -141,6 +147,9 @@ func parseReadelf(text string) Object {
 			SGPRSpills:    number(kernel, "    .sgpr_spill_count"),
 			LDS:           number(kernel, "    .group_segment_fixed_size"),
 			Scratch:       number(kernel, "    .private_segment_fixed_size"),
+
+			MaxWorkgroupSize: number(kernel, "    .max_flat_workgroup_size"),
+			Arguments:        arguments,
 		})
 	}
 	return object

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -54,11 +55,11 @@ func (s *scan) decodeKernels(d metadataDecoder, meta *metadata) error {
 		return err
 	}
 	for range count {
-		kernel, err := d.kernel()
+		kernel, err := s.decodeKernel(d)
 		if err != nil {
 			return err
 		}
-		if kernel.Name, err = s.kernelName(kernel.Name); err != nil {
+		if kernel.Name, kernel.MangledName, err = s.kernelNames(kernel.MangledName); err != nil {
 			return err
 		}
 		meta.kernels = append(meta.kernels, kernel)
@@ -66,7 +67,7 @@ func (s *scan) decodeKernels(d metadataDecoder, meta *metadata) error {
 	return nil
 }
 
-func (d metadataDecoder) kernel() (Kernel, error) {
+func (s *scan) decodeKernel(d metadataDecoder) (Kernel, error) {
 	var kernel Kernel
 	numbers := map[string]*int{
 		".wavefront_size":             &kernel.WavefrontSize,
@@ -77,27 +78,69 @@ func (d metadataDecoder) kernel() (Kernel, error) {
 		".sgpr_spill_count":           &kernel.SGPRSpills,
 		".group_segment_fixed_size":   &kernel.LDS,
 		".private_segment_fixed_size": &kernel.Scratch,
+		".max_flat_workgroup_size":    &kernel.MaxWorkgroupSize,
 	}
 	err := d.eachKey(func(key string) (err error) {
-		if key == ".name" {
-			kernel.Name, err = d.text("a kernel's name", maxKernelNameBytes)
-			return err
+		switch field := numbers[key]; {
+		case key == ".name":
+			kernel.MangledName, err = d.text("a kernel's name", maxKernelNameBytes)
+		case key == ".args":
+			kernel.Arguments, err = s.decodeArguments(d)
+		case field != nil:
+			*field, err = d.number(key)
+		default:
+			err = d.skip()
 		}
-		field, wanted := numbers[key]
-		if !wanted {
-			return d.skip()
-		}
-		number, err := d.DecodeUint64()
-		if err != nil {
-			return fmt.Errorf("%s: %w", key, err)
-		}
-		*field = int(number)
-		return checkLimit(key, number, math.MaxUint32)
+		return err
 	})
-	if err == nil && kernel.Name == "" {
+	if err == nil && kernel.MangledName == "" {
 		err = damaged("corrupt: a kernel has no name")
 	}
 	return kernel, err
+}
+
+func (s *scan) decodeArguments(d metadataDecoder) ([]Argument, error) {
+	count, err := d.DecodeArrayLen()
+	if err != nil {
+		return nil, err
+	}
+	var arguments []Argument
+	for range count {
+		var argument Argument
+		var kind string
+		err := d.eachKey(func(key string) (err error) {
+			switch key {
+			case ".offset":
+				argument.Offset, err = d.number(key)
+			case ".size":
+				argument.Size, err = d.number(key)
+			case ".value_kind":
+				kind, err = d.text("an argument's kind", maxLabelBytes)
+			default:
+				err = d.skip()
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(kind, "hidden_") {
+			continue
+		}
+		if err := s.described.spend(argumentCost); err != nil {
+			return nil, err
+		}
+		arguments = append(arguments, argument)
+	}
+	return arguments, nil
+}
+
+func (d metadataDecoder) number(key string) (int, error) {
+	number, err := d.DecodeUint64()
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", key, err)
+	}
+	return int(number), checkLimit(key, number, math.MaxUint32)
 }
 
 // eachKey reads a map. The visitor must consume the key's value.

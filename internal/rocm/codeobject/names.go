@@ -1,6 +1,13 @@
 package codeobject
 
-import "github.com/ianlancetaylor/demangle"
+import (
+	"regexp"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+var uniqueSuffix = regexp.MustCompile(`\.(intern|static)\.[0-9a-f_]+$`)
 
 const (
 	maxMangledBytes = 1 << 15
@@ -9,17 +16,27 @@ const (
 	maxDemangledBits = 16
 )
 
-func (s *scan) kernelName(mangled string) (string, error) {
-	if name, seen := s.names[mangled]; seen {
-		return name, nil
+// kernelName is a kernel's name in both forms.
+type kernelName struct{ demangled, mangled string }
+
+// kernelNames demangles a name once for the whole file, and lets all its targets share the two strings.
+func (s *scan) kernelNames(name string) (demangled, mangled string, err error) {
+	known, seen := s.names[name]
+	if !seen {
+		known = kernelName{Demangle(name), name}
+		s.names[name] = known
+		err = s.described.spend(uint64(len(known.mangled) + len(known.demangled)))
 	}
-	name := demangled(mangled)
-	s.names[mangled] = name
-	return name, s.described.spend(uint64(len(mangled) + len(name)))
+	return known.demangled, known.mangled, err
 }
 
-// demangled gives the name itself for what it cannot demangle, such as an extern "C" kernel.
-func demangled(mangled string) (name string) {
+// Demangle returns the name of a kernel or a variable as the source writes it. A name that is not
+// mangled, such as that of an extern "C" kernel, comes back as it is.
+func Demangle(mangled string) (name string) {
+	// With -fgpu-rdc, clang ends a static name with a hash of the command line, which differs in each cell.
+	if strings.Contains(mangled, ".") {
+		mangled = uniqueSuffix.ReplaceAllString(mangled, "")
+	}
 	if len(mangled) > maxMangledBytes {
 		return mangled
 	}

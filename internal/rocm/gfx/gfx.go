@@ -122,12 +122,20 @@ func (t Target) WavefrontSize() int {
 	if t.Processor == SPIRV {
 		return 0
 	}
-	if m := wellFormed.FindStringSubmatch(t.Processor); m != nil {
-		if major, _ := strconv.Atoi(cmp.Or(m[1], m[2])); major >= 10 {
-			return 32
-		}
+	if t.Generation() >= 10 {
+		return 32
 	}
 	return 64
+}
+
+// Generation is the major number of the processor: 9 for gfx90a, and 11 for gfx1103. It is 0 for SPIR-V.
+func (t Target) Generation() int {
+	match := wellFormed.FindStringSubmatch(t.Processor)
+	if match == nil {
+		return 0
+	}
+	major, _ := strconv.Atoi(cmp.Or(match[1], match[2]))
+	return major
 }
 
 // MetBy reports whether code built for found serves the column t: it is for the same processor or
