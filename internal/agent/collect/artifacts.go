@@ -5,11 +5,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // expandPattern has bash expand $1, so that a pattern means what it does in a step.
 const expandPattern = `shopt -s globstar nullglob dotglob; IFS=; for match in ./$1; do printf '%s\0' "$match"; done`
+
+// parentFolder stands for ".." in the name of an artifact that would otherwise clash with another.
+const parentFolder = "_parent/"
 
 // Artifact is a file to keep.
 type Artifact struct {
@@ -33,23 +37,53 @@ func Artifacts(source, workdir string, patterns []string) (artifacts []Artifact,
 			notes = append(notes, "the artifacts pattern "+pattern+" matched nothing")
 		}
 		for _, file := range files {
-			name := file
-			for strings.HasPrefix(name, "../") {
-				name = name[len("../"):]
-			}
-			if seen[name] {
+			if seen[file] {
 				continue
 			}
-			seen[name] = true
+			seen[file] = true
 			resolved, _ := filepath.EvalSymlinks(filepath.Join(workdir, file)) // Stat fails for a dangling link.
 			if info, err := os.Stat(resolved); err != nil || !info.Mode().IsRegular() || !strings.HasPrefix(resolved, source+"/") {
 				notes = append(notes, "the artifact "+file+" was left out: it is a link that leads to no file of the build")
 				continue
 			}
-			artifacts = append(artifacts, Artifact{Name: name, Path: resolved})
+			artifacts = append(artifacts, Artifact{Name: file, Path: resolved})
 		}
 	}
+	nameOuterFiles(artifacts)
 	return artifacts, notes, nil
+}
+
+// nameOuterFiles drops the leading "../" from the names of files above the workdir. Where the name is
+// then taken, by a file nearer to the workdir or by its folder, it goes under parentFolder.
+func nameOuterFiles(artifacts []Artifact) {
+	nearestFirst := make([]*Artifact, len(artifacts))
+	for i := range artifacts {
+		nearestFirst[i] = &artifacts[i]
+	}
+	slices.SortStableFunc(nearestFirst, func(a, b *Artifact) int { return strings.Count(a.Name, "../") - strings.Count(b.Name, "../") })
+	files, folders := map[string]bool{}, map[string]bool{}
+	taken := func(name string) bool {
+		for above := name; above != "."; above = filepath.Dir(above) {
+			if files[above] {
+				return true
+			}
+		}
+		return folders[name]
+	}
+	for _, a := range nearestFirst {
+		for strings.HasPrefix(a.Name, "../") {
+			a.Name = a.Name[len("../"):]
+		}
+		for prefix := parentFolder; taken(a.Name); prefix = "_" + prefix {
+			if !taken(prefix + a.Name) {
+				a.Name = prefix + a.Name
+			}
+		}
+		files[a.Name] = true
+		for above := filepath.Dir(a.Name); above != "."; above = filepath.Dir(above) {
+			folders[above] = true
+		}
+	}
 }
 
 // filesMatching lists files and links, relative to the workdir.

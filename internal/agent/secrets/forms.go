@@ -2,6 +2,8 @@ package secrets
 
 import (
 	"encoding/base64"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -10,33 +12,57 @@ import (
 )
 
 const (
-	// shortestDerived keeps a fragment of a secret, such as a line that is only a brace, from being
-	// masked all over a log. Base64 is less like other text, so less of it is enough.
-	shortestDerived = 8
-	shortestBase64  = 6
+	// minDerived is the minimum length of a form that is derived from a secret. Without it, a line of a
+	// key that is only a brace would be masked all over a log. Base64 rarely occurs by chance, so a
+	// shorter piece of it is enough.
+	minDerived = 8
+	minBase64  = 6
 	// base64Line is the width at which the base64 command wraps its output.
 	base64Line = 76
 )
 
-// formsOf lists the texts that give a value away.
+// formsOf lists the texts that reveal a value. It need not list the value with backslashes or quotes
+// added, since a pattern matches those.
 func formsOf(value string) []string {
 	value = strings.TrimSpace(value)
 	if value == "" {
 		return nil
 	}
-	quoted, query := strconv.Quote(value), url.QueryEscape(value)
-	derived := append(strings.Split(value, "\n"),
-		string(visiblePart([]byte(value)).text),
-		quoted[1:len(quoted)-1],
-		strings.ReplaceAll(value, "'", `'\''`),
-		query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(value))
-	forms := []string{value}
-	for _, form := range derived {
-		if form = strings.TrimSpace(form); len(form) >= shortestDerived {
+	forms := []string{value, withEscapes(value, false), withEscapes(value, true)}
+
+	inJSON, _ := json.Marshal(value) // A string always encodes.
+	derived := append(strings.Split(value, "\n"), string(visiblePart([]byte(value)).text), withoutQuotes.Replace(value))
+	for _, quoted := range []string{strconv.Quote(value), strconv.QuoteToASCII(value), string(inJSON)} {
+		derived = append(derived, quoted[1:len(quoted)-1])
+	}
+	query := url.QueryEscape(value)
+	for _, form := range append(derived, query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(value)) {
+		if form = strings.TrimSpace(form); len(form) >= minDerived {
 			forms = append(forms, form)
 		}
 	}
-	return append(forms, slices.DeleteFunc(base64Forms(value), func(form string) bool { return len(form) < shortestBase64 })...)
+	return append(forms, slices.DeleteFunc(base64Forms(value), func(form string) bool { return len(form) < minBase64 })...)
+}
+
+// withoutQuotes gives what is left of a value after a shell has read it as code, as under `eval`.
+var withoutQuotes = strings.NewReplacer(`\`, "", `'`, "", `"`, "")
+
+// withEscapes writes a value as bash does inside $'...'. Control characters become escapes. So do the
+// bytes outside ASCII if asciiOnly is set, as in the C locale that most images have.
+func withEscapes(value string, asciiOnly bool) string {
+	const controls, letters = "\a\b\x1b\f\n\r\t\v", "abEfnrtv"
+	var escaped []byte
+	for _, b := range []byte(value) {
+		switch i := strings.IndexByte(controls, b); {
+		case i >= 0:
+			escaped = append(escaped, '\\', letters[i])
+		case b < ' ' || b == del || b > del && asciiOnly:
+			escaped = fmt.Appendf(escaped, `\%03o`, b)
+		default:
+			escaped = append(escaped, b)
+		}
+	}
+	return string(escaped)
 }
 
 // base64Forms encodes a value at each of the three offsets that it can have in a longer text, as a
@@ -55,8 +81,8 @@ func base64Forms(value string) []string {
 	return forms
 }
 
-// WithPasswords returns the variables and, under names of gfxmatrix's own, the passwords in the
-// addresses, both as typed and decoded. A user name without a password is taken for a token.
+// WithPasswords returns a copy of variables with the passwords of the URLs added, both as typed and
+// decoded, so that they are masked too. A user name without a password counts as a token.
 func WithPasswords(variables map[string]string, addresses ...string) map[string]string {
 	var passwords []string
 	for _, address := range addresses {

@@ -17,10 +17,10 @@ const (
 	resetColour = "\x1b[m"
 )
 
-// Masker replaces secrets, as they are and in the forms in which tools commonly print them, also
-// where colour codes or invisible characters split them. It is safe for concurrent use.
+// Masker replaces secrets with ***. It also finds them escaped, encoded in the common ways, or split by
+// colour codes and invisible characters. It is safe for concurrent use.
 type Masker struct {
-	forms [][]byte
+	patterns []pattern
 }
 
 // NewMasker masks the values of the given variables.
@@ -32,13 +32,13 @@ func NewMasker(variables map[string]string) *Masker {
 	slices.Sort(forms)
 	m := &Masker{}
 	for _, form := range slices.Compact(forms) {
-		m.forms = append(m.forms, []byte(form))
+		m.patterns = append(m.patterns, newPattern(form))
 	}
 	return m
 }
 
 // Empty reports whether there is nothing to mask.
-func (m *Masker) Empty() bool { return len(m.forms) == 0 }
+func (m *Masker) Empty() bool { return len(m.patterns) == 0 }
 
 // Mask returns text without the secrets.
 func (m *Masker) Mask(text string) string {
@@ -49,7 +49,7 @@ func (m *Masker) Mask(text string) string {
 	return string(appendMasked(nil, raw, m.find(raw, visiblePart(raw))))
 }
 
-// MaskFile rewrites a file without the secrets, in bounded memory. An absent file is left so.
+// MaskFile rewrites a file without the secrets, in bounded memory. A missing file is no error.
 func (m *Masker) MaskFile(name string) error {
 	if m.Empty() {
 		return nil
@@ -90,15 +90,13 @@ type span struct{ start, end int }
 // too, since a secret may be inside an escape sequence, such as the address of a hyperlink.
 func (m *Masker) find(raw []byte, seen visible) []span {
 	var spans []span
-	for _, form := range m.forms {
-		for _, at := range occurrences(raw, form) {
-			spans = append(spans, span{at, at + len(form)})
-		}
+	for _, p := range m.patterns {
+		spans = append(spans, p.findAll(raw)...)
 		if len(seen.text) == len(raw) {
 			continue
 		}
-		for _, at := range occurrences(seen.text, form) {
-			spans = append(spans, span{seen.rawOffset(at), seen.rawOffset(at+len(form)-1) + 1})
+		for _, s := range p.findAll(seen.text) {
+			spans = append(spans, span{seen.rawOffset(s.start), seen.rawOffset(s.end-1) + 1})
 		}
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
@@ -111,18 +109,6 @@ func (m *Masker) find(raw []byte, seen visible) []span {
 		}
 	}
 	return joined
-}
-
-func occurrences(text, form []byte) []int {
-	var offsets []int
-	for from := 0; ; {
-		i := bytes.Index(text[from:], form)
-		if i < 0 {
-			return offsets
-		}
-		offsets = append(offsets, from+i)
-		from += i + 1
-	}
 }
 
 func appendMasked(out, raw []byte, secrets []span) []byte {

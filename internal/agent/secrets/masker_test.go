@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +33,45 @@ func TestMask(t *testing.T) {
 		if got := m.Mask(text); got != want {
 			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+// Each script prints the secret $S between "<<" and ">>", escaped by a real shell or as a tool does it.
+func TestMaskHoweverAShellEscapes(t *testing.T) {
+	scripts := map[string]string{
+		"printf %q":       `printf '%q' "<<$S>>"`,
+		"printf %q twice": `printf '%q' "$(printf '%q' "<<$S>>")"`,
+		"@Q three times":  `S="<<$S>>"; S=${S@Q}; S=${S@Q}; echo "${S@Q}"`,
+		"export":          `export S="<<$S>>"; declare -p S`,
+		"set -x":          `set -x; : "<<$S>>"`,
+		"sh's export":     `env -i S="<<$S>>" sh -c 'export -p'`,
+		"coreutils":       `env printf '%q' "<<$S>>"`,
+		"hipcc":           `printf '%s' "<<$S>>" | LC_ALL=C sed 's|[^-a-zA-Z0-9_=+,./]|\\&|g'`,
+		"make":            `S="<<$S>>"; echo "${S//\$/\$\$}"`,
+	}
+	values := []string{"Zq0ub4Zq@and#3Zq", "Zq$!", `'Zq"it's \Zq$HOME` + "`Zq`", "Zq é\tZq(*)", "Zq\nZq\x01Zq", `Zq\nZq\`}
+	for name, script := range scripts {
+		for _, value := range values {
+			for _, locale := range []string{"C", "C.UTF-8"} {
+				command := exec.Command("bash", "-c", script)
+				command.Env = append(os.Environ(), "S="+value, "LC_ALL="+locale)
+				printed, err := command.CombinedOutput()
+				if err != nil && name == "coreutils" {
+					continue // The printf of macOS has no %q.
+				}
+				got := NewMasker(map[string]string{"S": value}).Mask(string(printed))
+				if err != nil || strings.Contains(got, "Zq") || !strings.Contains(got, mask) || !strings.Contains(got, "<") || !strings.Contains(got, ">") {
+					t.Errorf("%s in %s: %q became %q (%v)", name, locale, printed, got, err)
+				}
+			}
+		}
+	}
+}
+
+func TestMaskLeavesTextThatOnlyResemblesASecret(t *testing.T) {
+	const text = `paw pa$w pa\$\$ x "pa" '$$'w`
+	if got := NewMasker(map[string]string{"S": "pa$$w"}).Mask(text); got != text {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -96,8 +136,8 @@ func TestMaskBase64AtEveryAlignment(t *testing.T) {
 }
 
 func TestWriterMasksAsMaskDoesHoweverTheTextIsCut(t *testing.T) {
-	m := NewMasker(map[string]string{"A": "abab", "B": "b\nmé", "C": "ba;1"})
-	pieces := []string{"a", "b", "ab", "\n", "\r", "m", "é", ";1", "\x1b[;1m", "\x1b]8;;x\a", "\u200b", " "}
+	m := NewMasker(map[string]string{"A": "abab", "B": "b\nmé", "C": "ba;1", "D": `'a\b`})
+	pieces := []string{"a", "b", "ab", "\n", "\r", "m", "é", ";1", "\x1b[;1m", "\x1b]8;;x\a", "\u200b", " ", `\`, "'", "$"}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40).Draw(t, "text"), "")
 		var got bytes.Buffer

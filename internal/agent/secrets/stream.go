@@ -1,15 +1,14 @@
 package secrets
 
 import (
-	"bytes"
 	"io"
 	"slices"
 )
 
 const (
 	chunkSize = 64 << 10
-	// maxHeld bounds what a stream holds back beyond the longest form, for an escape sequence that
-	// never ends.
+	// maxHeld limits how much a stream buffers beyond its longest pattern. Without it, an escape
+	// sequence that never ends would fill the memory.
 	maxHeld = 64 << 10
 )
 
@@ -31,7 +30,7 @@ type stream struct {
 	masker       *Masker
 	out          io.Writer
 	held, masked []byte
-	// found says that a secret has passed.
+	// found says that the stream has masked a secret.
 	found bool
 }
 
@@ -56,9 +55,9 @@ func (s *stream) Close() error {
 // settled is how much of the held text can be masked without knowing what follows.
 func (s *stream) settled(seen visible, secrets []span) int {
 	end, longest := seen.complete, 0
-	for _, form := range s.masker.forms {
-		longest = max(longest, len(form))
-		end = min(end, unfinished(s.held, form), seen.rawOffset(unfinished(seen.text, form)))
+	for _, p := range s.masker.patterns {
+		longest = max(longest, len(p.text))
+		end = min(end, p.partialStart(s.held), seen.rawOffset(p.partialStart(seen.text)))
 	}
 	if secret, inside := around(secrets, end); inside {
 		end = secret.start
@@ -72,16 +71,6 @@ func (s *stream) settled(seen visible, secrets []span) int {
 	return end
 }
 
-// unfinished is the offset of the longest end of text that form starts with and goes on from.
-func unfinished(text, form []byte) int {
-	for i := max(0, len(text)-len(form)+1); i < len(text); i++ {
-		if text[i] == form[0] && bytes.HasPrefix(form, text[i:]) {
-			return i
-		}
-	}
-	return len(text)
-}
-
 // around finds the span that a cut at offset would divide.
 func around(spans []span, offset int) (span, bool) {
 	for _, s := range spans {
@@ -92,7 +81,7 @@ func around(spans []span, offset int) (span, bool) {
 	return span{}, false
 }
 
-// pass writes the held text up to end.
+// pass masks and writes the held text up to end.
 func (s *stream) pass(end int, secrets []span) error {
 	if end == 0 {
 		return nil
