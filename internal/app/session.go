@@ -1,16 +1,15 @@
 package app
 
 import (
+	"bytes"
 	"context"
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
@@ -22,6 +21,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/host"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/replay"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
+	"github.com/gfxmatrix/gfxmatrix/internal/text"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 	"github.com/gfxmatrix/gfxmatrix/reports/live"
@@ -215,7 +215,7 @@ func readCertificates(dir string, names []string) ([]byte, error) {
 		}
 		content, err := os.ReadFile(name)
 		if err == nil {
-			content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+			content, err = io.ReadAll(text.Decode(bytes.NewReader(content)))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("ca-certs: %w", err)

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/text"
 )
 
 // File is gfxmatrix.yaml. The published schema is generated from these types and their doc tags.
@@ -206,5 +207,7 @@ func ReadText(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), limit))
+	content, err := io.ReadAll(io.LimitReader(text.Decode(f), limit))
+	// YAML refuses a whole file for one byte that is not UTF-8, as in a comment that was saved as Latin-1.
+	return []byte(string(bytes.Runes(content))), err
 }

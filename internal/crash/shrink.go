@@ -18,6 +18,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // Folder is a reproducer's folder that has a source to shrink.
@@ -114,7 +115,7 @@ func (f *Folder) Shrink(ctx context.Context, row FollowedRow, o ShrinkOptions) e
 		} else if text, t, err := readReport(report); err != nil {
 			return err
 		} else if c.same(t) {
-			if err := replaceFile(f.Shrunk, text); err != nil {
+			if err := fsutil.ReplaceWith(f.Shrunk, 0o644, text); err != nil {
 				return err
 			}
 			o.Saved(sizeOf(text))
@@ -186,12 +187,4 @@ func readReport(report string) (source []byte, t trial, err error) {
 	output, outputErr := unpack(fields[1])
 	source, err = unpack(fields[2])
 	return source, trial{status, string(output)}, errors.Join(statusErr, outputErr, err)
-}
-
-// replaceFile leaves the old content or the new, whenever the program ends.
-func replaceFile(name string, content []byte) error {
-	if err := os.WriteFile(name+".new", content, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(name+".new", name)
 }

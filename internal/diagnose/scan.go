@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gfxmatrix/gfxmatrix/internal/text"
 )
 
 // scanner takes lines from the splitter and hands each to its reader.
@@ -39,8 +38,7 @@ func newScanner(m *matchers) *scanner {
 
 func (s *scanner) scan(log io.Reader) error {
 	lines := newSplitter(s.admit)
-	text := transform.NewReader(bufio.NewReaderSize(log, 1<<16), unicode.BOMOverride(transform.Nop))
-	if _, err := io.Copy(lines, text); err != nil {
+	if _, err := io.Copy(lines, text.Decode(bufio.NewReaderSize(log, 1<<16))); err != nil {
 		return fmt.Errorf("read the log: %w", err)
 	}
 	lines.flush()

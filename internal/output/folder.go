@@ -15,6 +15,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -29,9 +30,8 @@ type Folder struct {
 	// Previous is what an earlier run left; nil if there was none.
 	Previous *results.Run
 
-	root *os.Root
-	// lock is the folder itself, so that it is released however the run ends.
-	lock    *os.File
+	root    *os.Root
+	lock    *fsutil.Lock
 	reserve reserve
 
 	mu       sync.Mutex
@@ -59,11 +59,8 @@ func (f *Folder) open(dir string) (err error) {
 	if f.root, err = os.OpenRoot(dir); err != nil {
 		return err
 	}
-	if f.lock, err = f.root.Open("."); err != nil {
-		return err
-	}
 	// Some network file systems cannot lock at all, which is no reason to refuse them.
-	if errors.Is(syscall.Flock(int(f.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+	if f.lock, err = fsutil.TryLock(dir); errors.Is(err, fsutil.ErrLocked) {
 		return errors.New("another run is writing to it; wait for that one, or give another --out")
 	}
 	if f.Previous, err = readResults(f.root.FS()); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -82,7 +79,7 @@ func (f *Folder) Close() {
 		f.manifest.file.Close()
 	}
 	f.reserve.file.Close()
-	f.lock.Close()
+	f.lock.Release()
 	if f.root != nil {
 		f.root.Close()
 	}

@@ -110,6 +110,30 @@ func TestKeptGitHasWhatItBorrowed(t *testing.T) {
 	}
 }
 
+func TestKeptGitHasNoCredentials(t *testing.T) {
+	dir := t.TempDir()
+	shell(t, dir, repositories+`for repository in . lib; do (cd $repository
+git config remote.fork.url 'https://me:SEC/R@ET@example.org/a.git?token=SECRET'
+git config remote.ssh.url ssh://git@example.org/a.git
+git config branch.b.remote https://SECRET@example.org/a.git
+git config http.https://example.org/.extraheader 'AUTHORIZATION: basic SECRET'
+git config url.https://SECRET@example.org/.insteadOf git@example.org:
+git config credential.helper '!echo password=SECRET'
+git config core.sshCommand 'sshpass -p SECRET ssh'
+git config github.token SECRET
+); done`)
+	withAndWithoutGit(t, func(t *testing.T) {
+		info := taken(t, dir+"/main", Options{KeepGit: true})
+		for _, name := range []string{"/.git/config", "/lib/.git/config"} {
+			config, err := os.ReadFile(info.Dir + name)
+			if got := string(config); err != nil || strings.Contains(got, "SEC") || strings.Contains(got, "ET@") ||
+				!strings.Contains(got, "url = https://example.org/a.git\n") || !strings.Contains(got, "url = ssh://git@example.org/a.git\n") {
+				t.Errorf("%s (%v):\n%s", name, err, config)
+			}
+		}
+	})
+}
+
 func TestKeptGitInASubfolder(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, monorepo+"git init -q; git add .; git commit -qm one; git tag v1")

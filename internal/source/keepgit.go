@@ -8,13 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
-
-// placeSettings tie a git folder to where its checkout was.
-var placeSettings = regexp.MustCompile(`(?m)^\s*(worktree|bare)\s*=.*$`)
 
 // addRepositories gives the copy of the project, and that of each submodule, a .git that stands
 // alone. It may write temporary files in scratch.
@@ -46,7 +42,10 @@ func (t *tree) addGitFolder(own, as string) error {
 	} else if err != nil {
 		return err
 	}
-	err = t.addMade(path.Join(as, "config"), placeSettings.ReplaceAll(config, nil))
+	if config, err = withoutCredentials(config); err != nil {
+		return err
+	}
+	err = t.addMade(path.Join(as, "config"), config)
 	sharedIndexes, _ := fs.Glob(os.DirFS(own), "sharedindex.*") // The pattern is valid.
 	for _, name := range append(sharedIndexes, "HEAD", "index") {
 		err = errors.Join(err, t.addOfGit(filepath.Join(own, name), path.Join(as, name)))

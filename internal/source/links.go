@@ -66,7 +66,7 @@ func (t *tree) follow(ctx context.Context, e *entry, target string) error {
 	if isRepository(target) {
 		q = query{dir: target, only: "."}
 	}
-	if found == folder && t.ignored.ignore(e.name, true) {
+	if found == folder && t.ignored.MatchPath(e.name, true) {
 		return nil
 	}
 	delete(t.wanted, e.name) // It was refused if git tracks files under the link's name.

@@ -89,10 +89,7 @@ func (q query) tracked() ([]listed, error) {
 
 // walk lists the files that no .gitignore leaves out.
 func (q query) walk(ctx context.Context) ([]listed, error) {
-	ignored, prefix, whole := q.rulesAbove()
-	if whole {
-		return nil, nil
-	}
+	ignored, prefix := ignoreFiles(q.dir, q.alone)
 	var files []listed
 	err := filepath.WalkDir(filepath.Join(q.dir, q.only), func(onDisk string, entry fs.DirEntry, err error) error {
 		name, _ := within(q.dir, onDisk)
@@ -103,35 +100,16 @@ func (q query) walk(ctx context.Context) ([]listed, error) {
 			return err
 		case len(files) > limits.files:
 			return tooManyFiles(files[len(files)/2].name)
-		case entry.Name() == ".git" || ignored.ignore(path.Join(prefix, name), entry.IsDir()) || q.skip(name, entry.IsDir()):
+		case entry.Name() == ".git" || ignored.MatchPath(path.Join(prefix, name), entry.IsDir()) || q.skip(name, entry.IsDir()):
 			return passOver(entry)
 		case !entry.IsDir() || isRepository(onDisk) || depth(name) > limits.depth:
 			files = append(files, listed{name: name})
 			return passOver(entry)
 		}
-		ignored = append(ignored, readRules(filepath.Join(onDisk, ".gitignore"), path.Join(prefix, name))...)
+		ignored.AddFromFile(filepath.Join(onDisk, ".gitignore"), path.Join(prefix, name))
 		return ctx.Err()
 	})
 	return files, err
-}
-
-// rulesAbove gathers the ignore files from the repository's root down to the folder, whose path from
-// there is prefix. It also reports whether they leave out the whole folder.
-func (q query) rulesAbove() (ignored rules, prefix string, whole bool) {
-	root, prefix := Repository(q.dir)
-	if root == "" || q.alone {
-		return readRules(filepath.Join(q.dir, ".gitignore"), "."), "", false
-	}
-	ignored = readRules(filepath.Join(commonFolder(gitFolder(root)), "info", "exclude"), ".")
-	ignored = append(ignored, readRules(filepath.Join(root, ".gitignore"), ".")...)
-	folder := ""
-	for name := range strings.FieldsFuncSeq(prefix, func(r rune) bool { return r == '/' }) {
-		if folder = path.Join(folder, name); ignored.ignore(folder, true) {
-			return nil, prefix, true
-		}
-		ignored = append(ignored, readRules(filepath.Join(root, folder, ".gitignore"), folder)...)
-	}
-	return ignored, prefix, false
 }
 
 func passOver(entry fs.DirEntry) error {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 )
 
@@ -29,8 +30,8 @@ func openStore(project string) (*store, error) {
 	if cache, err := os.UserCacheDir(); err == nil {
 		stores := filepath.Join(cache, "gfxmatrix", "sources")
 		removeUnused(stores)
-		err = scratch.ErrBusy
-		for n := 0; errors.Is(err, scratch.ErrBusy); n++ {
+		err = fsutil.ErrLocked
+		for n := 0; errors.Is(err, fsutil.ErrLocked); n++ {
 			dir := filepath.Join(stores, fmt.Sprintf("%.8x-%d", sha256.Sum256([]byte(project)), n))
 			var lock *scratch.Lock
 			if lock, err = scratch.LockFolder(dir); err != nil {

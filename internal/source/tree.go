@@ -12,13 +12,15 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/git-pkgs/gitignore"
+
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 )
 
 // tree gathers the entries of the copy.
 type tree struct {
 	dir     string
-	ignored rules
+	ignored *gitignore.Matcher
 	// ours holds the paths on disk of what gfxmatrix itself has written.
 	ours map[string]bool
 	// wanted remembers, for a folder of the copy, whether what it holds may be added.
@@ -43,9 +45,7 @@ type place struct{ origin, name string }
 
 func newTree(dir string, ignore, except []string) *tree {
 	t := &tree{dir: dir, ours: map[string]bool{}, wanted: map[string]bool{}, places: []place{{dir, "."}}}
-	for _, pattern := range append([]string{output.DefaultFolder + "/"}, ignore...) {
-		t.ignored = append(t.ignored, newRule("", pattern))
-	}
+	t.ignored = newRules(append([]string{output.DefaultFolder + "/"}, ignore...)...)
 	for _, folder := range except {
 		folder, _ = resolve(folder) // One that does not exist holds nothing.
 		t.ours[folder] = true
@@ -89,7 +89,7 @@ func (t *tree) list(ctx context.Context, p place, q query) ([]listed, error) {
 // leavesOut tells the files that the user ignores, and those that a run of gfxmatrix wrote.
 func (t *tree) leavesOut(p place, name string, isFolder bool) bool {
 	return name != "." && (!t.wants(p, path.Dir(name)) ||
-		t.ours[filepath.Join(p.origin, name)] || t.ignored.ignore(path.Join(p.name, name), isFolder))
+		t.ours[filepath.Join(p.origin, name)] || t.ignored.MatchPath(path.Join(p.name, name), isFolder))
 }
 
 func (t *tree) wants(p place, dir string) bool {
@@ -159,7 +159,7 @@ func (t *tree) addFile(ctx context.Context, p place, file listed) (err error) {
 
 // addRepository adds a folder that a listing names in place of its files.
 func (t *tree) addRepository(ctx context.Context, e *entry, file listed) error {
-	if t.ignored.ignore(e.name, true) {
+	if t.ignored.MatchPath(e.name, true) {
 		return nil
 	}
 	if err := t.add(e); err != nil {

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 )
 
@@ -136,11 +137,7 @@ func (s *store) readIndex() copyIndex {
 }
 
 func (s *store) writeIndex(index copyIndex) error {
-	var content bytes.Buffer
-	if err := gob.NewEncoder(&content).Encode(index); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(s.dir, indexFile), content.Bytes(), 0o600)
+	return fsutil.Replace(filepath.Join(s.dir, indexFile), 0o600, func(w io.Writer) error { return gob.NewEncoder(w).Encode(index) })
 }
 
 // isCurrent reports whether both the original and its copy are as the record has them.

@@ -10,8 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gfxmatrix/gfxmatrix/internal/text"
 )
 
 const (
@@ -90,7 +89,7 @@ func (t *Tree) Read(name string) string {
 		return ""
 	}
 	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileSize))
+	data, _ := io.ReadAll(io.LimitReader(text.Decode(f), maxFileSize))
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 

@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/text"
 )
 
 // Log is the text of one log.
@@ -55,7 +57,7 @@ func eachInArchive(archive *zip.Reader, read func(Log) error) error {
 	var marked []*zip.File
 	for _, f := range files {
 		if err := open(f, false, func(log Log) error {
-			found, err := holds(log, []byte("##[error]"))
+			found, err := holds(text.Decode(log), []byte("##[error]"))
 			if found {
 				marked = append(marked, f)
 			}
@@ -102,15 +104,15 @@ func unpacked(log Log, read func(Log) error) (err error) {
 	return read(log)
 }
 
-// holds reports whether a stream has the text anywhere.
-func holds(r io.Reader, text []byte) (bool, error) {
+// holds reports whether a stream contains wanted.
+func holds(r io.Reader, wanted []byte) (bool, error) {
 	for window := bufio.NewReaderSize(r, 1<<16); ; {
 		part, err := window.Peek(window.Size())
-		if found := bytes.Contains(part, text); found || errors.Is(err, io.EOF) {
+		if found := bytes.Contains(part, wanted); found || errors.Is(err, io.EOF) {
 			return found, nil
 		} else if err != nil {
 			return false, err
 		}
-		_, _ = window.Discard(len(part) - len(text)) // These bytes are already buffered.
+		_, _ = window.Discard(len(part) - len(wanted)) // These bytes are already buffered.
 	}
 }

@@ -1,81 +1,71 @@
 package scratch
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 const lockName = "gfxmatrix.lock"
 
-// ErrBusy says that another run holds a folder.
-var ErrBusy = errors.New("another run is using the folder")
-
-// Lock gives a folder to one run. The kernel releases it when the process ends, however that happens.
+// Lock reserves a folder for one run.
 type Lock struct {
-	dir  string
-	file *os.File
+	*fsutil.Lock
+	dir string
 }
 
-// LockFolder takes a folder, making it if need be. It does not wait.
+// LockFolder creates a folder if needed, and locks it. It returns fsutil.ErrLocked instead of waiting.
 func LockFolder(dir string) (*Lock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return lockFile(dir, lockName, os.O_CREATE)
+	return createAndLock(dir, lockName)
 }
 
-// lockNew names the lock's file only once it is held, or a sweep could take the folder for abandoned.
+// lockNew locks a folder that was just created. The lock file gets its name only once it is locked.
+// Otherwise another run's sweep could find it unlocked, and remove the folder.
 func lockNew(dir string) (*Lock, error) {
-	lock, err := lockFile(dir, lockName+".new", os.O_CREATE)
+	const temporary = lockName + ".new"
+	lock, err := createAndLock(dir, temporary)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.Rename(lock.file.Name(), filepath.Join(dir, lockName)); err != nil {
+	if err := os.Rename(filepath.Join(dir, temporary), filepath.Join(dir, lockName)); err != nil {
 		lock.Release()
 		return nil, err
 	}
 	return lock, nil
 }
 
-// lockExisting takes only a folder of this user that has been locked before.
+// lockExisting locks a folder only if it belongs to this user and already has a lock file.
 func lockExisting(dir string) (*Lock, error) {
 	var stat unix.Stat_t
 	if err := unix.Lstat(dir, &stat); err != nil || int(stat.Uid) != os.Geteuid() {
 		return nil, os.ErrPermission
 	}
-	return lockFile(dir, lockName, 0)
+	return lockFile(dir, lockName)
 }
 
-func lockFile(dir, name string, flags int) (*Lock, error) {
-	file, err := os.OpenFile(filepath.Join(dir, name), os.O_RDWR|flags, 0o600)
+func createAndLock(dir, name string) (*Lock, error) {
+	if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+		return nil, err
+	}
+	return lockFile(dir, name)
+}
+
+func lockFile(dir, name string) (*Lock, error) {
+	lock, err := fsutil.TryLock(filepath.Join(dir, name))
 	if err != nil {
 		return nil, err
 	}
-	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) || err == nil && !stillNamed(file) {
-		err = ErrBusy
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return &Lock{dir, file}, nil
+	return &Lock{lock, dir}, nil
 }
 
-// stillNamed is false if the lock's last holder removed the file after we had opened it.
-func stillNamed(file *os.File) bool {
-	opened, err := file.Stat()
-	named, nameErr := os.Stat(file.Name())
-	return err == nil && nameErr == nil && os.SameFile(opened, named)
-}
-
-// Release leaves the folder to others.
-func (l *Lock) Release() { l.file.Close() }
-
-// RemoveFolder removes the lock's file last, so that the next run finishes a removal that is cut short.
+// RemoveFolder removes the folder and releases the lock. The lock file goes last, so that the next
+// run's sweep finishes a removal that was interrupted.
 func (l *Lock) RemoveFolder() {
 	entries, _ := os.ReadDir(l.dir) // What cannot be listed cannot be removed.
 	for _, entry := range entries {

@@ -17,8 +17,9 @@ const prefix = "gfxmatrix-"
 // held maps each folder that New made to its *Lock.
 var held sync.Map
 
-// New makes a folder, and removes those that killed runs have left. Its path is absolute and has no
-// link in it, so it is the one that tools print. If it can, it chooses a place where programs may run.
+// New creates a temporary folder, preferably on a file system where programs can run. The path is
+// absolute and free of symlinks, so it equals what compilers print. New also removes the folders that
+// killed runs left behind.
 func New() (string, error) {
 	places := places()
 	for _, place := range places {
@@ -27,7 +28,7 @@ func New() (string, error) {
 	for i, place := range places {
 		dir, err := newIn(place)
 		if err != nil && i == 0 && place == os.TempDir() {
-			return "", err // A TMPDIR that is wrong is the user's to know of.
+			return "", err // Report a broken TMPDIR instead of working around it.
 		}
 		if err == nil && CheckExecutable(dir) == nil {
 			return dir, nil
@@ -37,7 +38,7 @@ func New() (string, error) {
 	return newIn(os.TempDir())
 }
 
-// places lists where a folder may go, the best first. That is not /tmp, which builds like to empty.
+// places lists the possible parent folders, best first. /tmp comes last, because some builds empty it.
 func places() []string {
 	cache, err := os.UserCacheDir()
 	runs := filepath.Join(cache, "gfxmatrix", "runs")
@@ -62,14 +63,14 @@ func newIn(place string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Without a lock, as on some network file systems, the folder serves but is never swept.
+	// Without a lock, as on some network file systems, the folder still works but is never swept.
 	if lock, err := lockNew(dir); err == nil {
 		held.Store(dir, lock)
 	}
 	return dir, nil
 }
 
-// sweep removes the folders whose run has ended without doing so.
+// sweep removes the folders that no running process has locked.
 func sweep(place string) {
 	entries, _ := os.ReadDir(place) // A place that cannot be read holds nothing of ours.
 	for _, entry := range entries {
@@ -87,7 +88,7 @@ func sweep(place string) {
 func CheckExecutable(dir string) error {
 	trial, err := os.CreateTemp(dir, "trial-")
 	if err != nil {
-		return nil // Whatever is wrong here, the next write will name it.
+		return nil // The next real write reports this problem.
 	}
 	defer os.Remove(trial.Name())
 	if errors.Join(trial.Chmod(0o700), trial.Close()) == nil && errors.Is(unix.Access(trial.Name(), unix.X_OK), unix.EACCES) {
@@ -96,7 +97,7 @@ func CheckExecutable(dir string) error {
 	return nil
 }
 
-// Remove deletes what it can, also folders that a build made read-only, as Go's and Bazel's do.
+// Remove deletes as much of dir as it can, including folders that a build made read-only, as Go's and Bazel's do.
 func Remove(dir string) {
 	if lock, ours := held.LoadAndDelete(dir); ours {
 		lock.(*Lock).RemoveFolder()

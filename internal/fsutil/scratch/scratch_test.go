@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 func newFolder(t *testing.T) string {
@@ -47,7 +49,7 @@ func TestNewKeepsOutOfTmp(t *testing.T) {
 func TestAFolderHasOneHolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "folder")
 	first, err := LockFolder(dir)
-	if _, second := LockFolder(dir); err != nil || !errors.Is(second, ErrBusy) {
+	if _, second := LockFolder(dir); err != nil || !errors.Is(second, fsutil.ErrLocked) {
 		t.Fatalf("the first: %v; the second: %v", err, second)
 	}
 	first.Release()

@@ -15,9 +15,9 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
@@ -77,12 +77,8 @@ func For(ctx context.Context, processor, dir string) (string, error) {
 
 // provide makes the program appear whole. Runs that want it at the same time wait for the first.
 func provide(ctx context.Context, program, processor string) error {
-	lock, err := os.Open(filepath.Dir(program))
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) // Without a lock, each run builds its own.
+	lock, _ := fsutil.WaitForLock(filepath.Dir(program)) // Without a lock, each run builds its own.
+	defer lock.Release()
 	if _, err := os.Stat(program); err == nil {
 		return nil
 	}

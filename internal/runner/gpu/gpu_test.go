@@ -2,13 +2,17 @@ package gpu
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
@@ -61,8 +65,30 @@ func TestWhichDevicesThereAre(t *testing.T) {
 	}
 }
 
-func TestWhatATestSees(t *testing.T) {
+// useOwnLocks keeps a test from waiting for a real run on this machine.
+func useOwnLocks(t *testing.T) {
+	dir, shared := t.TempDir(), lockFolder
+	lockFolder = func() string { return dir }
+	t.Cleanup(func() { lockFolder = shared })
+}
+
+func TestAGPUIsLockedWhateverTMPDIRIs(t *testing.T) {
+	device := Device{uuid: "GPU-" + rand.Text()}
 	t.Setenv("TMPDIR", t.TempDir())
+	lock, err := tryLock(device)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.Remove(filepath.Join(lockFolder(), "gfxmatrix-gpu-"+device.uuid+".lock"))
+	defer lock.Release()
+	t.Setenv("TMPDIR", t.TempDir())
+	if _, err := tryLock(device); !errors.Is(err, fsutil.ErrLocked) {
+		t.Errorf("under another TMPDIR, got the error %v", err)
+	}
+}
+
+func TestWhatATestSees(t *testing.T) {
+	useOwnLocks(t)
 	t.Setenv("HIP_VISIBLE_DEVICES", "")
 	t.Setenv("CUDA_VISIBLE_DEVICES", "")
 	devices := fromEnumerator([]string{"gfx000", "gfx1100", "gfx90a:sramecc+:xnack-"})
@@ -88,7 +114,7 @@ func TestWhatATestSees(t *testing.T) {
 }
 
 func TestAGPUHasOneTestAtATime(t *testing.T) {
-	t.Setenv("TMPDIR", t.TempDir())
+	useOwnLocks(t)
 	devices := fromEnumerator([]string{"gfx942", "gfx1100", "gfx942"})
 	// With a context that has ended, Acquire tries each device once.
 	once, cancel := context.WithCancel(t.Context())

@@ -8,20 +8,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
 // ErrNoDevice is the error for a target that none of the devices runs.
 var ErrNoDevice = errors.New("no GPU of this machine runs the target")
 
-// Lease is the sole use of one GPU, among all runs of gfxmatrix on this machine.
+// Lease is the exclusive use of one GPU, among all runs of gfxmatrix on this machine.
 type Lease struct {
 	device Device
 	target gfx.Target
-	lock   *os.File
+	lock   *fsutil.Lock
 }
 
 // Acquire waits until one of the devices that run the target is free.
@@ -33,10 +33,10 @@ func Acquire(ctx context.Context, devices []Device, target gfx.Target) (*Lease, 
 	}
 	for {
 		for _, d := range devices {
-			lock, err := tryLock(filepath.Join(os.TempDir(), "gfxmatrix-gpu-"+d.id()+".lock"))
+			lock, err := tryLock(d)
 			if err == nil {
 				return &Lease{d, target, lock}, nil
-			} else if !errors.Is(err, syscall.EWOULDBLOCK) {
+			} else if !errors.Is(err, fsutil.ErrLocked) {
 				return nil, fmt.Errorf("reserve GPU %s: %w", d.id(), err)
 			}
 		}
@@ -48,30 +48,38 @@ func Acquire(ctx context.Context, devices []Device, target gfx.Target) (*Lease, 
 	}
 }
 
-// tryLock takes a lock that the kernel frees when this process ends, however it does.
-func tryLock(name string) (*os.File, error) {
-	// Linux refuses O_CREATE on another user's file in /tmp, even one that exists.
-	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		file, err = os.OpenFile(name, os.O_RDONLY|os.O_CREATE, 0o444)
+// lockFolder holds a lock file for each GPU. Every run on the machine must agree on it, so it cannot
+// follow TMPDIR. /tmp is the second choice: builds empty it, and systemd gives a service its own.
+var lockFolder = func() string {
+	if info, err := os.Stat("/dev/shm"); err == nil && info.IsDir() {
+		return "/dev/shm"
 	}
-	if err != nil {
+	return "/tmp"
+}
+
+func tryLock(d Device) (*fsutil.Lock, error) {
+	name := filepath.Join(lockFolder(), "gfxmatrix-gpu-"+d.id()+".lock")
+	if file, err := os.OpenFile(name, os.O_RDONLY|os.O_CREATE|os.O_EXCL, 0o444); err == nil {
+		// Other users must be able to open it, whatever our umask is.
+		err = errors.Join(file.Chmod(0o444), file.Close())
+		if err != nil {
+			return nil, err
+		}
+	} else if !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	return fsutil.TryLock(name)
 }
 
 // Release frees the GPU.
-func (l *Lease) Release() { _ = l.lock.Close() } // Nothing was written to it.
+func (l *Lease) Release() { l.lock.Release() }
 
-// Variables show a test only its GPU, with XNACK as its code was built for.
+// Variables returns the environment that hides all other GPUs from a test, and sets XNACK as the
+// test's target requires.
 func (l *Lease) Variables() map[string]string {
 	variables := map[string]string{"ROCR_VISIBLE_DEVICES": l.device.id()}
 	for _, name := range hipFilters {
-		// The caller's value counts among more devices than the test sees.
+		// The caller's value numbers all GPUs, but the test sees only one.
 		if os.Getenv(name) != "" {
 			variables[name] = "0"
 		}

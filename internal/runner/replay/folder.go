@@ -18,6 +18,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
@@ -127,16 +128,11 @@ func (f folder) save(name string, request runner.Request, outcome runner.Outcome
 	if findSecret(out, secrets.NewMasker(request.Secrets)) != nil || os.MkdirAll(string(f), 0o755) != nil {
 		return
 	}
-	file, err := os.CreateTemp(string(f), "new-")
-	if err != nil {
-		return
-	}
-	defer os.Remove(file.Name())
-	archive := zip.NewWriter(file)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
-	if cmp.Or(archive.SetComment(outcome.Root), archive.AddFS(os.DirFS(out)), archive.Close(), file.Chmod(0o644), file.Close()) == nil {
-		_ = os.Rename(file.Name(), filepath.Join(string(f), name+".zip"))
-	}
+	_ = fsutil.Replace(filepath.Join(string(f), name+".zip"), 0o644, func(file io.Writer) error {
+		archive := zip.NewWriter(file)
+		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+		return cmp.Or(archive.SetComment(outcome.Root), archive.AddFS(os.DirFS(out)), archive.Close())
+	})
 }
 
 // findSecret matters for device code, which the agent hands over as it is.
