@@ -22,27 +22,44 @@ const (
 )
 
 type annotation struct {
-	title, message string
+	title string
+	// message is called only for the few annotations that GitHub has room for.
+	message func() string
 	// at is relative to the repository.
 	at results.Location
 }
 
-// Annotations writes a workflow command of GitHub Actions for each finding, on its source line where
-// it has one. What keeps the run from being green is an error, an old failure or a stale known entry
-// a warning, and a known failure or a list of kernels that got worse a notice.
-// The tenth of a level counts those that GitHub has no room for.
+// Annotations writes a workflow command of GitHub Actions for each finding and each warning, at its
+// source line where it has one. GitHub shows ten of each level, so the tenth counts the rest.
+//
+//   - error: whatever keeps the run from being green
+//   - warning: new warnings, then failures and warnings that the baseline had too, and stale known entries
+//   - notice: known failures
 func Annotations(w io.Writer, run *results.Run) error {
 	var errs, warnings, notices []annotation
 	if unexplained(run) {
-		errs = append(errs, annotation{title: "gfxmatrix", message: verdict(run).Text})
+		errs = append(errs, annotation{title: "gfxmatrix", message: fixed(verdict(run).Text)})
+	}
+	var oldWarnings []annotation
+	for _, w := range concluded(run).Warnings {
+		a := annotation{title: prose(w.Summary), at: inRepository(run.Project, w.Location), message: func() string {
+			return warningGroup{GridWarning: w}.facts(run.Compared, 0).String()
+		}}
+		if w.InBaseline {
+			oldWarnings = append(oldWarnings, a)
+		} else {
+			warnings = append(warnings, a)
+		}
 	}
 	for _, f := range findingsOf(run) {
-		// An annotation is read alone, so it repeats the notes that other reports list once.
-		list := f.facts()
-		list.addSome("note", f.example.Notes)
-		a := annotation{title: f.Summary, message: list.String(), at: inRepository(run.Project, f.example.Location)}
+		a := annotation{title: f.Summary, at: inRepository(run.Project, f.failure.Location), message: func() string {
+			// An annotation is read alone, so it repeats the notes that other reports list once.
+			list := f.facts()
+			list.addSome("note", f.cell.Notes)
+			return list.String()
+		}}
 		switch {
-		case f.example.Status == results.Known:
+		case f.Known:
 			notices = append(notices, a)
 		case f.stillFailing:
 			warnings = append(warnings, a)
@@ -52,21 +69,24 @@ func Annotations(w io.Writer, run *results.Run) error {
 	}
 	for _, entry := range run.Known {
 		if entry.Stale {
-			warnings = append(warnings, annotation{title: "Stale known entry", message: prose(staleNote(entry))})
+			warnings = append(warnings, annotation{title: "Stale known entry", message: fixed(prose(staleNote(entry)))})
 		}
 	}
 	if worse, count := worseKernels(run); count > 0 {
-		notices = slices.Insert(notices, 0, annotation{title: words.Count(count, "kernel") + " got worse", message: worse.String()})
+		notices = slices.Insert(notices, 0, annotation{title: words.Count(count, "kernel") + " got worse", message: worse.String})
 	}
 
 	out := bufio.NewWriter(w)
 	annotate(out, "error", errs)
-	annotate(out, "warning", warnings)
+	annotate(out, "warning", append(warnings, oldWarnings...))
 	annotate(out, "notice", notices)
 	return out.Flush()
 }
 
-// inRepository is empty for a place outside it, which GitHub could not show.
+func fixed(text string) func() string { return func() string { return text } }
+
+// inRepository makes a location relative to the repository. It returns the zero value for a place
+// outside, which GitHub could not show.
 func inRepository(project string, at *results.Location) results.Location {
 	if at == nil || at.File == "" || path.IsAbs(at.File) {
 		return results.Location{}
@@ -87,12 +107,12 @@ func annotate(out *bufio.Writer, level string, list []annotation) {
 		}
 		rest[0] = annotation{
 			title:   fmt.Sprintf("%d more of this level", len(rest)),
-			message: "GitHub shows no more annotations; see the summary. The next are:\n" + strings.Join(titles, "\n"),
+			message: fixed("GitHub shows no more annotations; see the summary. The next are:\n" + strings.Join(titles, "\n")),
 		}
 		list = list[:maxAnnotations]
 	}
 	for _, a := range list {
-		message := escapeMessage.Replace(clip(a.message, maxMessage))
+		message := escapeMessage.Replace(clip(a.message(), maxMessage))
 		fmt.Fprintf(out, "::%s %s::%s\n", level, a.properties(), message)
 	}
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// maxKernelName bounds the name of a kernel in a sentence, in columns. That of a template can fill a page.
-const maxKernelName = 160
-
 // changes says how a compared run differs from its baseline.
 func changes(run *results.Run) (headline string, list facts) {
 	ids := map[results.Change][]string{}
@@ -36,6 +33,9 @@ func changes(run *results.Run) (headline string, list facts) {
 	}
 	if n := len(ids[results.StillFailing]); n > 0 {
 		counts = append(counts, fmt.Sprintf("%d still failing", n))
+	}
+	if n := newWarnings(run); n > 0 {
+		counts = append(counts, words.Count(n, "new warning"))
 	}
 	if worseCount > 0 {
 		counts = append(counts, words.Count(worseCount, "kernel")+" got worse")
@@ -93,5 +93,5 @@ func kernelChange(c results.KernelChange) string {
 	if after.Occupancy != before.Occupancy && before.Occupancy > 0 && after.Occupancy > 0 {
 		figures = append(figures, fmt.Sprintf("occupancy %d to %d waves", before.Occupancy, after.Occupancy))
 	}
-	return "`" + words.CutName(words.Line(c.Name), maxKernelName) + "`: " + strings.Join(figures, ", ")
+	return "`" + kernelName(c.Name) + "`: " + strings.Join(figures, ", ")
 }

@@ -38,7 +38,8 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	if at < 0 {
 		return fmt.Errorf("the reproducer in %q is of the cell %q, which the results do not hold", r.Folder, r.Cell)
 	}
-	cell := asCrashed(run, run.Cells[at], r.Signature)
+	cell := &run.Cells[at]
+	crash := crashOf(run, cell, r.Signature)
 	var row results.Row
 	if i := slices.IndexFunc(run.Rows, func(row results.Row) bool { return row.Name == cell.ROCm }); i >= 0 {
 		row = run.Rows[i]
@@ -52,10 +53,10 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	list.add("target", literal, cell.GFX)
 	list.add("built with", sentence, settings(cell))
 	list.add("signature", quotation, r.Signature)
-	list.add("source", literal, location(cmp.Or(r.Location, cell.Location)))
+	list.add("source", literal, location(cmp.Or(r.Location, crash.Location)))
 	list.add("workaround", sentence, workarounds(r))
 
-	title := because("[AMDGPU] Compiler crash for "+cell.GFX, cmp.Or(cell.Evidence, r.Signature))
+	title := because("[AMDGPU] Compiler crash for "+cell.GFX, cmp.Or(crash.Evidence, r.Signature))
 	preamble, steps := needsFolder, howToReproduce(r)
 	if r.ReducedText != "" && r.ReducedCommand != "" {
 		preamble, steps = selfContained, howToReproduceReduced(r)
@@ -63,23 +64,23 @@ func BugReport(w io.Writer, run *results.Run, r results.Reproducer) error {
 	text := preamble + "# " + mdCode(words.Cut(words.Line(title), maxTitle)) + "\n\n" + mdFacts(list) +
 		"## To reproduce\n\n" + steps +
 		"## Where it crashes\n\n" + whereItCrashes(run, r.Signature) +
-		bugSection("## Compiler output", excerpt(cell, maxExcerptLines)) +
-		bugSection("## hipcc --version", excerpt(&results.Cell{Excerpt: row.Banner}, maxBugBanner))
+		bugSection("## Compiler output", excerpt(crash, maxExcerptLines)) +
+		bugSection("## hipcc --version", excerpt(results.Failure{Excerpt: row.Banner}, maxBugBanner))
 	_, err := io.WriteString(w, strings.TrimRight(text, "\n")+"\n")
 	return err
 }
 
-// asCrashed is the cell with the crash as its only failure. If the cell was built again and no longer
-// has the crash, the failure is taken from another.
-func asCrashed(run *results.Run, cell results.Cell, signature string) *results.Cell {
-	crash, found := crashIn(&cell, signature)
+// crashOf returns the cell's crash with this signature. If the cell was built again and no longer has
+// the crash, it is taken from another cell.
+func crashOf(run *results.Run, cell *results.Cell, signature string) results.Failure {
+	crash, found := crashIn(cell, signature)
 	for i := 0; !found && i < len(run.Cells); i++ {
 		crash, found = crashIn(&run.Cells[i], signature)
 	}
-	if found {
-		cell.SetFailures([]results.Failure{crash})
+	if !found {
+		return mainFailure(cell)
 	}
-	return &cell
+	return crash
 }
 
 func crashIn(cell *results.Cell, signature string) (results.Failure, bool) {
@@ -124,7 +125,8 @@ func howToReproduce(r results.Reproducer) string {
 	return text
 }
 
-// whereItCrashes is a table of the cells that tell: one that failed otherwise may not have got as far.
+// whereItCrashes is a table of the cells that crash and those that pass. It leaves out cells with other
+// failures, which may have stopped before the crash.
 func whereItCrashes(run *results.Run, signature string) string {
 	g := grid.New(run)
 	var rows []string
@@ -148,9 +150,9 @@ func whereItCrashes(run *results.Run, signature string) string {
 	}
 
 	var text string
-	for _, f := range findingsOf(run) {
+	for _, f := range concluded(run).Findings {
 		if f.Cause == results.CompilerCrash && f.Signature == signature {
-			text = mdText(f.Summary) + ".\n\n"
+			text = mdText(prose(f.Summary)) + ".\n\n"
 			break
 		}
 	}

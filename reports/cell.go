@@ -11,23 +11,28 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
-// maxListed is how many targets, kernels or artifacts of one cell a report names.
-const maxListed = 20
+// mainFailure returns the failure that gave a cell its status. For a cell without failures it holds
+// only the cell's evidence, such as why it was skipped.
+func mainFailure(cell *results.Cell) results.Failure {
+	if failures := cell.AllFailures(); len(failures) > 0 {
+		return failures[0]
+	}
+	return results.Failure{Evidence: cell.Evidence, Excerpt: cell.Excerpt}
+}
 
-// cellFacts is all that there is to say of one cell, but for its attempts, kernels and excerpt.
-// crashes is what the findings say of its compiler crashes.
+// cellFacts describes one cell, except for its attempts, kernels and log excerpt. crashes holds what
+// the findings say about its compiler crashes.
 func cellFacts(cell *results.Cell, crashes facts) facts {
 	var list facts
-	list.addEvidence(cell)
+	list.addFailure(mainFailure(cell))
+	if failures := cell.AllFailures(); len(failures) > 1 {
+		list.addOthers(failures[1:])
+	}
 	list.add("cause", sentence, string(cell.Cause))
 	list.add("fault", sentence, blame(cell.Cause))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
 	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
-	var worse []string
-	for _, change := range cell.WorseKernels {
-		worse = append(worse, kernelChange(change))
-	}
-	list.addSome("worse", worse)
+	addFirst(&list, "worse", cell.WorseKernels, maxListed, kernelChange)
 	if cell.Incomplete && cell.Excused() {
 		list.add("incomplete", sentence, incompleteNote)
 	}
@@ -36,6 +41,8 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	}
 	list.add("known", sentence, cell.Reason)
 	list.add("hint", sentence, cell.Hint)
+	list.addCellWarnings(cell)
+	addFirst(&list, notChecked, cell.SkippedChecks, maxListed, func(s results.SkippedCheck) string { return because(string(s.Check), s.Reason) })
 	list.add("built for", sentence, words.List(cell.Targets, maxListed))
 	var versions []string
 	for _, version := range cell.CodeObjectVersions {
@@ -55,11 +62,11 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	}
 	list.add("log", outputPath, cell.Log)
 	list = append(list, crashes...)
-	list.addCommands(cell)
+	list.addCommands(cell, cell.Status.Red())
 	return list
 }
 
-// settings is the cell's custom axes: "backend HIP, code-object 5".
+// settings lists the cell's custom axes, as in "backend HIP, code-object 5".
 func settings(cell *results.Cell) string {
 	var pairs []string
 	for _, axis := range slices.Sorted(maps.Keys(cell.Axes)) {
@@ -81,9 +88,14 @@ func oldFailure(run *results.Run, cell *results.Cell) bool {
 	return run.Compared && cell.Status.Red() && cell.Excused()
 }
 
-// troubled reports whether a line of the grid has a cell that neither passed at once nor is unsupported.
+// troubled reports whether a line of the grid has a cell that needs a look: one with a warning,
+// or one that neither passed at once nor is unsupported.
 func troubled(run *results.Run, line grid.Line) bool {
 	return slices.ContainsFunc(line.Cells, func(i int) bool {
-		return i != grid.NoCell && run.Cells[i].Status != results.Pass && run.Cells[i].Status != results.Unsupported
+		if i == grid.NoCell {
+			return false
+		}
+		cell := &run.Cells[i]
+		return len(cell.Warnings) > 0 || cell.Status != results.Pass && cell.Status != results.Unsupported
 	})
 }

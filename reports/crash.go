@@ -15,7 +15,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// crashFacts tells of a compiler crash's reproducer, and of the ways around the crash.
+// crashFacts describes a compiler crash's reproducer, and the ways around the crash.
 func crashFacts(run *results.Run, f finding, cells map[string]*results.Cell) facts {
 	var list facts
 	var r results.Reproducer
@@ -35,14 +35,14 @@ func crashFacts(run *results.Run, f finding, cells map[string]*results.Cell) fac
 	list.add("reduced", outputPath, f.Reduced)
 	list.add("workaround", sentence, workarounds(r))
 	list.add("unfinished", sentence, r.Unfinished)
-	if f.example.Status.Red() {
-		list.add("builds on", sentence, nearestPass(run, f.example))
+	if f.status().Red() {
+		list.add("builds on", sentence, nearestPass(run, f.cell))
 		list.add("tolerate", literal, knownEntry(run, f, cells))
 	}
 	return list
 }
 
-// workarounds is empty if none was tried.
+// workarounds lists the changes of flags that avoid a crash. It returns nothing if none was tried.
 func workarounds(r results.Reproducer) string {
 	var changes []string
 	for _, w := range r.Workarounds {
@@ -125,7 +125,8 @@ func knownEntry(run *results.Run, f finding, cells map[string]*results.Cell) str
 	return "known: [{" + strings.Join(keys, ", ") + "}]"
 }
 
-func appendNew(list []string, item string) []string {
+// appendNew appends an item that the list does not hold yet.
+func appendNew[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}
@@ -144,14 +145,12 @@ func yamlList(values []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-// crashesByCell holds, for the reports that go cell by cell, what the findings say of each cell's crashes.
+// crashesByCell returns what the findings say about each cell's crashes, for the reports that go cell by cell.
 func crashesByCell(run *results.Run) map[string]facts {
 	byCell, cells := map[string]facts{}, cellsByID(run)
-	for _, f := range findingsOf(run) {
-		if f.Cause != results.CompilerCrash {
-			continue
-		}
-		at := location(f.example.Location)
+	crashes := slices.DeleteFunc(slices.Clone(concluded(run).Findings), func(f results.Finding) bool { return f.Cause != results.CompilerCrash })
+	for _, f := range lookUp(run, crashes) {
+		at := location(f.failure.Location)
 		for _, id := range f.Cells {
 			list := byCell[id]
 			if cell := cells[id]; cell != nil && location(cell.Location) != at {

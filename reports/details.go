@@ -62,7 +62,7 @@ func detailsOf(cell *results.Cell, crashes facts) details {
 	d := details{
 		ID:          words.Line(cell.ID),
 		Subtitle:    subtitle(cell),
-		Excerpt:     strings.Join(excerpt(cell, maxDetailLines), "\n"),
+		Excerpt:     strings.Join(excerpt(mainFailure(cell), maxDetailLines), "\n"),
 		KernelCount: max(cell.KernelCount, len(cell.Kernels)),
 	}
 	for _, f := range cellFacts(cell, crashes) {

@@ -1,5 +1,6 @@
-// Package reports draws a run for a terminal, as Markdown, JUnit or HTML, and as GitHub's
-// annotations. Each report is a pure function of the results, and keeps every text in them as text.
+// Package reports writes a run's results for a terminal, as Markdown, JUnit or HTML, and as GitHub's
+// annotations. Each report is a pure function of the results. Text from logs and configurations is
+// escaped, so that it never acts as markup or as a command.
 package reports
 
 import (
@@ -13,14 +14,19 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
 const (
 	// maxIDs is the number of cells that a sentence names before it counts the rest.
 	maxIDs = 4
-	// maxProse bounds one line of a log or of the configuration, in columns.
+	// maxListed is the number of failures, kernels or artifacts that a list names before it counts the rest.
+	maxListed = 20
+	// maxKernelName limits a kernel's name, in columns. A template's name can fill a page.
+	maxKernelName = 160
+	// maxProse limits one line of a log or of the configuration, in columns.
 	maxProse = 600
-	// maxExcerptLines is how much of a log stands in a report that is read from top to bottom.
+	// maxExcerptLines limits the part of a log that a finding quotes.
 	maxExcerptLines = 40
 )
 
@@ -34,16 +40,23 @@ type factKind string
 
 const (
 	sentence factKind = ""
-	// quotation is a line of a log, which may be wrapped. The kinds after it may not.
+	// quotation is a line of a log. Like a sentence, it may be wrapped.
 	quotation factKind = "quotation"
-	literal   factKind = "literal"
+	// literal is text to copy, such as a command. It is never wrapped or shortened.
+	literal factKind = "literal"
 	// outputPath is relative to the output folder.
 	outputPath factKind = "path"
 )
 
 type facts []fact
 
-// add leaves out a fact that has no text.
+// section is a heading with the facts below it.
+type section struct {
+	grid.Mark
+	Facts facts
+}
+
+// add appends a fact, unless its text is empty.
 func (f *facts) add(label string, kind factKind, text string) {
 	if kind == sentence || kind == quotation {
 		text = prose(text)
@@ -55,22 +68,32 @@ func (f *facts) add(label string, kind factKind, text string) {
 	}
 }
 
-func (f *facts) addEvidence(cell *results.Cell) {
-	f.add("evidence", quotation, cell.Evidence)
-	if at := location(cell.Location); !strings.HasPrefix(cell.Evidence, at) {
+// addFailure adds what went wrong, and where.
+func (f *facts) addFailure(failure results.Failure) {
+	f.add("evidence", quotation, failure.Evidence)
+	if at := location(failure.Location); !strings.HasPrefix(failure.Evidence, at) {
 		f.add("at", literal, at)
 	}
-	// The evidence of a compiler that died may be no more than "Stack dump:".
-	if first, _, _ := strings.Cut(cell.Signature, " "); cell.Cause == results.CompilerCrash && !strings.Contains(cell.Evidence, first) {
-		f.add("signature", sentence, cell.Signature)
+	// The evidence of a crash may be no more than "Stack dump:".
+	if first, _, _ := strings.Cut(failure.Signature, " "); failure.Cause == results.CompilerCrash && !strings.Contains(failure.Evidence, first) {
+		f.add("signature", sentence, failure.Signature)
 	}
-	var others []string
-	for i, failure := range cell.AllFailures() {
-		if i > 0 {
-			others = append(others, excuseOf(failure)+cmp.Or(failure.Evidence, failure.Signature))
-		}
+	f.add("check", sentence, string(failure.Check))
+	f.addKernel(failure.Kernel, failure.Location)
+}
+
+// addKernel names a kernel, unless the location has named it already.
+func (f *facts) addKernel(name string, at *results.Location) {
+	if at == nil || at.Function != name {
+		f.add("kernel", literal, kernelName(name))
 	}
-	f.addSome("also", others)
+}
+
+// addOthers adds a line for each of the further failures.
+func (f *facts) addOthers(others []results.Failure) {
+	addFirst(f, "also", others, maxListed, func(failure results.Failure) string {
+		return excuseOf(failure) + cmp.Or(failure.Evidence, failure.Signature)
+	})
 }
 
 func excuseOf(failure results.Failure) string {
@@ -86,28 +109,33 @@ func excuseOf(failure results.Failure) string {
 
 // addSome adds a sentence for each of the first texts, and one that counts the rest.
 func (f *facts) addSome(label string, texts []string) {
-	for _, text := range texts[:min(len(texts), maxListed)] {
-		f.add(label, sentence, text)
+	addFirst(f, label, texts, maxListed, func(text string) string { return text })
+}
+
+// addFirst adds a sentence for each item up to the limit, and one that counts the rest.
+func addFirst[T any](f *facts, label string, items []T, limit int, describe func(T) string) {
+	for _, item := range items[:min(len(items), limit)] {
+		f.add(label, sentence, describe(item))
 	}
-	if more := len(texts) - maxListed; more > 0 {
+	if more := len(items) - limit; more > 0 {
 		f.add(label, sentence, fmt.Sprintf("and %d more, which results.json lists", more))
 	}
 }
 
 // addCommands adds the command that builds a cell again and, if it is red, the one that opens a shell in it.
-func (f *facts) addCommands(cell *results.Cell) {
+func (f *facts) addCommands(cell *results.Cell, red bool) {
 	if cell.ID == "" {
 		return
 	}
 	const run = "gfxmatrix run "
 	rerun := cmp.Or(cell.Rerun, run+"--cell "+shellescape.Quote(cell.ID))
 	f.add("rerun", literal, rerun)
-	if arguments, found := strings.CutPrefix(rerun, run); found && cell.Status.Red() {
+	if arguments, found := strings.CutPrefix(rerun, run); found && red {
 		f.add("shell", literal, "gfxmatrix shell "+arguments)
 	}
 }
 
-// String is a line for each fact.
+// String returns a line for each fact.
 func (f facts) String() string {
 	lines := make([]string, len(f))
 	for i, item := range f {
@@ -116,6 +144,10 @@ func (f facts) String() string {
 	return strings.Join(lines, "\n")
 }
 
+// kernelName makes a kernel's name safe to show, and shortens it in the middle.
+func kernelName(name string) string { return words.CutName(words.Line(name), maxKernelName) }
+
+// prose makes a text safe to show on one line, and limits its length.
 func prose(text string) string { return words.Cut(words.Line(text), maxProse) }
 
 func because(claim, reason string) string {
@@ -125,6 +157,7 @@ func because(claim, reason string) string {
 	return claim + ": " + reason
 }
 
+// blame says whose fault a cause is.
 func blame(cause results.Cause) string {
 	switch {
 	case !slices.Contains(results.Causes(), cause):
@@ -140,7 +173,7 @@ func blame(cause results.Cause) string {
 	}
 }
 
-// location is "src/divide.h:4:12 in divide", as far as that is known.
+// location formats the known parts of a place, as in "src/divide.h:4:12 in divide".
 func location(l *results.Location) string {
 	if l == nil {
 		return ""
@@ -153,22 +186,22 @@ func location(l *results.Location) string {
 		}
 	}
 	if l.Function != "" {
-		text = strings.TrimSpace(text + " in " + words.CutName(words.Line(l.Function), maxKernelName))
+		text = strings.TrimSpace(text + " in " + kernelName(l.Function))
 	}
 	return text
 }
 
-// excerpt returns at most limit lines of the cell's log: those around the evidence, or else the last.
-func excerpt(cell *results.Cell, limit int) []string {
-	text := strings.Trim(words.Text(cell.Excerpt), "\n")
+// excerpt returns at most limit lines of a failure's log: those around the evidence, or else the last.
+func excerpt(failure results.Failure, limit int) []string {
+	text := strings.Trim(words.Text(failure.Excerpt), "\n")
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
 	lines := strings.Split(text, "\n")
 	if start := len(lines) - limit; start > 0 {
-		evidence := words.Line(cell.Evidence)
+		evidence := words.Line(failure.Evidence)
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, evidence) })
-		if at >= 0 && evidence != "" && cell.Cause != results.Unknown {
+		if at >= 0 && evidence != "" && failure.Cause != results.Unknown {
 			start = min(start, max(0, at-limit/4))
 		}
 		lines = lines[start : start+limit]
@@ -179,7 +212,7 @@ func excerpt(cell *results.Cell, limit int) []string {
 	return lines
 }
 
-// quote joins the lines of an excerpt, so that none is a command if the report is printed in a workflow.
+// quote joins the lines of an excerpt. It escapes those that a workflow would run as commands.
 func quote(lines []string) string {
 	quoted := make([]string, len(lines))
 	for i, line := range lines {

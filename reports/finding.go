@@ -14,48 +14,84 @@ import (
 // finding is a results.Finding with its cells looked up.
 type finding struct {
 	results.Finding
-	// example is the cell whose evidence and log stand for all, as it would be with this failure alone.
-	// It is one in which the failure is new, if there is any.
-	example *results.Cell
-	// fresh counts the cells in which the failure is new since the baseline.
-	fresh   int
+	// cell and failure are the example that the report shows. It is a cell in which the failure is new
+	// since the baseline, if there is one.
+	cell    *results.Cell
+	failure results.Failure
+	// newIn counts the cells in which the failure is new since the baseline.
+	newIn int
+	// reasons are those of the known entries that excuse the failure.
 	reasons []string
 	// stillFailing says that the baseline excuses the failure in all the cells.
 	stillFailing bool
-	// crash is what there is to say of a compiler crash besides its evidence.
+	// crash describes a compiler crash's reproducer and workarounds.
 	crash facts
-	// alike holds the evidence of the findings that are folded into this one.
-	alike []string
+	// others are further failures that are listed under this finding.
+	others []results.Failure
 }
 
-func findingsOf(run *results.Run) []finding {
-	// A run that was killed has its cells on disk, but has not drawn its conclusions.
-	if len(run.Findings) == 0 {
-		concluded := *run
-		judge.Conclude(&concluded)
-		run = &concluded
+// concluded returns the run with its findings and warnings. The results of a run that was killed may
+// hold only its cells.
+func concluded(run *results.Run) *results.Run {
+	lacksConclusion := func(c results.Cell) bool {
+		return c.Cause != "" && len(run.Findings) == 0 || len(c.Warnings) > 0 && len(run.Warnings) == 0
 	}
+	if !slices.ContainsFunc(run.Cells, lacksConclusion) {
+		return run
+	}
+	whole := *run
+	whole.Cells = slices.Clone(run.Cells)
+	judge.Conclude(&whole)
+	return &whole
+}
+
+func findingsOf(run *results.Run) []finding { return lookUp(run, concluded(run).Findings) }
+
+// lookUp finds the failures behind some of a run's findings. It passes over the run's failures once.
+func lookUp(run *results.Run, sources []results.Finding) []finding {
+	type key struct {
+		cause     results.Cause
+		signature string
+		known     bool
+	}
+	findings := make([]finding, len(sources))
+	wanted := map[string][]*finding{}
+	for i, source := range sources {
+		findings[i].Finding = source
+		for _, id := range source.Cells {
+			wanted[id] = append(wanted[id], &findings[i])
+		}
+	}
+	position := map[key]int{}
+	for i := range run.Cells {
+		cell := &run.Cells[i]
+		failures := cell.AllFailures()
+		if len(failures) == 0 || len(wanted[cell.ID]) == 0 {
+			continue
+		}
+		clear(position)
+		for n, failure := range slices.Backward(failures) {
+			position[key{failure.Cause, failure.Signature, failure.Known}] = n
+		}
+		for _, f := range wanted[cell.ID] {
+			f.include(cell, failures, position[key{f.Cause, f.Signature, f.Known}], run.Compared)
+		}
+	}
+
 	cells := cellsByID(run)
-	findings := make([]finding, len(run.Findings))
-	for i, source := range run.Findings {
-		f := finding{Finding: source}
+	for i := range findings {
+		f := &findings[i]
 		f.Summary = prose(f.Summary)
-		for _, id := range f.Cells {
-			if cell := cells[id]; cell != nil {
-				f.include(cell, run.Compared)
-			}
+		f.stillFailing = run.Compared && f.cell != nil && f.status().Red() && f.newIn == 0
+		if f.cell == nil {
+			f.cell = &results.Cell{}
 		}
-		if f.example == nil {
-			f.example = &results.Cell{Status: f.Cause.Status(), Cause: f.Cause}
-		}
-		f.stillFailing = run.Compared && f.example.Status.Red() && f.fresh == 0 && f.example.ID != ""
 		if f.Cause == results.CompilerCrash {
 			if f.Location != nil {
-				f.example.Location = f.Location
+				f.failure.Location = f.Location
 			}
-			f.crash = crashFacts(run, f, cells)
+			f.crash = crashFacts(run, *f, cells)
 		}
-		findings[i] = f
 	}
 	return findings
 }
@@ -68,77 +104,98 @@ func cellsByID(run *results.Run) map[string]*results.Cell {
 	return cells
 }
 
-func (f *finding) include(cell *results.Cell, compared bool) {
-	failures := cell.AllFailures()
-	at := slices.IndexFunc(failures, func(failure results.Failure) bool {
-		return failure.Cause == f.Cause && failure.Signature == f.Signature && failure.Known == f.Known
-	})
-	if len(failures) == 0 {
-		return
+// include takes note of one of the finding's cells, in which it is failure number n.
+func (f *finding) include(cell *results.Cell, failures []results.Failure, n int, compared bool) {
+	failure := failures[n]
+	isNew := compared && failure.Cause.Status().Red() && !failure.Excused()
+	if isNew {
+		f.newIn++
 	}
-	failure := failures[max(at, 0)]
-	fresh := compared && failure.Cause.Status().Red() && !failure.Excused()
-	if fresh {
-		f.fresh++
-	}
-	if f.example == nil || fresh && f.fresh == 1 {
-		f.example = new(*cell)
-		// In a file without lists of failures, the other signatures have no finding of their own.
-		if cell.Failures != nil {
-			f.example.SetFailures([]results.Failure{failure})
+	if f.cell == nil || isNew && f.newIn == 1 {
+		f.cell, f.failure, f.others = cell, failure, nil
+		if n == 0 {
+			// Older results give only a signature for further failures, so those have no finding of their own.
+			f.others = slices.DeleteFunc(slices.Clone(failures[1:]), func(other results.Failure) bool { return other.Cause != "" })
 		}
 	}
-	if failure.Reason != "" && !slices.Contains(f.reasons, failure.Reason) {
-		f.reasons = append(f.reasons, failure.Reason)
+	if failure.Reason != "" {
+		f.reasons = appendNew(f.reasons, failure.Reason)
 	}
 }
 
-// folded joins the findings that differ only in their evidence, as the errors of forty files do that
+// folded joins the findings that differ only in their evidence, such as the errors of forty files that
 // fail in the same cells. Each compiler crash stays apart.
 func folded(findings []finding) []finding {
 	type key struct {
-		summary, cells, hint, reasons string
-		fresh                         int
+		cause                results.Cause
+		check                results.Check
+		known                bool
+		cells, hint, reasons string
+		newIn                int
 	}
 	var kept []finding
-	place := map[key]int{}
+	position := map[key]int{}
 	for _, f := range findings {
-		k := key{f.Summary, strings.Join(f.Cells, "\n"), f.example.Hint, strings.Join(f.reasons, "\n"), f.fresh}
-		if i, found := place[k]; found && f.Cause != results.CompilerCrash {
-			kept[i].alike = append(kept[i].alike, f.example.Evidence)
+		k := key{f.Cause, f.failure.Check, f.Known, strings.Join(f.Cells, "\n"), f.failure.Hint, strings.Join(f.reasons, "\n"), f.newIn}
+		if i, found := position[k]; found && f.Cause != results.CompilerCrash {
+			other := f.failure
+			other.Known, other.InBaseline = false, false // The finding says that once for all of them.
+			kept[i].others = append(kept[i].others, other)
 			continue
 		}
-		place[k], kept = len(kept), append(kept, f)
+		position[k], kept = len(kept), append(kept, f)
 	}
 	return kept
 }
 
+// shortlist keeps the first items up to the limit, and also the first of each kind, so that many items
+// of one kind cannot hide another kind.
+func shortlist[T any, K comparable](items []T, limit int, kind func(T) K) (shown, rest []T) {
+	seen := map[K]bool{}
+	for i, item := range items {
+		if i < limit || !seen[kind(item)] {
+			shown = append(shown, item)
+		} else {
+			rest = append(rest, item)
+		}
+		seen[kind(item)] = true
+	}
+	return shown, rest
+}
+
+// status is the one that a cell would have with this failure alone.
+func (f finding) status() results.Status {
+	if f.Known {
+		return results.Known
+	}
+	return f.Cause.Status()
+}
+
 // heading is the summary, marked as the finding's cells are in the grid.
 func (f finding) heading() grid.Mark {
-	mark := grid.StatusMark(f.example.Status)
+	mark := grid.StatusMark(f.status())
 	mark.Text = f.Summary
 	return mark
 }
 
 func (f finding) facts() facts {
 	var list facts
-	cell := f.example
-	list.addEvidence(cell)
-	list.addSome("also", f.alike)
+	list.addFailure(f.failure)
+	list.addOthers(f.others)
 	list.add("fault", sentence, blame(f.Cause))
 	switch {
 	case f.stillFailing:
 		list.add("baseline", sentence, "still failing, as it did there")
-	case f.fresh == len(f.Cells) && f.fresh > 0:
+	case f.newIn == len(f.Cells) && f.newIn > 0:
 		list.add("baseline", sentence, "a new failure")
-	case f.fresh > 0:
-		list.add("baseline", sentence, fmt.Sprintf("a new failure in %d of the %d cells", f.fresh, len(f.Cells)))
+	case f.newIn > 0:
+		list.add("baseline", sentence, fmt.Sprintf("a new failure in %d of the %d cells", f.newIn, len(f.Cells)))
 	}
 	list.add("known", sentence, strings.Join(f.reasons, "; "))
-	list.add("hint", sentence, cell.Hint)
+	list.add("hint", sentence, f.failure.Hint)
 	list.add("cells", sentence, words.List(f.Cells, maxIDs))
-	list.add("log", outputPath, cell.Log)
+	list.add("log", outputPath, f.cell.Log)
 	list = append(list, f.crash...)
-	list.addCommands(cell)
+	list.addCommands(f.cell, f.status().Red())
 	return list
 }

@@ -42,6 +42,7 @@ type page struct {
 	// Filter offers to hide the lines that are not troubled.
 	Filter   bool
 	Findings []pageFinding
+	Warnings []section
 	Rows     []pageRow
 }
 
@@ -89,7 +90,7 @@ func pageOf(run *results.Run) page {
 		Style:   template.CSS(pageStyle),
 		Script:  template.JS(pageScript),
 		Verdict: verdict(run), Totals: slices.Concat(totals(run), provenance(run)), Notes: notes(run),
-		Titles: g.Titles, Targets: g.Targets,
+		Titles: g.Titles, Targets: g.Targets, Warnings: warningSections(run, pageWarnings),
 	}
 	if run.Compared {
 		p.Changed, p.Changes = changes(run)
@@ -105,7 +106,7 @@ func pageOf(run *results.Run) page {
 		p.Filter = p.Filter || p.Lines[0].Troubled != p.Lines[len(p.Lines)-1].Troubled
 	}
 	for _, f := range folded(findingsOf(run)) {
-		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), quote(excerpt(f.example, maxExcerptLines))})
+		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), quote(excerpt(f.failure, maxExcerptLines))})
 	}
 	for _, row := range run.Rows {
 		p.Rows = append(p.Rows, pageRow{prose(row.Name), prose(row.Version), prose(row.Clang), prose(origin(row)), prose(row.Image)})

@@ -147,7 +147,7 @@ func (t *junitTally) count(c junitCase) {
 func caseOf(run *results.Run, cell *results.Cell, crashes facts) junitCase {
 	c := junitCase{Name: prose(cell.ID), Class: suiteName(cell.ROCm), Time: junitSeconds(cell.Seconds)}
 	details := cellFacts(cell, crashes).String()
-	if lines := excerpt(cell, maxExcerptLines); lines != nil {
+	if lines := excerpt(mainFailure(cell), maxExcerptLines); lines != nil {
 		details += "\n\n" + strings.Join(lines, "\n")
 	}
 	problem := &junitProblem{Message: prose(cmp.Or(cell.Evidence, string(cell.Status))), Type: prose(string(cell.Cause)), Text: details}

@@ -30,6 +30,9 @@ func Markdown(w io.Writer, run *results.Run) error {
 	for i, f := range folded(findingsOf(run)) {
 		d.addFinding(f, i < leadingItems)
 	}
+	for _, s := range warningSections(run, briefWarnings) {
+		d.add(needLeading, "warning", s.markdown)
+	}
 	if list := notes(run); len(list) > 0 {
 		d.addList("### Notes", "note", list)
 	}
@@ -115,9 +118,9 @@ func (d *document) addFinding(f finding, leading bool) {
 	if leading {
 		forText, forExcerpt = needLeading, needLeadingExcerpt
 	}
-	d.add(forText, "finding", func() string { return "### " + mdMark(f.heading()) + "\n\n" + mdFacts(f.facts()) })
-	if f.example.Excerpt != "" {
-		d.add(forExcerpt, "log excerpt", func() string { return mdFolded("Log excerpt", excerpt(f.example, maxExcerptLines)) })
+	d.add(forText, "finding", func() string { return section{f.heading(), f.facts()}.markdown() })
+	if f.failure.Excerpt != "" {
+		d.add(forExcerpt, "log excerpt", func() string { return mdFolded("Log excerpt", excerpt(f.failure, maxExcerptLines)) })
 	}
 }
 
@@ -159,6 +162,8 @@ func (d document) apology(leftOut []int) string {
 var emoji = map[grid.Tone]string{
 	grid.Good: "✅", grid.Warning: "⚠️", grid.Bad: "❌", grid.Crashed: "💥", grid.Tolerated: "☑️", grid.Faint: "➖",
 }
+
+func (s section) markdown() string { return "### " + mdMark(s.Mark) + "\n\n" + mdFacts(s.Facts) }
 
 func mdMark(mark grid.Mark) string { return emoji[mark.Tone] + " " + mdText(mark.Text) }
 

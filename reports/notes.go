@@ -94,6 +94,9 @@ func gaps(run *results.Run) []string {
 // totals counts the cells, and adds the shard and the time.
 func totals(run *results.Run) []grid.Mark {
 	marks := grid.Totals(run.Cells, nil)
+	if n := len(concluded(run).Warnings); n > 0 {
+		marks = append(marks, grid.Mark{Text: words.Count(n, "warning"), Tone: grid.Warning})
+	}
 	if run.Shard != nil {
 		marks = append(marks, grid.Mark{Text: fmt.Sprintf("shard %d/%d", run.Shard.Index, run.Shard.Count)})
 	}
@@ -171,7 +174,7 @@ func notes(run *results.Run) facts {
 			others.add("note", note, cell.ID)
 		}
 	}
-	return slices.Concat(list, marks.facts(), others.facts())
+	return slices.Concat(list, marks.facts(), skippedChecks(run), others.facts())
 }
 
 func staleNote(entry results.KnownEntry) string {

@@ -19,6 +19,8 @@ const (
 	minWidth          = 30
 	labelWidth        = 11
 	excerptLinesShown = 12
+	// maxTerminalFindings keeps the grid and the first findings within a terminal's scrollback.
+	maxTerminalFindings = 50
 )
 
 // TerminalOptions says what the terminal report is printed to.
@@ -30,40 +32,19 @@ type TerminalOptions struct {
 	Folder string
 }
 
-// Terminal writes the grid and the findings. No line of it is a workflow command, so it is safe in a
+// Terminal writes the grid, the findings and the warnings. No line of it is a workflow command, so it is safe in a
 // CI log, and without Color it holds no escape byte.
 func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
-	t := terminal{
-		out:     bufio.NewWriter(w),
-		width:   max(minWidth, cmp.Or(o.Width, defaultWidth)) - 1,
-		palette: grid.NewPalette(o.Color),
-		folder:  words.Line(o.Folder),
-	}
+	t := newTerminal(w, o)
 	if run.Compared {
 		headline, list := changes(run)
-		t.heading(grid.Mark{Text: headline, Tone: grid.Strong})
-		t.facts(list)
-		t.endSection()
+		t.section(section{grid.Mark{Text: headline, Tone: grid.Strong}, list})
 	}
-	t.lines(grid.New(run).Draw(grid.Style{
-		Width:   t.width,
-		Palette: t.palette,
-		Mark:    func(cell int) grid.Mark { return grid.MarkOf(&run.Cells[cell]) },
-	}))
-	t.endSection()
-
-	for _, f := range folded(findingsOf(run)) {
-		t.heading(f.heading())
-		t.facts(f.facts())
-		if f.Cause == results.Unknown {
-			t.logExcerpt(f.example)
-		}
-		t.endSection()
-	}
+	t.grid(run)
+	t.findings(folded(findingsOf(run)))
+	t.sections(warningSections(run, briefWarnings))
 	if list := notes(run); len(list) > 0 {
-		t.heading(grid.Mark{Text: "Notes", Tone: grid.Strong})
-		t.facts(list)
-		t.endSection()
+		t.section(section{grid.Mark{Text: "Notes", Tone: grid.Strong}, list})
 	}
 
 	if marks := provenance(run); len(marks) > 0 {
@@ -81,6 +62,51 @@ type terminal struct {
 	palette   grid.Palette
 	folder    string
 	inSection bool
+}
+
+func newTerminal(w io.Writer, o TerminalOptions) *terminal {
+	return &terminal{
+		out:     bufio.NewWriter(w),
+		width:   max(minWidth, cmp.Or(o.Width, defaultWidth)) - 1,
+		palette: grid.NewPalette(o.Color),
+		folder:  words.Line(o.Folder),
+	}
+}
+
+func (t *terminal) grid(run *results.Run) {
+	t.lines(grid.New(run).Draw(grid.Style{
+		Width:   t.width,
+		Palette: t.palette,
+		Mark:    func(cell int) grid.Mark { return grid.MarkOf(&run.Cells[cell]) },
+	}))
+	t.endSection()
+}
+
+func (t *terminal) findings(all []finding) {
+	shown, rest := shortlist(all, maxTerminalFindings, func(f finding) results.Cause { return f.Cause })
+	for _, f := range shown {
+		t.heading(f.heading())
+		t.facts(f.facts())
+		if f.Cause == results.Unknown {
+			t.logExcerpt(f.failure)
+		}
+		t.endSection()
+	}
+	if len(rest) > 0 {
+		t.section(section{Mark: grid.Mark{Text: "And " + words.Count(len(rest), "more finding") + ", which report.html lists", Tone: grid.Strong}})
+	}
+}
+
+func (t *terminal) section(s section) {
+	t.heading(s.Mark)
+	t.facts(s.Facts)
+	t.endSection()
+}
+
+func (t *terminal) sections(list []section) {
+	for _, s := range list {
+		t.section(s)
+	}
 }
 
 func (t *terminal) line(text string) {
@@ -103,7 +129,7 @@ func (t *terminal) endSection() {
 	}
 }
 
-// wrap leaves a column for the backslash that a line gets if it comes to start with "::".
+// wrap breaks text into lines. It leaves a column free for the backslash that escapes a leading "::".
 func wrap(text string, width int) []string {
 	if strings.Contains(text, "::") {
 		width--
@@ -127,7 +153,7 @@ func (t *terminal) facts(list facts) {
 		var lines []string
 		switch f.Kind {
 		case quotation:
-			// It needs no label, and the whole width keeps most diagnostics on one line.
+			// The evidence goes without its label, since the whole width keeps most diagnostics on one line.
 			for _, line := range wrap(f.Text, t.width-2) {
 				t.line("  " + line)
 			}
@@ -157,8 +183,8 @@ func (t *terminal) path(name string) string {
 	return strings.TrimRight(t.folder, "/") + "/" + name
 }
 
-func (t *terminal) logExcerpt(cell *results.Cell) {
-	lines := excerpt(cell, excerptLinesShown)
+func (t *terminal) logExcerpt(failure results.Failure) {
+	lines := excerpt(failure, excerptLinesShown)
 	for i, line := range lines {
 		line = strings.ReplaceAll(line, "\t", "    ")
 		lines[i] = strings.TrimRight("  │ "+words.Cut(line, t.width-4), " ")

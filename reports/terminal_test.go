@@ -47,7 +47,7 @@ func TestTerminalKeepsToItsWidth(t *testing.T) {
 		for _, width := range []int{30, 41, 60, 80, 132} {
 			for line := range strings.Lines(draw(t, terminalWith(reports.TerminalOptions{Width: width, Folder: "."}), run)) {
 				label, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-				toCopy := label == "log" || label == "rerun" || label == "reproducer" || label == "at" || label == "shell" || label == "tolerate" || label == "reduced"
+				toCopy := label == "log" || label == "rerun" || label == "reproducer" || label == "at" || label == "shell" || label == "tolerate" || label == "reduced" || label == "kernel"
 				if ansi.StringWidth(line) > width && !toCopy {
 					t.Errorf("wider than %d: %q", width, line)
 				}

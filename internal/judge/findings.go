@@ -13,10 +13,11 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// Conclude works out the findings, and which known entries are stale, from the cells. Findings that
-// make the run red come first, then old failures, the infrastructure's faults and the known ones.
+// Conclude works out what the cells say together: the findings, the warnings, and which known entries
+// are stale. Findings that make the run red come first, then those that the baseline had too, the
+// infrastructure's, and the known ones.
 func Conclude(r *results.Run) {
-	r.Findings = findingsOf(r)
+	r.Findings, r.Warnings = findingsOf(r), warningsOf(r)
 
 	statuses := make(map[string]results.Status, len(r.Cells))
 	for i := range r.Cells {
@@ -30,6 +31,7 @@ func Conclude(r *results.Run) {
 	}
 }
 
+// stale reports whether an entry excuses nothing any more: each of its cells passes or is unsupported.
 func stale(entry results.KnownEntry, statuses map[string]results.Status) bool {
 	passed := false
 	for _, id := range entry.Cells {
@@ -55,7 +57,7 @@ const (
 
 // group is the cells of one finding, as indexes into the run's.
 type group struct {
-	// example is a failure that stands for all: one that makes the run red, if there is any.
+	// example is the failure that the finding shows. It is one that makes the run red, if any does.
 	example results.Failure
 	rank    rank
 	cells   []int
@@ -74,7 +76,8 @@ func rankOf(r *results.Run, f results.Failure) rank {
 	}
 }
 
-// groups has a group for each fault, and a second one where known entries tolerate it in some cells.
+// groupsOf groups equal failures across cells. The cells in which a known entry excuses the failure form
+// a second group.
 func groupsOf(r *results.Run) []*group {
 	type key struct {
 		fault fault
@@ -89,8 +92,8 @@ func groupsOf(r *results.Run) []*group {
 			if cell.Status == results.Error && n == 0 {
 				rank = rankError
 			}
-			// A bare signature is too little for a finding. And once the infrastructure has failed, the
-			// other failures may be its doing.
+			// Older results give only a signature for further failures, which is too little for a finding.
+			// And a failure of the infrastructure may have caused the cell's other failures.
 			if n > 0 && f.Cause == "" || cell.Status == results.Error && rank != rankError {
 				continue
 			}
@@ -114,7 +117,7 @@ func groupsOf(r *results.Run) []*group {
 
 func findingsOf(r *results.Run) []results.Finding {
 	groups := groupsOf(r)
-	// A pattern is that of the fault, whether or not a known entry tolerates some of its cells.
+	// The pattern covers all cells with the failure, whether or not a known entry excuses it there.
 	hits := map[fault][]int{}
 	for _, g := range groups {
 		if g.rank != rankError {
@@ -126,7 +129,7 @@ func findingsOf(r *results.Run) []results.Finding {
 		reproducers[reproducer.Signature] = reproducer
 	}
 
-	space := spaceOf(r)
+	space := spaceOf(r, outcomeOf)
 	findings := make([]results.Finding, len(groups))
 	for i, g := range groups {
 		f := results.Finding{Cause: g.example.Cause, Signature: g.example.Signature, Location: g.example.Location, Known: g.rank == rankKnown}
@@ -169,7 +172,7 @@ func addInvestigation(f *results.Finding, r results.Reproducer) {
 	}
 }
 
-func spaceOf(r *results.Run) *pattern.Space {
+func spaceOf(r *results.Run, outcome func(*results.Cell) pattern.Outcome) *pattern.Space {
 	g := pattern.Grid{
 		Axes: r.Axes, Versions: map[string]string{},
 		Partial: len(r.MissingShards) > 0 || r.Shard != nil && r.Shard.Count > 1,
@@ -180,7 +183,7 @@ func spaceOf(r *results.Run) *pattern.Space {
 	for i := range r.Cells {
 		cell := &r.Cells[i]
 		g.Places = append(g.Places, axes.Point{ROCm: cell.ROCm, GFX: cell.GFX, Values: cell.Axes})
-		g.Outcomes = append(g.Outcomes, outcomeOf(cell))
+		g.Outcomes = append(g.Outcomes, outcome(cell))
 	}
 	return pattern.NewSpace(g)
 }
@@ -198,8 +201,8 @@ func outcomeOf(c *results.Cell) pattern.Outcome {
 	}
 }
 
-// summary words a finding. If the finding is known, others counts the cells in which the same fault
-// is not tolerated; if it is not known, those in which it is.
+// summary describes a finding in one sentence. others counts the cells of the same failure's other
+// group: the known ones for a red finding, and the red ones for a known finding.
 func summary(f results.Finding, others int, shape string) string {
 	text := noun(f.Cause) + " in " + words.Count(len(f.Cells), "cell")
 	switch {
@@ -240,8 +243,8 @@ func noun(c results.Cause) string {
 	return cmp.Or(nouns[c], "failure ("+string(c)+")")
 }
 
-// fault is equal for two failures that are the same. Its mark is the signature or, without one, the
-// evidence.
+// fault identifies a failure across cells. Its mark is the signature, or the evidence if there is no
+// signature.
 type fault struct {
 	cause results.Cause
 	mark  string

@@ -53,6 +53,9 @@ const IncompleteSign = "+"
 // OutdatedWord follows a result that was kept from a run of another source or configuration.
 const OutdatedWord = "old"
 
+// WarningWord follows a cell that has warnings.
+const WarningWord = "warn"
+
 // StatusMark is the mark of a status alone. One that a later release added is shown by its name.
 func StatusMark(status results.Status) Mark {
 	for _, l := range looks {
@@ -83,6 +86,12 @@ func MarkOf(cell *results.Cell) Mark {
 		mark.Text += " new"
 	case results.Fixed:
 		mark.Text += " fixed"
+	}
+	if len(cell.Warnings) > 0 {
+		mark.Text += " " + WarningWord
+		if mark.Tone == Good {
+			mark.Tone = Warning
+		}
 	}
 	return mark
 }

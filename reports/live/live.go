@@ -95,6 +95,9 @@ func (v *View) CellDone(cell results.Cell) {
 	}
 	if !v.options.Terminal {
 		fields := []string{cell.ID, string(cell.Status), string(cell.Cause)}
+		if len(cell.Warnings) > 0 {
+			fields = append(fields, words.Count(len(cell.Warnings), "warning"))
+		}
 		if cell.Seconds > 0 {
 			fields = append(fields, words.Duration(cell.Seconds))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// history is a fault's course over the releases, in words.
+// history describes the releases on which a problem occurs.
 type history struct {
 	// span names the rows that have it: "on 6.0.0" or "up to 6.0.0".
 	span string
@@ -40,7 +40,7 @@ func (s *Space) history(b box) history {
 		case version.GreaterThan(s.versions[last]):
 			later = append(later, row)
 		case side.cleared[row]:
-			// It comes and goes, so the release does not decide.
+			// A release between two hits passes, so the release is not the reason.
 			return h
 		default:
 			unbroken = false
@@ -50,7 +50,7 @@ func (s *Space) history(b box) history {
 	if len(hit) > 1 && len(earlier) == 0 && unbroken {
 		h.span = "up to " + s.rowName(last)
 	}
-	// Without a pass on the release just before, the fault may be older than it looks.
+	// Without a pass on the release just before, the problem may be older than it looks.
 	if len(earlier) > 0 && side.cleared[earlier[len(earlier)-1]] && unbroken {
 		h.began, h.ended = "new in "+s.rowName(first), ""
 	}

@@ -1,28 +1,58 @@
-// Package pattern says in words where in the grid a fault occurs, such as "only wave32 targets, new
-// in 6.2".
+// Package pattern describes where in the grid a failure or a warning occurs, such as "only wave32
+// targets, new in 6.2". The cells that have it are called its hits.
 package pattern
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// A sentence names this many values of one axis, and this many groups of rows, before it stops
-// being quicker to read than the grid.
+// A sentence names at most this many values of one axis, and this many groups of rows. A longer one
+// is no quicker to read than the grid.
 const (
 	maxNames   = 4
 	maxClauses = 3
 )
 
-// Describe words the shape that a fault's cells form; it is empty when they form none. Only a pass
-// shows that a fault is absent: a cell that failed otherwise may not have got as far. With
-// suspectSource, a fault that occurs everywhere is put down to the source.
+// Describe returns the shape that the hits form, or nothing if they form none. Only a pass shows that
+// a problem is absent, since a cell with another failure may have stopped too early to have it. With
+// suspectSource, a problem that occurs everywhere is blamed on the source. Calls must not overlap.
 func (s *Space) Describe(hits []int, suspectSource bool) string {
+	// Thousands of errors often hit the same cells, and each description looks at every cell.
+	key := strconv.AppendBool(nil, suspectSource)
+	for _, cell := range hits {
+		key = binary.AppendUvarint(key, uint64(cell))
+	}
+	text, known := s.described[string(key)]
+	if !known {
+		defer s.markFailed(hits)()
+		text = s.describe(hits, suspectSource)
+		s.described[string(key)] = text
+	}
+	return text
+}
+
+// markFailed counts the hits as failed until undo is called. The hits of a warning may have passed.
+func (s *Space) markFailed(hits []int) (undo func()) {
+	outcomes := make([]Outcome, len(hits))
+	for i, cell := range hits {
+		outcomes[i], s.points[cell].outcome = s.points[cell].outcome, Failed
+	}
+	return func() {
+		for i, cell := range hits {
+			s.points[cell].outcome = outcomes[i]
+		}
+	}
+}
+
+func (s *Space) describe(hits []int, suspectSource bool) string {
 	b := s.boxAround(hits)
 	if text := s.everywhere(hits, b); text != "" {
 		if suspectSource {
@@ -35,7 +65,7 @@ func (s *Space) Describe(hits []int, suspectSource bool) string {
 	if b.passesInside {
 		return join(", ", s.rowByRow(hits), history.began, history.ended)
 	}
-	// The row goes without saying when the fault is on all of them, unless nothing else is said.
+	// Leave the rows out if all of them are hit, unless that would leave nothing to say.
 	where, rows := s.within(b), history.span
 	if history.began != "" || history.allRows && len(hits) > 1 && where != "" {
 		rows = ""
@@ -43,6 +73,7 @@ func (s *Space) Describe(hits []int, suspectSource bool) string {
 	return join(", ", join(" ", where, rows), history.began, history.ended)
 }
 
+// everywhere describes hits that are all the cells with a result. It returns nothing for any others.
 func (s *Space) everywhere(hits []int, b box) string {
 	rows := members(b.sides[rowDimension].hit)
 	soleRow := len(s.versions) == 1 && !s.partial
@@ -98,7 +129,7 @@ func (s *Space) within(b box) string {
 	}
 }
 
-// with is "gfx942 with backend HIP and code-object 5".
+// with joins a target and axis values, as in "gfx942 with backend HIP and code-object 5".
 func with(parts []string) string {
 	if len(parts) == 0 {
 		return ""
@@ -106,6 +137,8 @@ func with(parts []string) string {
 	return join(" with ", parts[0], words.List(parts[1:], len(parts)))
 }
 
+// values names the values of a dimension that are hit. It says "wave32 targets" where the wavefront size
+// separates the hits from the passes.
 func (s *Space) values(d int, side side) string {
 	dim := s.dimensions[d]
 	names := dim.names(members(side.hit))
@@ -123,7 +156,7 @@ func (s *Space) values(d int, side side) string {
 	return words.List(names, maxNames)
 }
 
-// wavefrontSize is the one that all the targets have, or else 0.
+// wavefrontSize returns the size that all the targets share, or 0 if they differ.
 func wavefrontSize(targets []string) int {
 	size := 0
 	for _, name := range targets {
@@ -136,7 +169,8 @@ func wavefrontSize(targets []string) int {
 	return size
 }
 
-// severalProcessors keeps one GPU, under whatever features, from standing for all of its kind.
+// severalProcessors reports whether the targets differ in more than their features. One GPU alone is no
+// evidence about its wavefront size.
 func severalProcessors(targets []string) bool {
 	processors := map[string]bool{}
 	for _, target := range targets {
@@ -146,7 +180,7 @@ func severalProcessors(targets []string) bool {
 	return len(processors) > 1
 }
 
-// rowByRow words a fault that takes another shape on some rows than on others.
+// rowByRow describes hits that have different shapes on different rows.
 func (s *Space) rowByRow(hits []int) string {
 	byRow := make([][]int, len(s.versions))
 	hit := make([]bool, len(s.versions))

@@ -14,12 +14,14 @@ type Space struct {
 	// dimensions are the row, the target and then the custom axes.
 	dimensions []dimension
 	points     []point
-	// versions has one for each row; nil where it is not known.
+	// versions holds each row's release, or nil if it is not known.
 	versions []*semver.Version
 	// order lists the rows by release.
 	order []int
 	// partial says that the plan has cells which this run does not hold.
 	partial bool
+	// described caches what Describe returned.
+	described map[string]string
 }
 
 const (
@@ -38,7 +40,7 @@ type point struct {
 	outcome Outcome
 }
 
-// Outcome is what a cell can tell about a fault.
+// Outcome is what became of a cell.
 type Outcome uint8
 
 // The outcomes. A cell is Undecided if it was skipped or the infrastructure failed, and Impossible if
@@ -65,7 +67,7 @@ type Grid struct {
 
 // NewSpace numbers the cells of a grid in their order.
 func NewSpace(g Grid) *Space {
-	s := &Space{points: make([]point, len(g.Places)), partial: g.Partial}
+	s := &Space{points: make([]point, len(g.Places)), partial: g.Partial, described: map[string]string{}}
 	for i, outcome := range g.Outcomes {
 		s.points[i].outcome = outcome
 	}
@@ -123,10 +125,11 @@ type box struct {
 // side is a box along one dimension. Its sets are indexed as the dimension's values.
 type side struct {
 	hit []bool
-	// cleared holds the values at which a cell passed that leaves the box along this side alone.
+	// cleared holds the values with a passing cell that is outside the box in this dimension only. Such a
+	// pass shows that the value makes the difference.
 	cleared []bool
-	// narrower says that a cell of the box's rows ran with another value, and unseen that one with
-	// another value came to no result.
+	// Both are about the cells of the box's rows whose value is not hit. narrower says that one of them has
+	// a result, and unseen that one has none.
 	narrower, unseen bool
 }
 
@@ -141,7 +144,7 @@ func (s *Space) boxAround(cells []int) box {
 	failuresInside := 0
 	for i := range s.points {
 		p := &s.points[i]
-		if b.weigh(p) && p.outcome == Failed {
+		if b.observe(p) && p.outcome == Failed {
 			failuresInside++
 		}
 	}
@@ -149,8 +152,8 @@ func (s *Space) boxAround(cells []int) box {
 	return b
 }
 
-// weigh records what the point says of the box, and reports whether it lies inside.
-func (b *box) weigh(p *point) bool {
+// observe records what the point shows about the box, and reports whether it lies inside.
+func (b *box) observe(p *point) bool {
 	inRows := b.sides[rowDimension].hit[p.at[rowDimension]]
 	if p.outcome == Impossible || !inRows && p.outcome != Passed {
 		return false

@@ -18,7 +18,7 @@ import (
 //
 // A line begins with its row, the version that the row reports, and its custom axes. A cell is a
 // status, with the name of a fault after a colon where there are several. A plus joins the failures
-// of one cell, and a dot is no cell.
+// of one cell, "warn" is a warning in a cell that otherwise passes, and a dot is no cell.
 func Run(sketch string) *results.Run {
 	lines := strings.Split(strings.TrimSpace(sketch), "\n")
 	targets := strings.Fields(lines[0])
@@ -57,11 +57,15 @@ var causes = map[results.Status]results.Cause{
 
 // Settle gives a cell an outcome, written as in a sketch. A known cell is a tolerated crash.
 func Settle(cell *results.Cell, outcome string) {
-	cell.Status, cell.Log = results.Status(outcome), "logs/"+cell.ID+".log"
+	cell.Status, cell.Log = results.Pass, "logs/"+cell.ID+".log"
 	var failures []results.Failure
 	for part := range strings.SplitSeq(outcome, "+") {
 		status, fault, _ := strings.Cut(part, ":")
-		if cause := causes[results.Status(status)]; cause != "" {
+		if status == "warn" {
+			cell.Warnings = append(cell.Warnings, results.Warning{Check: results.WaveWidth, Signature: "warning " + fault, Message: "message of " + fault})
+		} else if cause := causes[results.Status(status)]; cause == "" {
+			cell.Status = results.Status(part)
+		} else {
 			signature := strings.TrimSpace(string(cause) + " " + fault)
 			failures = append(failures, results.Failure{
 				Cause: cause, Signature: signature, Evidence: "evidence of " + signature, Known: status == string(results.Known),
@@ -138,7 +142,9 @@ func Hostile(text string) *results.Run {
 			Targets: []string{text}, Unverified: text, GPUTest: results.GPUTestNotRun, Artifacts: []string{text},
 			Kernels: []results.Kernel{{Name: text, VGPRSpills: 1}}, Notes: []string{text}, NewSpills: []string{text},
 			WorseKernels: []results.KernelChange{{Name: text + "worse", After: results.KernelCost{Scratch: 1}}}, OtherSignatures: []string{text},
-			Attempts: []results.Attempt{{Step: text, Cause: results.Cause(text), Evidence: text, Log: text}},
+			Warnings:      []results.Warning{{Check: results.Check(text), Signature: text, Message: text, Kernel: text, Hint: text, Location: &results.Location{File: text, Line: 1}}},
+			SkippedChecks: []results.SkippedCheck{{Check: results.Check(text), Reason: text}},
+			Attempts:      []results.Attempt{{Step: text, Cause: results.Cause(text), Evidence: text, Log: text}},
 		}
 		if status == results.Fail {
 			cell.Cause, cell.Change = results.Unknown, results.NewFailure

@@ -1,0 +1,163 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid"
+)
+
+// warningLimits says how many groups of warnings a report shows, and how many further warnings it lists
+// in each group.
+type warningLimits struct{ groups, others int }
+
+var (
+	briefWarnings = warningLimits{groups: 10, others: 5}
+	pageWarnings  = warningLimits{groups: 200, others: 50}
+)
+
+// warningGroup is a warning, with the others of its check that have the same cells and the same hint.
+type warningGroup struct {
+	results.GridWarning
+	others []results.Warning
+}
+
+func groupWarnings(warnings []results.GridWarning) []warningGroup {
+	type key struct {
+		check       results.Check
+		cells, hint string
+		inBaseline  bool
+	}
+	var groups []warningGroup
+	position := map[key]int{}
+	for _, w := range warnings {
+		k := key{w.Check, strings.Join(w.Cells, "\n"), w.Hint, w.InBaseline}
+		if i, found := position[k]; found {
+			groups[i].others = append(groups[i].others, w.Warning)
+		} else {
+			position[k], groups = len(groups), append(groups, warningGroup{GridWarning: w})
+		}
+	}
+	return groups
+}
+
+// warningSections has a section for each of the first groups of warnings, and one that counts the rest.
+func warningSections(run *results.Run, limits warningLimits) []section {
+	shown, rest := shortlist(groupWarnings(concluded(run).Warnings), limits.groups, func(g warningGroup) results.Check { return g.Check })
+	var sections []section
+	for _, g := range shown {
+		sections = append(sections, section{warningHeading(g.Summary), g.facts(run.Compared, limits.others)})
+	}
+	if len(rest) == 0 {
+		return sections
+	}
+	var checks []results.Check
+	counts, total := map[results.Check]int{}, 0
+	for _, g := range rest {
+		checks = appendNew(checks, g.Check)
+		counts[g.Check] += 1 + len(g.others)
+		total += 1 + len(g.others)
+	}
+	parts := make([]string, len(checks))
+	for i, check := range checks {
+		parts[i] = fmt.Sprintf("%d from %s", counts[check], check)
+	}
+	text := fmt.Sprintf("And %s, which results.json lists: %s", words.Count(total, "more warning"), words.List(parts, maxListed))
+	return append(sections, section{Mark: warningHeading(text)})
+}
+
+func warningHeading(text string) grid.Mark {
+	return grid.Mark{Symbol: "⚠", Text: prose(text), Tone: grid.Warning}
+}
+
+func (g warningGroup) facts(compared bool, maxOthers int) facts {
+	var list facts
+	list.add("problem", sentence, g.Message)
+	list.add("at", literal, location(g.Location))
+	list.addKernel(g.Kernel, g.Location)
+	addFirst(&list, "also", g.others, maxOthers, warningLine)
+	switch {
+	case compared && g.InBaseline:
+		list.add("baseline", sentence, "it was there too")
+	case compared:
+		list.add("baseline", sentence, "a new warning")
+	}
+	list.add("hint", sentence, g.Hint)
+	list.add("cells", sentence, words.List(g.Cells, maxIDs))
+	return list
+}
+
+// warningLine is a warning on one line: its place, its kernel and its message.
+func warningLine(w results.Warning) string {
+	place := location(w.Location)
+	named := strings.Contains(w.Message, w.Kernel) || w.Location != nil && w.Location.Function == w.Kernel
+	if !named {
+		place = strings.TrimSpace(place + " in `" + kernelName(w.Kernel) + "`")
+	}
+	if place == "" {
+		return w.Message
+	}
+	return place + ": " + w.Message
+}
+
+// addCellWarnings lists a cell's warnings with their hints, those that are new since the baseline first.
+func (f *facts) addCellWarnings(cell *results.Cell) {
+	isOld := func(w results.Warning) bool { return w.InBaseline }
+	isNew := func(w results.Warning) bool { return !w.InBaseline }
+	ordered := append(slices.DeleteFunc(slices.Clone(cell.Warnings), isOld), slices.DeleteFunc(slices.Clone(cell.Warnings), isNew)...)
+	addFirst(f, "warning", ordered, maxListed, func(w results.Warning) string {
+		return strings.TrimSpace(fmt.Sprintf("(%s) %s %s", w.Check, warningLine(w), w.Hint))
+	})
+}
+
+// newWarnings counts the warnings that are new since the baseline. It leaves out the kernels that got
+// worse, which are counted by themselves.
+func newWarnings(run *results.Run) int {
+	count := 0
+	for _, w := range concluded(run).Warnings {
+		if !w.InBaseline && w.Check != results.KernelRegression {
+			count++
+		}
+	}
+	return count
+}
+
+// notChecked labels a check that could not run.
+const notChecked = "not checked"
+
+// skippedChecks says which checks could not run. It has one line for the checks that share their cells
+// and their first reason, and counts any other reasons.
+func skippedChecks(run *results.Run) facts {
+	var checks []results.Check
+	reasons, cells, seen := map[results.Check][]string{}, map[results.Check][]string{}, map[results.SkippedCheck]bool{}
+	for i := range run.Cells {
+		id := run.Cells[i].ID
+		for _, s := range run.Cells[i].SkippedChecks {
+			checks = appendNew(checks, s.Check)
+			if !seen[s] {
+				seen[s], reasons[s.Check] = true, append(reasons[s.Check], s.Reason)
+			}
+			if ids := cells[s.Check]; len(ids) == 0 || ids[len(ids)-1] != id {
+				cells[s.Check] = append(ids, id)
+			}
+		}
+	}
+	var texts []string
+	names := map[string][]string{}
+	for _, check := range checks {
+		text := prose(reasons[check][0])
+		if more := len(reasons[check]) - 1; more > 0 {
+			text += "; and " + words.Count(more, "other reason")
+		}
+		text += " (" + prose(words.List(cells[check], maxIDs)) + ")"
+		texts, names[text] = appendNew(texts, text), append(names[text], string(check))
+	}
+	list := make(facts, len(texts))
+	for i, text := range texts {
+		list[i] = fact{Label: notChecked, Text: prose(words.List(names[text], maxListed)) + ": " + text}
+	}
+	return list
+}
