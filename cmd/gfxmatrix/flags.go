@@ -17,7 +17,8 @@ func configFlag(command *cobra.Command, config *string) {
 func selectionFlags(command *cobra.Command, project *app.Project) {
 	configFlag(command, &project.Config)
 	flags := command.Flags()
-	flags.StringArrayVar(&project.ROCm, "rocm", nil, "build on this `LIST` of releases or named rows, such as 6.0.2,latest,host")
+	flags.StringArrayVar(&project.ROCm, "rocm", nil, "build on this `LIST` of releases, ranges or named rows, such as 6.0.2,latest,host or \">=6.2\"")
+	flags.StringArrayVar(&project.Images, "image", nil, "build in the container image `REF`; may be repeated")
 	flags.StringArrayVar(&project.GFX, "gfx", nil, "build for this `LIST` of targets, products or families, such as gfx90a,MI300X,rdna3")
 	flags.StringVar(&project.Tier, "tier", "", "build only the cells of the tier with this `NAME` in the configuration")
 	flags.StringArrayVar(&project.Cells, "cell", nil, "build only the cell with this `ID`; may be repeated")

@@ -140,7 +140,16 @@ func (p *Project) rerunCommand(cell plan.Cell) string {
 	if p.Config != "" {
 		command = append(command, "--config", p.Config)
 	}
-	if len(p.ROCm) > 0 {
+	switch {
+	case slices.ContainsFunc(p.Images, func(image string) bool { return image != "" }):
+		// The name of a row from --image depends on the other images, so all the rows are repeated.
+		for _, rows := range p.ROCm {
+			command = append(command, "--rocm", rows)
+		}
+		for _, image := range p.Images {
+			command = append(command, "--image", image)
+		}
+	case len(p.ROCm) > 0:
 		command = append(command, "--rocm", cell.ROCm)
 	}
 	if len(p.GFX) > 0 {

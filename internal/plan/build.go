@@ -13,11 +13,10 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/recipe"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tools"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 )
 
 // setBuild fills in the build commands and the tools that the steps need. rows are those of p.Rows.
-func (p *Plan) setBuild(c *config.File, source fs.FS, rows []*cells.Row) error {
+func (p *Plan) setBuild(c *config.File, source fs.FS, rows []*gridRow) error {
 	files := tree.New(source)
 	if p.Build = string(c.Build); p.Build == "" {
 		if err := p.chooseBuilds(c, recipe.NewReader(files), rows); err != nil {
@@ -33,7 +32,7 @@ func (p *Plan) setBuild(c *config.File, source fs.FS, rows []*cells.Row) error {
 }
 
 // chooseBuilds reads the project once for the rows without cmake-args, and once for each other row.
-func (p *Plan) chooseBuilds(c *config.File, reader *recipe.Reader, rows []*cells.Row) error {
+func (p *Plan) chooseBuilds(c *config.File, reader *recipe.Reader, rows []*gridRow) error {
 	request := recipe.Request{Env: p.buildEnv(), MayLackDeviceCode: p.Verify != VerifyAlways}
 	if c.Workdir.Value != "" {
 		request.Workdir = p.Workdir
@@ -58,14 +57,14 @@ func (p *Plan) chooseBuilds(c *config.File, reader *recipe.Reader, rows []*cells
 		return chosen.Build, nil
 	}
 	var err error
-	if slices.ContainsFunc(rows, func(r *cells.Row) bool { return len(r.CMakeArgs.Items) == 0 }) {
+	if slices.ContainsFunc(rows, func(r *gridRow) bool { return len(r.cmakeArgs.Items) == 0 }) {
 		p.Build, err = choose(config.Arguments{})
 	}
 	for i := 0; i < len(rows) && err == nil; i++ {
-		if len(rows[i].CMakeArgs.Items) == 0 {
+		if len(rows[i].cmakeArgs.Items) == 0 {
 			continue
 		}
-		if p.Rows[i].Build, err = choose(rows[i].CMakeArgs); p.Build == "" {
+		if p.Rows[i].Build, err = choose(rows[i].cmakeArgs); p.Build == "" {
 			p.Build = p.Rows[i].Build
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // The limits, as docs/configuration.md states them.
-const maxCells, maxFileSize, maxValue = 10_000, 1 << 20, 100_000
+const maxFileSize, maxValue = 1 << 20, 100_000
 
 // numbered joins format, filled in with each number below count.
 func numbered(format string, count int) string {

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 )
 
 // Config is a project's configuration, read but not yet planned. Planning takes two stages because
@@ -64,7 +63,11 @@ func (c *Config) Plan(files fs.FS, s Selection) (*Plan, error) {
 		return nil, err
 	}
 	defer root.Close()
-	grid, err := cells.Expand(c.file, config.Folder{Root: root}, cells.Selection{ROCm: s.ROCm, GFX: s.GFX, Cells: s.Cells, Tier: s.Tier})
+	m, err := newMatrix(c.file, config.Folder{Root: root})
+	if err != nil {
+		return nil, err
+	}
+	selected, err := m.expand(c.file, s)
 	if err != nil {
 		return nil, err
 	}
@@ -72,21 +75,21 @@ func (c *Config) Plan(files fs.FS, s Selection) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := cells.Rows(grid.Cells)
-	p.setGrid(grid, rows)
-	p.Notes = notes(c.file, rows)
+	rows := rowsOf(selected.cells)
+	p.Grid, p.Known = newGrid(m.axes, selected), selected.known
+	p.Notes = slices.Concat(notes(c.file, rows), selected.notes, newerReleases(c.file, s))
 	if err := p.setBuild(c.file, files, rows); err != nil {
 		return nil, err
 	}
 	if p.Digest, err = p.digest(); err != nil {
 		return nil, err
 	}
-	if p.Shard, err = cells.ParseShard(s.Shard); err != nil {
+	if p.Shard, err = parseShard(s.Shard); err != nil {
 		return nil, err
 	} else if p.Shard != nil {
-		p.keepOnly(cells.InShard(grid.Cells, *p.Shard))
+		p.keepOnly(inShard(selected.cells, *p.Shard))
 	}
-	p.Whole = grid.Whole && len(p.Cells) == len(grid.Cells)
+	p.Whole = selected.whole && len(p.Cells) == len(selected.cells)
 	return p, p.locateInstallations(c.dir)
 }
 
@@ -102,6 +105,15 @@ func Load(dir, file string, s Selection) (*Plan, error) {
 	}
 	defer root.Close()
 	return c.Plan(root.FS(), s)
+}
+
+// Tiers returns the names of the configuration's tiers, in its order.
+func (c *Config) Tiers() []string {
+	var names []string
+	for _, e := range c.file.Tiers.Entries {
+		names = append(names, e.Key.Value)
+	}
+	return names
 }
 
 // LoadRules reads only the rules for logs, so it needs no project that builds. It finds the
@@ -172,26 +184,26 @@ func logRules(c *config.File) ([]Rule, error) {
 	return rules, nil
 }
 
-func (p *Plan) setGrid(grid *cells.Grid, rows []*cells.Row) {
-	p.Axes, p.NamedTargets, p.Known = grid.Axes, grid.NamedTargets, grid.Known
-	for _, r := range rows {
-		p.Rows = append(p.Rows, Row{
-			Name: r.Name, Version: r.Version, Release: r.Release, Env: r.Env,
-			Installed: r.Installed, Path: r.Path,
-			Dockerfile: r.Dockerfile, Context: r.Context, Args: r.Args,
-			Image: r.Image, Apt: r.Apt, AptMirror: r.AptMirror,
-		})
+func newGrid(axes []axis, selected *expansion) Grid {
+	g := Grid{NamedTargets: selected.namedTargets}
+	for _, a := range axes {
+		g.Axes = append(g.Axes, a.name)
 	}
-	for i, c := range grid.Cells {
-		p.Cells = append(p.Cells, Cell{ID: c.ID, ROCm: c.Row.Name, GFX: c.GFX, Axes: c.Axes, Index: i})
+	for _, r := range rowsOf(selected.cells) {
+		g.Rows = append(g.Rows, r.Row)
 	}
+	for i, c := range selected.cells {
+		g.Cells = append(g.Cells, c.Cell)
+		g.Cells[i].Index = i
+	}
+	return g
 }
 
 // keepOnly drops all other cells, and the rows that are left without one.
-func (p *Plan) keepOnly(kept []*cells.Cell) {
+func (p *Plan) keepOnly(kept []*gridCell) {
 	ids, rows := map[string]bool{}, map[string]bool{}
 	for _, c := range kept {
-		ids[c.ID], rows[c.Row.Name] = true, true
+		ids[c.ID], rows[c.ROCm] = true, true
 	}
 	p.Cells = slices.DeleteFunc(p.Cells, func(c Cell) bool { return !ids[c.ID] })
 	p.Rows = slices.DeleteFunc(p.Rows, func(r Row) bool { return !rows[r.Name] })

@@ -87,7 +87,7 @@ func TestDefaults(t *testing.T) {
 		Recipe: Recipe{Tools: []string{"make"}, Workdir: ".", Build: `make -j"$JOBS" ${KEEP_GOING:+-k}`, DefaultBuild: true, InstallMissing: true},
 		Policy: Policy{Verify: VerifyAlways},
 		Limits: Limits{Attempts: 3, RetryDelay: 5 * time.Second, CompilerCache: true, Investigate: 2 * time.Minute},
-	}, cmpopts.IgnoreFields(Plan{}, "Grid.Rows", "Grid.Cells", "Digest"))
+	}, cmpopts.IgnoreFields(Plan{}, "Grid.Rows", "Grid.Cells", "Digest", "Notes"))
 }
 
 func TestSpellingsGiveTheSamePlan(t *testing.T) {

@@ -7,23 +7,31 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 )
 
 // onlyFromTheRock are the releases that AMD published as wheels and archives, with neither an image
 // nor a folder in its apt repository.
 var onlyFromTheRock = regexp.MustCompile(`^7\.(9|1[0-3])\.`)
 
-// notes tells of keys that do nothing, and of rows that cannot be had.
-func notes(c *config.File, rows []*cells.Row) []string {
+// newerReleases tells a user who has chosen no rows that the default ones are old.
+func newerReleases(c *config.File, s Selection) []string {
+	if c.ROCm.Given() || len(flagValues("", slices.Concat(s.ROCm, s.Images))) > 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the default matrix ends at ROCm 6.2 and RDNA3, and there are newer releases: "+
+		"try --rocm %s --gfx %s, or add them with `gfxmatrix init`", RecentROCm, RecentGFX)}
+}
+
+// notes points out keys that do nothing, and rows that cannot be installed.
+func notes(c *config.File, rows []*gridRow) []string {
 	all := slices.Clone(c.Notes)
 	note := func(at config.Place, format string, args ...any) {
 		all = append(all, at.Errorf(format, args...).Error())
 	}
-	notRelease := func(r *cells.Row) bool { return !r.Release }
-	installed := func(r *cells.Row) bool { return r.Installed }
+	notRelease := func(r *gridRow) bool { return !r.Release }
+	installed := func(r *gridRow) bool { return r.Installed }
 	// unused notes a key that is set, for the rows that ignore it.
-	unused := func(key string, at config.Place, ignores func(*cells.Row) bool, reason string) {
+	unused := func(key string, at config.Place, ignores func(*gridRow) bool, reason string) {
 		var names []string
 		for _, r := range rows {
 			if ignores(r) {
@@ -38,10 +46,10 @@ func notes(c *config.File, rows []*cells.Row) []string {
 		unused("variant", c.Variant.At, notRelease, "it only chooses among AMD's images of a release")
 	}
 	// A file may well mix releases with other rows, so these are worth a note only where no row uses them.
-	if !slices.ContainsFunc(rows, func(r *cells.Row) bool { return r.Release }) {
+	if !slices.ContainsFunc(rows, func(r *gridRow) bool { return r.Release }) {
 		unused("image", c.Image.At, notRelease, "it is the repository for releases; a row of its own is {name: NAME, image: IMAGE} in rocm")
 	}
-	if !slices.ContainsFunc(rows, func(r *cells.Row) bool { return !r.Installed }) {
+	if !slices.ContainsFunc(rows, func(r *gridRow) bool { return !r.Installed }) {
 		unused("apt-mirror", c.AptMirror.At, installed, "nothing is installed on this machine")
 	}
 	if c.Build != "" {
@@ -50,8 +58,8 @@ func notes(c *config.File, rows []*cells.Row) []string {
 			note(c.CMakeArgs.At, reason)
 		}
 		for _, r := range rows {
-			if len(r.CMakeArgs.Items) > 0 {
-				note(r.CMakeArgs.At, reason)
+			if len(r.cmakeArgs.Items) > 0 {
+				note(r.cmakeArgs.At, reason)
 			}
 		}
 	}

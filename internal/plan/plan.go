@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -15,6 +14,8 @@ import (
 type Selection struct {
 	// ROCm and GFX replace that axis. An element may hold several values, as people type lists.
 	ROCm, GFX []string
+	// Images are addresses of container images. Each gives a row, after those of ROCm.
+	Images []string
 	// Cells keeps only the cells with these ids.
 	Cells []string
 	// Shard is "I/N", or empty for the whole plan.
@@ -148,9 +149,6 @@ const (
 	VerifyNever   Verify = "never"
 )
 
-// Known is a failure that is shown but tolerated.
-type Known = cells.Known
-
 // KnownWith returns Known as it stands once a run has learned the versions of rows that declare
 // none, such as host. It takes X.Y or X.Y.Z by a row's name, and adds such a row's cells to the
 // entries whose rocm matches that version. It does not change the policy.
@@ -161,9 +159,6 @@ func (p Policy) KnownWith(versions map[string]string) []Known {
 	}
 	return known
 }
-
-// AxisVariable is the variable in which a step sees a cell's value of an axis.
-func AxisVariable(axis string) string { return cells.AxisVariable(axis) }
 
 // Rule is a user's own rule for reading logs.
 type Rule struct {

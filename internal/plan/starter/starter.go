@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 // Request says what to write.
@@ -41,7 +40,7 @@ func Write(r Request) ([]string, error) {
 	isNew := file == ""
 	if isNew {
 		file = filepath.Join(r.Dir, config.DefaultName)
-		content, err := plan.Starter(r.Dir)
+		content, err := configuration(r.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -54,12 +53,12 @@ func Write(r Request) ([]string, error) {
 		return told, nil
 	}
 
-	quick, suggested, err := quickTier(r.Dir)
+	quick, err := quickTier(r.Dir)
 	if err != nil {
 		return told, err
 	}
 	if quick == "" && isNew {
-		if err := writeTo(file, os.O_APPEND, "\n"+suggested); err != nil {
+		if err := writeTo(file, os.O_APPEND, "\n"+suggestedTiers); err != nil {
 			return told, err
 		}
 		quick = pullRequestTier
@@ -73,7 +72,7 @@ func Write(r Request) ([]string, error) {
 	}
 	told = append(told, "Wrote "+w.file+". Require the check `rocm / verdict`.",
 		"It builds every cell for each change. To build only a few, add this to "+file+" and take the # from the workflow's tier:", "")
-	return append(told, strings.Split(strings.TrimSpace(suggested), "\n")...), nil
+	return append(told, strings.Split(strings.TrimSpace(suggestedTiers), "\n")...), nil
 }
 
 func writeTo(name string, flags int, content string) error {

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"slices"
@@ -25,7 +25,7 @@ func (m *matrix) setExcludes(entries config.List[config.Filter]) error {
 
 // domain holds the values that an entry may name.
 type domain struct {
-	rows    []*Row
+	rows    []*gridRow
 	targets []string
 	axes    []axis
 }

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"cmp"
@@ -27,33 +27,20 @@ var (
 	mirrorAddress = regexp.MustCompile(`^https?://[\w.~:/@%+\[\]-]+$`)
 )
 
-// Row is one toolchain. Its fields mean what those of plan.Row do.
-type Row struct {
-	Name, Version string
-	Release       bool
-	Env           map[string]string
-	CMakeArgs     config.Arguments
-
-	Installed bool
-	Path      string
-
-	Dockerfile, Context string
-	Args                map[string]string
-
-	Image     string
-	Apt       *images.Apt
-	AptMirror string
-
-	// version is nil for a row that only its name can match.
+// gridRow is a Row while the matrix is being expanded.
+type gridRow struct {
+	Row
+	cmakeArgs config.Arguments
+	// version is nil for a row that declares none. Only its name can match such a row.
 	version *semver.Version
 }
 
-// toolchains makes rows, and gives the same one for every spelling of a name.
+// toolchains makes rows. Every spelling of a name, such as 6.2 and 6.2.0, gives the same row.
 type toolchains struct {
 	project config.Folder
 	options images.Options
 	env     map[string]string
-	byName  map[string]*Row
+	byName  map[string]*gridRow
 	names   []string
 }
 
@@ -79,7 +66,7 @@ func newToolchains(c *config.File, project config.Folder) (*toolchains, error) {
 		return nil, err
 	}
 	options := images.Options{Repository: c.Image.Value, Complete: variant == "complete", AptMirror: mirror}
-	return &toolchains{project: project, options: options, env: env, byName: map[string]*Row{}}, nil
+	return &toolchains{project: project, options: options, env: env, byName: map[string]*gridRow{}}, nil
 }
 
 func checkImage(image config.Text) error {
@@ -89,7 +76,7 @@ func checkImage(image config.Text) error {
 	return nil
 }
 
-// identity is X.Y.Z for a release, and the same for a name in any case.
+// identity normalises a row's name: X.Y.Z for a release, and lower case for any other.
 func identity(name string) string {
 	if releaseNumber.MatchString(name) && strings.Count(name, ".") == 1 {
 		return name + ".0"
@@ -119,27 +106,32 @@ func (t *toolchains) unknown(name config.Text) error {
 }
 
 // axis returns the rows that a list gives.
-func (t *toolchains) axis(configs []config.Row) ([]*Row, error) {
-	var rows []*Row
-	seen, listed := firsts{}, map[*Row]bool{}
+func (t *toolchains) axis(configs []config.Row) ([]*gridRow, error) {
+	var rows []*gridRow
+	seen, listed := duplicates{}, map[*gridRow]bool{}
 	for _, c := range configs {
-		names := []config.Text{c.Name}
+		names, inRange := []config.Text{c.Name}, map[string]bool{}
 		if c.Short {
-			names = config.Split(names, t.has)
+			var err error
+			if names, inRange, err = t.splitNames(c.Name); err != nil {
+				return nil, err
+			}
 		}
 		for _, name := range names {
 			c.Name = config.Text{Value: strings.TrimSpace(name.Value), At: name.At}
 			if name.Value == "" {
 				c.Name = c.Version
 			}
-			if err := seen.add("row", identity(c.Name.Value), c.Name); err != nil {
-				return nil, err
+			if !inRange[name.Value] {
+				if err := seen.add("row", identity(c.Name.Value), c.Name); err != nil {
+					return nil, err
+				}
 			}
 			r, err := t.row(c)
 			if err != nil {
 				return nil, err
 			}
-			// latest may be a release that is also listed, or become one in a later version.
+			// latest or a range may give a release that is also listed by its number.
 			if !listed[r] {
 				listed[r], rows = true, append(rows, r)
 			}
@@ -150,8 +142,8 @@ func (t *toolchains) axis(configs []config.Row) ([]*Row, error) {
 
 func shortRow(name config.Text) config.Row { return config.Row{Name: name, At: name.At, Short: true} }
 
-// row defines a row, unless its name is that of an earlier one.
-func (t *toolchains) row(c config.Row) (*Row, error) {
+// row returns the row with that name, and defines it on first use.
+func (t *toolchains) row(c config.Row) (*gridRow, error) {
 	if c.Image.Value+c.Dockerfile.Value+c.Path.Value == "" {
 		if c.Version.Value = t.resolve(c.Version.Value); c.Version.Value == "" {
 			c.Name.Value = t.resolve(c.Name.Value)
@@ -164,7 +156,7 @@ func (t *toolchains) row(c config.Row) (*Row, error) {
 	if err := checkRow(c); err != nil {
 		return nil, err
 	}
-	r := &Row{Name: name, Version: c.Version.Value, CMakeArgs: c.CMakeArgs}
+	r := &gridRow{Row: Row{Name: name, Version: c.Version.Value}, cmakeArgs: c.CMakeArgs}
 	var err error
 	if r.Env, err = config.Variables("env", c.Env, t.env); err != nil {
 		return nil, err
@@ -218,7 +210,7 @@ func checkRow(c config.Row) error {
 	return checkLabel(c.Name)
 }
 
-func (t *toolchains) setDockerfile(r *Row, c config.Row) (err error) {
+func (t *toolchains) setDockerfile(r *gridRow, c config.Row) (err error) {
 	if r.Dockerfile, err = t.project.File("dockerfile", c.Dockerfile); err != nil {
 		return err
 	}
@@ -229,7 +221,7 @@ func (t *toolchains) setDockerfile(r *Row, c config.Row) (err error) {
 	return err
 }
 
-func (t *toolchains) setRelease(r *Row, c config.Row) error {
+func (t *toolchains) setRelease(r *gridRow, c config.Row) error {
 	release := cmp.Or(c.Version.Value, r.Name)
 	switch isRelease := releaseNumber.MatchString(release); {
 	case !isRelease && c.Short:

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"maps"
@@ -17,7 +17,7 @@ type addition struct {
 	typedTargets []config.Text
 	at           config.Place
 	// row is set if the entry makes a cell in the file's own matrix.
-	row *Row
+	row *gridRow
 }
 
 func (m *matrix) setIncludes(entries config.List[config.Inclusion]) error {
@@ -39,7 +39,7 @@ func (m *matrix) setIncludes(entries config.List[config.Inclusion]) error {
 			m.includes = append(m.includes, a)
 			continue
 		}
-		// Only such an entry can make a cell, so each member of a family gets its own chance to.
+		// An entry with one row and a gfx may make new cells, so a family is split into its targets.
 		for _, target := range a.gfx[0].targets() {
 			member := a
 			member.gfx = []targetPattern{{name: target}}
@@ -49,6 +49,7 @@ func (m *matrix) setIncludes(entries config.List[config.Inclusion]) error {
 	return nil
 }
 
+// extend adds one key of an entry of include.
 func (m *matrix) extend(a *addition, c condition) error {
 	name := c.Key.Value
 	if name == "reason" {
@@ -79,7 +80,7 @@ func (m *matrix) extend(a *addition, c condition) error {
 }
 
 // merge adds the entry's keys to the cells that it fits, and reports whether there are any.
-func (a *addition) merge(product []*Cell) bool {
+func (a *addition) merge(product []*gridCell) bool {
 	fitting := a.pick(product)
 	for _, c := range fitting {
 		maps.Copy(c.Axes, a.values)
@@ -87,7 +88,8 @@ func (a *addition) merge(product []*Cell) bool {
 	return len(fitting) > 0
 }
 
-// chooseRow is for an entry that fits no cell, and so has to say all that a build needs.
+// chooseRow sets the row of an entry that fits no cell. Such an entry makes a new cell, so it must
+// name one row and a target.
 func (a *addition) chooseRow(t *toolchains) (err error) {
 	const problem = "this entry of include fits no cell, so it makes a new one"
 	switch {
@@ -106,6 +108,6 @@ func (a *addition) chooseRow(t *toolchains) (err error) {
 	return err
 }
 
-func (a *addition) newCell() *Cell {
-	return &Cell{Row: a.row, GFX: a.gfx[0].name, Axes: maps.Clone(a.values)}
+func (a *addition) newCell() *gridCell {
+	return newCell(a.row, a.gfx[0].name, maps.Clone(a.values))
 }

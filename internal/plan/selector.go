@@ -1,7 +1,6 @@
-package cells
+package plan
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 
 // selector picks the cells that agree with an entry of exclude, include, known or a tier on every key.
 type selector struct {
-	// rocm and gfx are empty where any will do.
+	// An empty rocm or gfx matches every row or target.
 	rocm []rowPattern
 	gfx  []targetPattern
 	axes []axis
@@ -25,7 +24,7 @@ type rowPattern struct {
 	versions *semver.Constraints
 }
 
-func (p rowPattern) matches(r *Row) bool {
+func (p rowPattern) matches(r *gridRow) bool {
 	return strings.EqualFold(p.name, r.Name) || p.versions != nil && r.version != nil && p.versions.Check(r.version)
 }
 
@@ -33,7 +32,7 @@ func (p rowPattern) namesOneRow(t *toolchains) bool {
 	return p.versions == nil || releaseNumber.MatchString(p.name) || t.has(p.name)
 }
 
-func (s selector) matchesRow(r *Row) bool {
+func (s selector) matchesRow(r *gridRow) bool {
 	return len(s.rocm) == 0 || slices.ContainsFunc(s.rocm, func(p rowPattern) bool { return p.matches(r) })
 }
 
@@ -42,14 +41,14 @@ func (s selector) matchesTarget(column string) bool {
 }
 
 // pick returns the cells that match.
-func (s selector) pick(cells []*Cell) []*Cell {
-	var picked []*Cell
+func (s selector) pick(cells []*gridCell) []*gridCell {
+	var picked []*gridCell
 	// Comparing versions is slow, and a row's cells mostly follow one another.
-	var last *Row
+	var last *gridRow
 	rowMatches := false
 	for _, c := range cells {
-		if c.Row != last {
-			last, rowMatches = c.Row, s.matchesRow(c.Row)
+		if c.row != last {
+			last, rowMatches = c.row, s.matchesRow(c.row)
 		}
 		if rowMatches && s.matchesTarget(c.GFX) && s.matchesAxes(c.Axes) {
 			picked = append(picked, c)
@@ -91,13 +90,6 @@ func (m *matrix) narrow(s *selector, c condition) (err error) {
 	return err
 }
 
-// A hyphen needs its spaces: the library would take 6.0-6.2 for a prerelease of 6.0.
-var versionRange = regexp.MustCompile(`^([0-9xX*.<>=!~^|, ]| - )+$`)
-
-func isRange(value string) bool {
-	return strings.ContainsAny(value, "<>=~^|") || strings.Contains(value, " - ")
-}
-
 func (m *matrix) rowPatterns(texts []config.Text) ([]rowPattern, error) {
 	var patterns []rowPattern
 	for _, whole := range texts {
@@ -114,7 +106,7 @@ func (m *matrix) rowPatterns(texts []config.Text) ([]rowPattern, error) {
 				pattern.versions = versions
 			case m.toolchains.has(t.Value), identity(t.Value) == hostRow:
 			case isRange(t.Value):
-				return nil, t.At.Errorf(`rocm: %q is not a range such as "<6.2", ">=6.0 <6.2" or "6.0 - 6.2"`, t.Value)
+				return nil, notARange(t)
 			default:
 				return nil, m.toolchains.unknown(t)
 			}
@@ -146,11 +138,14 @@ func checkValues(list string, key config.Text, values, valid []string) error {
 	return nil
 }
 
+// noMatchError is for a well-formed value that no cell has.
+type noMatchError struct{ error }
+
 func matchesNothing(list string, key config.Text, value string, valid []string) error {
 	if len(valid) == 0 {
-		return key.At.Errorf("%s matches nothing: %s has no values", list, key.Value)
+		return noMatchError{key.At.Errorf("%s matches nothing: %s has no values", list, key.Value)}
 	}
-	return key.At.Errorf("%s matches nothing: no cell has %s %q%s", list, key.Value, value, typo.Choices(value, valid))
+	return noMatchError{key.At.Errorf("%s matches nothing: no cell has %s %q%s", list, key.Value, value, typo.Choices(value, valid))}
 }
 
 // oneText is the value of a key such as reason.

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"cmp"
@@ -10,8 +10,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// ParseShard reads the value of --shard. It returns nil for an empty one.
-func ParseShard(typed string) (*results.Shard, error) {
+// parseShard reads the value of --shard. It returns nil for an empty one.
+func parseShard(typed string) (*results.Shard, error) {
 	if strings.TrimSpace(typed) == "" {
 		return nil, nil
 	}
@@ -27,18 +27,18 @@ func ParseShard(typed string) (*results.Shard, error) {
 	return &results.Shard{Index: index, Count: count}, nil
 }
 
-// InShard returns the cells of one shard. A row is split only where there are more shards than
+// inShard returns the cells of one shard. A row is split only where there are more shards than
 // rows, since each shard has to prepare the rows that it builds on.
-func InShard(cells []*Cell, shard results.Shard) []*Cell {
-	byRow := map[*Row][]*Cell{}
+func inShard(cells []*gridCell, shard results.Shard) []*gridCell {
+	byRow := map[*gridRow][]*gridCell{}
 	for _, c := range cells {
-		byRow[c.Row] = append(byRow[c.Row], c)
+		byRow[c.row] = append(byRow[c.row], c)
 	}
-	var rows [][]*Cell
-	for _, r := range Rows(cells) {
+	var rows [][]*gridCell
+	for _, r := range rowsOf(cells) {
 		rows = append(rows, byRow[r])
 	}
-	var shards [][]*Cell
+	var shards [][]*gridCell
 	if shard.Count < len(rows) {
 		shards = packRows(rows, shard.Count)
 	} else {
@@ -51,9 +51,9 @@ func InShard(cells []*Cell, shard results.Shard) []*Cell {
 }
 
 // packRows gives each row, the largest first, to the shard that has the fewest cells so far.
-func packRows(rows [][]*Cell, count int) [][]*Cell {
-	slices.SortStableFunc(rows, func(a, b []*Cell) int { return cmp.Compare(len(b), len(a)) })
-	shards := make([][]*Cell, count)
+func packRows(rows [][]*gridCell, count int) [][]*gridCell {
+	slices.SortStableFunc(rows, func(a, b []*gridCell) int { return cmp.Compare(len(b), len(a)) })
+	shards := make([][]*gridCell, count)
 	for _, cells := range rows {
 		lightest := 0
 		for i := range shards {
@@ -68,7 +68,7 @@ func packRows(rows [][]*Cell, count int) [][]*Cell {
 
 // splitRows gives each row a shard, and each further shard to the row whose shards are fullest.
 // count lies between the number of rows and that of cells.
-func splitRows(rows [][]*Cell, count int) [][]*Cell {
+func splitRows(rows [][]*gridCell, count int) [][]*gridCell {
 	shares := slices.Repeat([]int{1}, len(rows))
 	for range count - len(rows) {
 		fullest := 0
@@ -79,7 +79,7 @@ func splitRows(rows [][]*Cell, count int) [][]*Cell {
 		}
 		shares[fullest]++
 	}
-	var shards [][]*Cell
+	var shards [][]*gridCell
 	for i, cells := range rows {
 		for part := range shares[i] {
 			shards = append(shards, cells[part*len(cells)/shares[i]:(part+1)*len(cells)/shares[i]])

@@ -1,6 +1,4 @@
-// Package cells expands a configuration and a selection into rows and cells: the axes multiplied
-// out, exclude and include, ids, tiers, shards, and the cells that known applies to.
-package cells
+package plan
 
 import (
 	"maps"
@@ -10,38 +8,28 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
-// Cell is one build.
-type Cell struct {
-	ID   string
-	Row  *Row
-	GFX  string
-	Axes map[string]string
+// gridCell is a Cell while the matrix is being expanded.
+type gridCell struct {
+	Cell
+	row *gridRow
 }
 
-// Selection holds the flags that narrow or replace the file's matrix, as they were typed.
-type Selection struct {
-	ROCm, GFX, Cells []string
-	Tier             string
+func newCell(row *gridRow, target string, axes map[string]string) *gridCell {
+	return &gridCell{Cell{ROCm: row.Name, GFX: target, Axes: axes}, row}
 }
 
-// Grid is the selected part of a matrix.
-type Grid struct {
-	Cells []*Cell
-	// Axes names the custom axes, in the order of the configuration.
-	Axes  []string
-	Known []Known
-	// Whole is false when a tier or --cell left cells out.
-	Whole bool
-	// NamedTargets are the targets of Cells that the user asked for one by one. It is empty unless Whole.
-	NamedTargets []string
+// expansion is the part of a matrix that a selection keeps, before sharding.
+type expansion struct {
+	cells []*gridCell
+	// whole is false when a tier or --cell left cells out.
+	whole        bool
+	namedTargets []string
+	known        []Known
+	notes        []string
 }
 
-// Expand makes the cells. An error names the line or the flag that is at fault.
-func Expand(c *config.File, project config.Folder, s Selection) (*Grid, error) {
-	m, err := newMatrix(c, project)
-	if err != nil {
-		return nil, err
-	}
+// expand makes the cells of a selection.
+func (m *matrix) expand(c *config.File, s Selection) (*expansion, error) {
 	own, err := m.ownCells()
 	if err != nil {
 		return nil, err
@@ -50,54 +38,54 @@ func Expand(c *config.File, project config.Folder, s Selection) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := m.selectCells(own, tiers, s)
+	e, err := m.selectCells(own, tiers, s)
 	if err != nil {
 		return nil, err
 	}
-	if g.Known, err = m.knownFailures(c.Known, own, g.Cells); err != nil {
-		return nil, err
+	for _, t := range tiers {
+		if t.outdated != nil {
+			e.notes = append(e.notes, t.outdated.Error())
+		}
 	}
-	for _, a := range m.axes {
-		g.Axes = append(g.Axes, a.name)
-	}
-	return g, nil
+	e.known, err = m.knownFailures(c.Known, own, e.cells)
+	return e, err
 }
 
-// Rows lists the rows that have one of the cells, in the order of their first cells.
-func Rows(cells []*Cell) []*Row {
-	var rows []*Row
-	seen := map[*Row]bool{}
+// rowsOf lists the rows that have one of the cells, in the order of their first cells.
+func rowsOf(cells []*gridCell) []*gridRow {
+	var rows []*gridRow
+	seen := map[*gridRow]bool{}
 	for _, c := range cells {
-		if !seen[c.Row] {
-			seen[c.Row], rows = true, append(rows, c.Row)
+		if !seen[c.row] {
+			seen[c.row], rows = true, append(rows, c.row)
 		}
 	}
 	return rows
 }
 
 // product multiplies the axes out, the first changing slowest, and applies exclude.
-func (m *matrix) product(rows []*Row, targets []string) []*Cell {
-	var cells []*Cell
+func (m *matrix) product(rows []*gridRow, targets []string) []*gridCell {
+	var cells []*gridCell
 	for _, r := range rows {
 		for _, target := range targets {
-			cells = append(cells, &Cell{Row: r, GFX: target, Axes: map[string]string{}})
+			cells = append(cells, newCell(r, target, map[string]string{}))
 		}
 	}
 	for _, a := range m.axes {
-		var longer []*Cell
+		var longer []*gridCell
 		for _, c := range cells {
 			for _, value := range a.values {
 				axes := maps.Clone(c.Axes)
 				axes[a.name] = value
-				longer = append(longer, &Cell{Row: c.Row, GFX: c.GFX, Axes: axes})
+				longer = append(longer, newCell(c.row, c.GFX, axes))
 			}
 		}
 		cells = longer
 	}
 	for _, s := range m.excludes {
 		excluded := s.pick(cells)
-		cells = slices.DeleteFunc(cells, func(c *Cell) bool {
-			// pick keeps the order, so only the first of what is left can be this cell.
+		cells = slices.DeleteFunc(cells, func(c *gridCell) bool {
+			// pick keeps the order of cells, so c can only be the first of those still to remove.
 			if len(excluded) == 0 || excluded[0] != c {
 				return false
 			}
@@ -108,11 +96,12 @@ func (m *matrix) product(rows []*Row, targets []string) []*Cell {
 	return cells
 }
 
-// ownCells expands the matrix as the file has it, and so settles which includes make a cell.
-func (m *matrix) ownCells() ([]*Cell, error) {
+// ownCells expands the matrix as the file has it, with no flags. It also decides which entries of
+// include make a new cell.
+func (m *matrix) ownCells() ([]*gridCell, error) {
 	product := m.product(m.rows, m.targets)
-	var added []*Cell
-	seen := firsts{}
+	var added []*gridCell
+	seen := duplicates{}
 	for i := range m.includes {
 		a := &m.includes[i]
 		if a.merge(product) {
@@ -137,29 +126,29 @@ func (m *matrix) ownCells() ([]*Cell, error) {
 }
 
 // selectCells applies all of the selection but the shard.
-func (m *matrix) selectCells(own []*Cell, tiers []tier, s Selection) (g *Grid, err error) {
+func (m *matrix) selectCells(own []*gridCell, tiers []tier, s Selection) (e *expansion, err error) {
 	all := own
-	rocm, gfx := flagValues("--rocm", s.ROCm), flagValues("--gfx", s.GFX)
-	if len(rocm)+len(gfx) > 0 {
-		if all, err = m.withAxes(rocm, gfx); err != nil {
+	rocm, images, gfx := flagValues("--rocm", s.ROCm), flagValues("--image", s.Images), flagValues("--gfx", s.GFX)
+	if len(rocm)+len(images)+len(gfx) > 0 {
+		if all, err = m.withAxes(rocm, images, gfx); err != nil {
 			return nil, err
 		}
 	}
-	g = &Grid{}
-	if g.Cells, err = m.inTier(all, tiers, s.Tier); err != nil {
+	e = &expansion{}
+	if e.cells, err = m.inTier(all, tiers, s.Tier); err != nil {
 		return nil, err
 	}
-	if g.Cells, err = withIDs(g.Cells, config.Split(flagValues("--cell", s.Cells), nil)); err != nil {
+	if e.cells, err = withIDs(e.cells, config.Split(flagValues("--cell", s.Cells), nil)); err != nil {
 		return nil, err
 	}
-	if g.Whole = len(g.Cells) == len(all); g.Whole {
-		g.NamedTargets = m.namedTargets(gfx, all)
+	if e.whole = len(e.cells) == len(all); e.whole {
+		e.namedTargets = m.namedTargets(gfx, all)
 	}
-	return g, nil
+	return e, nil
 }
 
 // namedTargets returns the targets of cells that --gfx, or else the file, names outside a family.
-func (m *matrix) namedTargets(flag []config.Text, cells []*Cell) []string {
+func (m *matrix) namedTargets(flag []config.Text, cells []*gridCell) []string {
 	typed := flag
 	if len(flag) == 0 {
 		typed = m.typedTargets
@@ -180,7 +169,7 @@ func (m *matrix) namedTargets(flag []config.Text, cells []*Cell) []string {
 	return named
 }
 
-// flagValues takes an empty value for an absent one, as a workflow passes an input that is not set.
+// flagValues skips empty values, since a workflow passes an unset input as an empty string.
 func flagValues(flag string, values []string) []config.Text {
 	var texts []config.Text
 	for _, value := range values {
@@ -192,36 +181,36 @@ func flagValues(flag string, values []string) []config.Text {
 }
 
 // withAxes expands the matrix with its rows, its targets or both replaced.
-func (m *matrix) withAxes(rocm, gfx []config.Text) (cells []*Cell, err error) {
+func (m *matrix) withAxes(rocm, images, gfx []config.Text) (cells []*gridCell, err error) {
 	rows, targets := m.rows, m.targets
-	var flags []string
-	if len(rocm) > 0 {
-		var configs []config.Row
-		for _, name := range rocm {
-			configs = append(configs, shortRow(name))
-		}
-		if rows, err = m.toolchains.axis(configs); err != nil {
+	replacesRows := len(rocm)+len(images) > 0
+	if replacesRows {
+		if rows, err = m.toolchains.fromFlags(rocm, images); err != nil {
 			return nil, err
 		}
-		flags = append(flags, "--rocm")
+	}
+	var flags []string
+	for _, values := range [][]config.Text{rocm, images, gfx} {
+		if len(values) > 0 {
+			flags = append(flags, values[0].At.Source)
+		}
 	}
 	if len(gfx) > 0 {
 		if targets, err = targetAxis(gfx); err != nil {
 			return nil, err
 		}
-		flags = append(flags, "--gfx")
 	}
 	at := config.Place{Source: strings.Join(flags, " and ")}
 	if err := m.checkSize(len(rows), len(targets), at); err != nil {
 		return nil, err
 	}
 	product := m.product(rows, targets)
-	var added []*Cell
+	var added []*gridCell
 	for _, a := range m.includes {
 		if a.merge(product) || a.row == nil {
 			continue
 		}
-		if (len(rocm) == 0 || slices.Contains(rows, a.row)) && (len(gfx) == 0 || slices.Contains(targets, a.gfx[0].name)) {
+		if (!replacesRows || slices.Contains(rows, a.row)) && (len(gfx) == 0 || slices.Contains(targets, a.gfx[0].name)) {
 			added = append(added, a.newCell())
 		}
 	}
@@ -235,7 +224,8 @@ func (m *matrix) withAxes(rocm, gfx []config.Text) (cells []*Cell, err error) {
 	}
 }
 
-func (m *matrix) identify(cells []*Cell, at config.Place) ([]*Cell, error) {
+// identify gives each cell its id. at is the place that an error names.
+func (m *matrix) identify(cells []*gridCell, at config.Place) ([]*gridCell, error) {
 	if len(cells) > maxCells {
 		return nil, at.Errorf("the matrix has %d cells with those of include; the limit is 10,000", len(cells))
 	}
@@ -250,8 +240,8 @@ func (m *matrix) identify(cells []*Cell, at config.Place) ([]*Cell, error) {
 	return cells, nil
 }
 
-// withIDs keeps the plan's order, whatever that of ids.
-func withIDs(cells []*Cell, ids []config.Text) ([]*Cell, error) {
+// withIDs returns the cells with these ids, in the plan's order. With no ids it returns all.
+func withIDs(cells []*gridCell, ids []config.Text) ([]*gridCell, error) {
 	if len(ids) == 0 {
 		return cells, nil
 	}
@@ -265,10 +255,10 @@ func withIDs(cells []*Cell, ids []config.Text) ([]*Cell, error) {
 		}
 		wanted[id.Value] = true
 	}
-	return slices.DeleteFunc(slices.Clone(cells), func(c *Cell) bool { return !wanted[c.ID] }), nil
+	return slices.DeleteFunc(slices.Clone(cells), func(c *gridCell) bool { return !wanted[c.ID] }), nil
 }
 
-func idsOf(cells []*Cell) []string {
+func idsOf(cells []*gridCell) []string {
 	ids := make([]string, len(cells))
 	for i, c := range cells {
 		ids[i] = c.ID

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"fmt"
@@ -29,7 +29,7 @@ type Known struct {
 	selector selector
 	// undecided are the cells that match if their row, which declares no version, turns out to be one
 	// of the entry's releases.
-	undecided []*Cell
+	undecided []*gridCell
 }
 
 // AppliesTo reports whether the entry covers a cell, which need not be in the plan. version is the
@@ -41,38 +41,38 @@ func (k Known) AppliesTo(cell results.Cell, version string) bool {
 // CellsWith returns Cells and the cells that match by the versions that their rows reported.
 func (k Known) CellsWith(versions map[string]string) []string {
 	ids := slices.Clip(k.Cells)
-	matches := map[*Row]bool{}
-	for _, row := range Rows(k.undecided) {
+	matches := map[*gridRow]bool{}
+	for _, row := range rowsOf(k.undecided) {
 		matches[row] = k.selector.matchesRow(reportedRow(row.Name, versions[row.Name]))
 	}
 	for _, c := range k.undecided {
-		if matches[c.Row] {
+		if matches[c.row] {
 			ids = append(ids, c.ID)
 		}
 	}
 	return ids
 }
 
-func reportedRow(name, version string) *Row {
+func reportedRow(name, version string) *gridRow {
 	parsed, _ := semver.NewVersion(version) // A row with no version matches only by its name.
-	return &Row{Name: name, version: parsed}
+	return &gridRow{Row: Row{Name: name}, version: parsed}
 }
 
 // undecided returns the cells that only the version of their row could bring under the selector.
-func undecided(s selector, cells []*Cell) []*Cell {
+func undecided(s selector, cells []*gridCell) []*gridCell {
 	if !slices.ContainsFunc(s.rocm, func(p rowPattern) bool { return p.versions != nil }) {
 		return nil
 	}
-	open := slices.DeleteFunc(slices.Clone(cells), func(c *Cell) bool { return c.Row.version != nil || s.matchesRow(c.Row) })
+	open := slices.DeleteFunc(slices.Clone(cells), func(c *gridCell) bool { return c.row.version != nil || s.matchesRow(c.row) })
 	return selector{gfx: s.gfx, axes: s.axes}.pick(open)
 }
 
-func (m *matrix) knownFailures(entries config.List[config.Tolerance], own, selected []*Cell) ([]Known, error) {
+func (m *matrix) knownFailures(entries config.List[config.Tolerance], own, selected []*gridCell) ([]Known, error) {
 	if err := entries.AtMost(config.MaxRules, "known"); err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}
-	cells := slices.DeleteFunc(slices.Concat(own, selected), func(c *Cell) bool {
+	cells := slices.DeleteFunc(slices.Concat(own, selected), func(c *gridCell) bool {
 		repeated := seen[c.ID]
 		seen[c.ID] = true
 		return repeated

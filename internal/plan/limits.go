@@ -1,4 +1,4 @@
-package cells
+package plan
 
 // docs/configuration.md states these limits.
 const (
@@ -8,6 +8,6 @@ const (
 	maxKeys = 32
 	// maxLabel is in bytes, for the name of a row or an axis and for an axis's value.
 	maxLabel = 1000
-	// maxCodeObject is far past the newest version: it is the compilers that say which they have.
+	// maxCodeObject only catches nonsense. The compilers decide which versions exist.
 	maxCodeObject = 99
 )

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
@@ -33,10 +33,10 @@ func (p targetPattern) targets() []string {
 	return ids
 }
 
-// targetPatterns refuses a target that is named twice. Families may overlap, as they do by nature.
+// targetPatterns reads the values of gfx. It refuses a target that is named twice. Families may overlap.
 func targetPatterns(texts []config.Text) ([]targetPattern, error) {
 	var patterns []targetPattern
-	seen := firsts{}
+	seen := duplicates{}
 	// IsName keeps the words of a product together.
 	for _, t := range config.Split(texts, gfx.IsName) {
 		if family, isFamily, err := gfx.ParseFamily(t.Value); err != nil {

@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"crypto/sha256"
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// An id has to leave room in a file name, of 255 bytes, for what is added to it.
+// Ids become file names, which may have 255 bytes. These limits leave room for prefixes and suffixes.
 const (
 	maxIDLength   = 120
 	maxPartLength = 48
@@ -23,9 +23,9 @@ var (
 	startsAxis   = regexp.MustCompile(`_.*-`)
 )
 
-// id depends on the cell and the file's keys, never on which other cells are selected.
-func (m *matrix) id(c *Cell) string {
-	parts := []string{safePart(c.Row.Name, c.Row.Name, startsTarget.MatchString(c.Row.Name)), featureWords.Replace(c.GFX)}
+// id names a cell. It depends only on the cell and the configuration, so every selection gives the same.
+func (m *matrix) id(c *gridCell) string {
+	parts := []string{safePart(c.row.Name, c.row.Name, startsTarget.MatchString(c.row.Name)), featureWords.Replace(c.GFX)}
 	for _, key := range slices.Sorted(maps.Keys(c.Axes)) {
 		value := c.Axes[key]
 		part := key + "-" + value
@@ -39,7 +39,8 @@ func (m *matrix) id(c *Cell) string {
 	return id
 }
 
-// safePart ends in a hash of exact where part had to be changed, or could stand for something else.
+// safePart makes part safe for file names and shells. If that changes it, or if it is ambiguous, a
+// hash of exact is appended to keep it unique.
 func safePart(part, exact string, ambiguous bool) string {
 	safe := strings.Trim(unsafeInID.ReplaceAllString(part, "-"), "-.")
 	if safe == part && len(part) <= maxPartLength && !ambiguous {
@@ -49,12 +50,13 @@ func safePart(part, exact string, ambiguous bool) string {
 }
 
 func withHash(readable, exact string, length int) string {
-	sum := sha256.Sum256([]byte(exact))
-	suffix := fmt.Sprintf("-%x", sum[:5])
+	hash := sha256.Sum256([]byte(exact))
+	suffix := fmt.Sprintf("-%x", hash[:5])
 	return strings.TrimPrefix(readable[:min(len(readable), length-len(suffix))]+suffix, "-")
 }
 
-// clashingParts ignores case, as file names do on macOS: -Os and -OS must not share a log.
+// clashingParts finds the values that would give the same part of an id. It ignores case, as file
+// names do on macOS: -Os and -OS must not share a log.
 func clashingParts(keys []axis) map[string]bool {
 	first, clashing := map[string]string{}, map[string]bool{}
 	for _, key := range keys {

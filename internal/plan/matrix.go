@@ -1,4 +1,4 @@
-package cells
+package plan
 
 import (
 	"regexp"
@@ -9,10 +9,16 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
-// The axes of a file that leaves them out.
+// The rows and the targets of a configuration that names none.
 const (
 	DefaultROCm = "6.0.0, 6.0.3, 6.2"
 	DefaultGFX  = "gfx90a, gfx942, gfx1030, gfx1100"
+)
+
+// A ROCm 7 release and an RDNA4 target, which the default matrix lacks. Recent builds break most often on these.
+const (
+	RecentROCm = "7.2"
+	RecentGFX  = "gfx1201"
 )
 
 const codeObject = "code-object"
@@ -22,7 +28,7 @@ var axisName = regexp.MustCompile(`^[A-Za-z0-9_][\w.-]*$`)
 // matrix is what the configuration says about cells, before any flag.
 type matrix struct {
 	toolchains *toolchains
-	rows       []*Row
+	rows       []*gridRow
 	targets    []string
 	// typedTargets are the values of gfx as the user wrote them, on the axis and for cells that include adds.
 	typedTargets []config.Text
@@ -31,9 +37,9 @@ type matrix struct {
 	keys     []axis
 	excludes []selector
 	includes []addition
-	// clashing holds the parts of ids, in lower case, that several keys or values would be written as.
+	// clashing holds the parts of cell ids, in lower case, that two different values would share.
 	clashing map[string]bool
-	// at is the place to blame for the matrix as a whole.
+	// at is the line that an error about the whole matrix names.
 	at config.Place
 }
 
@@ -87,7 +93,7 @@ func newMatrix(c *config.File, project config.Folder) (*matrix, error) {
 
 func axisValues(what string, texts []config.Text, canonical func(config.Text) (string, error)) ([]string, error) {
 	var values []string
-	seen := firsts{}
+	seen := duplicates{}
 	for _, t := range texts {
 		value, err := canonical(t)
 		if err != nil {
@@ -101,7 +107,7 @@ func axisValues(what string, texts []config.Text, canonical func(config.Text) (s
 	return values, nil
 }
 
-// keyValues reads the values of a custom axis. Only those of code-object have a meaning to us.
+// keyValues reads the values of a custom axis. They are plain text, except those of code-object.
 func keyValues(key string, texts []config.Text) ([]string, error) {
 	if key != codeObject {
 		return axisValues(key, texts, func(t config.Text) (string, error) { return t.Value, checkLabel(t) })
@@ -139,7 +145,7 @@ func find(axes []axis, name string) *axis {
 	return nil
 }
 
-// addKey returns a pointer that holds until the next call.
+// addKey checks the name of an axis and adds it to keys. The pointer is valid until the next call.
 func (m *matrix) addKey(name config.Text) (*axis, error) {
 	if err := checkLabel(name); err != nil {
 		return nil, err
@@ -164,7 +170,7 @@ func (m *matrix) addKey(name config.Text) (*axis, error) {
 	return &m.keys[len(m.keys)-1], nil
 }
 
-// checkSize multiplies in floating point, which cannot overflow with so few axes.
+// checkSize refuses a matrix with too many cells. It multiplies in floating point to avoid overflow.
 func (m *matrix) checkSize(rows, targets int, at config.Place) error {
 	size := float64(rows) * float64(targets)
 	for _, a := range m.axes {
@@ -176,7 +182,7 @@ func (m *matrix) checkSize(rows, targets int, at config.Place) error {
 	return nil
 }
 
-// checkLabel is for the names and values that every cell repeats.
+// checkLabel limits the length of a name or a value, since every cell stores a copy of it.
 func checkLabel(t config.Text) error {
 	if len(t.Value) > maxLabel {
 		return t.At.Errorf("%.40q... is longer than the limit of %d bytes", t.Value, maxLabel)
@@ -184,10 +190,10 @@ func checkLabel(t config.Text) error {
 	return nil
 }
 
-// firsts notices a value that is given twice, perhaps in another spelling.
-type firsts map[string]config.Text
+// duplicates finds a value that is given twice, perhaps in another spelling.
+type duplicates map[string]config.Text
 
-func (f firsts) add(what, identity string, t config.Text) error {
+func (f duplicates) add(what, identity string, t config.Text) error {
 	first, ok := f[identity]
 	switch {
 	case !ok:

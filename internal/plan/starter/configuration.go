@@ -1,4 +1,4 @@
-package plan
+package starter
 
 import (
 	"fmt"
@@ -6,19 +6,19 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/recipe"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan/cells"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 const starterMatrix = `# gfxmatrix builds this project for every ROCm release and GPU target below.
 # "gfxmatrix plan" shows the cells, and "gfxmatrix run" builds them.
-rocm: [` + cells.DefaultROCm + `]
-gfx: [` + cells.DefaultGFX + `]
+rocm: [` + plan.DefaultROCm + `]
+gfx: [` + plan.DefaultGFX + `]
 # variant: complete  # adds ROCm's libraries, such as rocBLAS
 
 `
 
-// Starter is the short starting file for the project in dir (`gfxmatrix init`); it loads cleanly.
-func Starter(dir string) ([]byte, error) {
+// configuration is a first gfxmatrix.yaml for the project in dir.
+func configuration(dir string) ([]byte, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, fmt.Errorf("open the project's folder: %w", err)
