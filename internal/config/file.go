@@ -60,7 +60,9 @@ type File struct {
 
 	// Name is what messages call the file.
 	Name string
-	// Notes tell of values that YAML may not have read as they were meant.
+	// Exists is false where the project has no configuration, so that all keys have their defaults.
+	Exists bool
+	// Notes point out values that YAML may have misread, and a file that may be the configuration misnamed.
 	Notes []string
 }
 
@@ -161,9 +163,13 @@ func Read(dir, path string) (*File, error) {
 	c := defaultConfig()
 	if path == "" {
 		var err error
-		if path, err = Find(dir); err != nil || path == "" {
+		if path, err = Find(dir); err != nil {
 			return c, err
 		}
+	}
+	if c.Exists = path != ""; !c.Exists {
+		c.Notes = misnamed(dir)
+		return c, nil
 	}
 	// A name relative to the project reads the same wherever the project is.
 	c.Name = path

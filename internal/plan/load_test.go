@@ -159,6 +159,17 @@ func TestWhichFileIsRead(t *testing.T) {
 	expectError(t, err, "there is both a gfxmatrix.yaml and a gfxmatrix.yml")
 }
 
+func TestAMisnamedConfigurationIsNamed(t *testing.T) {
+	for name, want := range map[string]bool{
+		".gfxmatrix.yaml": true, "GfxMatrix.yml": true, "gfx-matrix.yaml": true, "gfxmatrix.yaml.txt": true, "gfxmatirx.yaml": true,
+		"gfxmatrix.toml": true, ".github/gfxmatrix.yml": true,
+		"gfxmatrix": false, "matrix.yaml": false, "gfxmatrix.schema.json": false, ".github/workflows/gfxmatrix.yml": false,
+	} {
+		notes := mustLoad(t, files{"Makefile": "", name: ""}.writeTo(t, t.TempDir()), Selection{}).Notes
+		expect(t, name, strings.HasPrefix(notes[0], name+" is not read"), want)
+	}
+}
+
 func TestPaths(t *testing.T) {
 	outside := filepath.Join(files{"corp.pem": certificate}.writeTo(t, t.TempDir()), "corp.pem")
 	dir := makeProject(t, `

@@ -13,9 +13,9 @@ import (
 // nor a folder in its apt repository.
 var onlyFromTheRock = regexp.MustCompile(`^7\.(9|1[0-3])\.`)
 
-// newerReleases tells a user who has chosen no rows that the default ones are old.
+// newerReleases tells a user who has no configuration, and gave no rows, that the default ones are old.
 func newerReleases(c *config.File, s Selection) []string {
-	if c.ROCm.Given() || len(flagValues("", slices.Concat(s.ROCm, s.Images))) > 0 {
+	if c.Exists || len(flagValues("", slices.Concat(s.ROCm, s.Images))) > 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("the default matrix ends at ROCm 6.2 and RDNA3, and there are newer releases: "+

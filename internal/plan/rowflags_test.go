@@ -70,11 +70,12 @@ func TestAnOutdatedTierIsAnErrorOnlyWhenSelected(t *testing.T) {
 }
 
 func TestOnlyTheDefaultRowsAreCalledOld(t *testing.T) {
-	says := func(config string, s Selection) bool {
-		return strings.Contains(strings.Join(mustLoad(t, makeProject(t, config), s).Notes, "\n"), "newer releases")
+	bare := files{"Makefile": ""}.writeTo(t, t.TempDir())
+	says := func(dir string, s Selection) bool {
+		return strings.Contains(strings.Join(mustLoad(t, dir, s).Notes, "\n"), "newer releases")
 	}
-	expect(t, "by default, with rocm, --rocm and --image", []bool{
-		says("", Selection{ROCm: []string{""}}), says("rocm: 6.2", Selection{}),
-		says("", Selection{ROCm: []string{"6.2"}}), says("", Selection{Images: []string{"a"}}),
+	expect(t, "by default, with a file, --rocm and --image", []bool{
+		says(bare, Selection{ROCm: []string{""}}), says(makeProject(t, "rocm: 6.2"), Selection{}),
+		says(bare, Selection{ROCm: []string{"6.2"}}), says(bare, Selection{Images: []string{"a"}}),
 	}, []bool{true, false, false, false})
 }
