@@ -20,10 +20,10 @@ const (
 	transferLasts = 300
 )
 
-// commands sorts findings into the commands that failed, as the log says how each ended.
+// commands sorts candidates into the commands that failed, as the log says how each ended.
 type commands struct {
-	listed   []*finding
-	byKey    map[findingKey]*finding
+	listed   []*candidate
+	byKey    map[candidateKey]*candidate
 	perCause map[results.Cause]int
 	unlisted int
 	// laterCount is the number of errors that are listed under the first of their command.
@@ -32,37 +32,37 @@ type commands struct {
 	// open holds the failures that make or ninja has not yet matched with a recipe.
 	open []openFailure
 	// retriable holds the failures that new work takes back.
-	retriable []*finding
+	retriable []*candidate
 	// current is the failure of the command that is still printing, and latest the last one of any
 	// command since the build last started new work.
-	current, latest *finding
+	current, latest *candidate
 
-	// reason and hunch would explain a failure now: the best passing finding, and the first vague one.
-	reason, hunch     *finding
+	// reason and fallback would explain a failure now: the best passing candidate, and the first vague one.
+	reason, fallback  *candidate
 	age               int // of the reason, in lines
 	suspectedAt       int // the index of the latest line that gave or repeated it
 	doubted, borneOut bool
 }
 
-type findingKey struct {
+type candidateKey struct {
 	cause                   results.Cause
 	evidence, trace, source string
 }
 
 type openFailure struct {
-	*finding
+	*candidate
 	source string
 	// borrower is a recipe that took this failure for its own, although the names did not match.
-	borrower *finding
+	borrower *candidate
 	taken    bool
 }
 
 func newCommands() commands {
-	return commands{byKey: map[findingKey]*finding{}, perCause: map[results.Cause]int{}}
+	return commands{byKey: map[candidateKey]*candidate{}, perCause: map[results.Cause]int{}}
 }
 
-// add takes a reader's finding.
-func (s *scanner) add(f *finding) {
+// add takes a reader's candidate.
+func (s *scanner) add(f *candidate) {
 	if f.number == s.ownLine && f.command == nil || s.recorded.covers(f) {
 		return
 	}
@@ -72,7 +72,7 @@ func (s *scanner) add(f *finding) {
 	switch {
 	case s.followsFromTransfer(f):
 	case f.role == vague:
-		s.hunch = cmp.Or(s.hunch, f)
+		s.fallback = cmp.Or(s.fallback, f)
 	case f.role == fatal:
 		s.fail(f)
 	case s.current != nil && (!f.isTransfer() || s.current.isTransfer() && s.current.is(f.cause) && s.current.role == fatal): // It follows from the command's first failure.
@@ -83,9 +83,9 @@ func (s *scanner) add(f *finding) {
 	}
 }
 
-// followsFromTransfer reports whether a finding only tells of a file that did not arrive. The
+// followsFromTransfer reports whether a candidate only tells of a file that did not arrive. The
 // innermost failure is the cause, so the download then takes its place.
-func (s *scanner) followsFromTransfer(f *finding) bool {
+func (s *scanner) followsFromTransfer(f *candidate) bool {
 	if !s.reason.isTransfer() && !s.latest.isTransfer() || f.own || f.refusal ||
 		!f.is(results.ConfigureError, results.Unknown) && f.role != vague || s.toneOf([]byte(f.evidence))&aboutDownload == 0 {
 		return false
@@ -101,8 +101,8 @@ func (s *scanner) followsFromTransfer(f *finding) bool {
 	return true
 }
 
-// suspect makes a passing finding the reason, unless the reason so far tells the same more clearly.
-func (s *scanner) suspect(f *finding) {
+// suspect makes a passing candidate the reason, unless the reason so far tells the same more clearly.
+func (s *scanner) suspect(f *candidate) {
 	if f.saysNotFound() {
 		s.make.notFound = append(s.make.notFound[max(0, len(s.make.notFound)-maxOpen):], f)
 	}
@@ -142,15 +142,15 @@ func (s *scanner) weighReason(t tone) {
 }
 
 // fail lists a failure of the command that is printing, and returns its entry in the list.
-func (s *scanner) fail(f *finding) *finding {
+func (s *scanner) fail(f *candidate) *candidate {
 	entry := s.list(f)
-	s.current, s.latest, s.reason, s.hunch = entry, entry, nil, nil
-	s.push(openFailure{finding: entry, source: f.source})
+	s.current, s.latest, s.reason, s.fallback = entry, entry, nil, nil
+	s.push(openFailure{candidate: entry, source: f.source})
 	return entry
 }
 
-func (s *scanner) list(f *finding) *finding {
-	key, limit := findingKey{cause: f.cause, evidence: f.evidence, trace: f.trace}, maxPerCause
+func (s *scanner) list(f *candidate) *candidate {
+	key, limit := candidateKey{cause: f.cause, evidence: f.evidence, trace: f.trace}, maxPerCause
 	if f.is(results.CompilerCrash) || f.command != nil {
 		key.source, limit = f.source, maxCrashes
 	}
@@ -175,7 +175,7 @@ func (s *scanner) list(f *finding) *finding {
 // reopen lets the latest failure also explain the recipe that ran the tool which has just ended.
 func (s *scanner) reopen() {
 	if s.latest != nil && !slices.ContainsFunc(s.open, func(o openFailure) bool { return !o.taken }) {
-		s.push(openFailure{finding: s.latest})
+		s.push(openFailure{candidate: s.latest})
 	}
 }
 
@@ -203,26 +203,26 @@ func (s *scanner) settleReason() bool {
 
 // commandFailed takes a wrapper's word that its child failed.
 func (s *scanner) commandFailed() {
-	if s.reason.isTransfer() || s.latest == nil && (s.hunch == nil || s.reason != nil && !s.reason.is(results.Unknown)) {
+	if s.reason.isTransfer() || s.latest == nil && (s.fallback == nil || s.reason != nil && !s.reason.is(results.Unknown)) {
 		s.settleReason()
 	}
-	if s.latest == nil && s.hunch != nil {
-		s.fail(s.hunch)
+	if s.latest == nil && s.fallback != nil {
+		s.fail(s.fallback)
 	}
 	s.claimOpen()
-	s.retriable = slices.DeleteFunc(s.retriable, func(f *finding) bool { return !f.is(results.Network) })
-	s.reason, s.hunch, s.compiler = nil, nil, compilerState{sources: s.compiler.sources[:0]}
+	s.retriable = slices.DeleteFunc(s.retriable, func(f *candidate) bool { return !f.is(results.Network) })
+	s.reason, s.fallback, s.compiler = nil, nil, compilerState{sources: s.compiler.sources[:0]}
 }
 
 // wentOn notes that the build started new work.
 func (s *scanner) wentOn() {
 	for _, f := range s.retriable {
 		f.sightings--
-		s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.finding == f })
+		s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.candidate == f })
 	}
 	s.retriable, s.current, s.latest, s.reason = s.retriable[:0], nil, nil, nil
-	if s.hunch != nil && !s.hunch.byCompiler { // Other jobs go on beside a compiler that has failed.
-		s.hunch = nil
+	if s.fallback != nil && !s.fallback.byCompiler { // Other jobs go on beside a compiler that has failed.
+		s.fallback = nil
 	}
 }
 
@@ -235,11 +235,11 @@ func (s *scanner) succeeded() {
 		}
 		return o.command == nil
 	})
-	s.hunch, s.compiler, s.make.notFound = nil, compilerState{}, nil
+	s.fallback, s.compiler, s.make.notFound = nil, compilerState{}, nil
 }
 
 // finish returns the failures of a step that ended with this status, in the log's order. There is at least one.
-func (s *scanner) finish(status int) []*finding {
+func (s *scanner) finish(status int) []*candidate {
 	end := s.end()
 	s.closeEdge(end)
 	if s.reason != nil && s.reason.role == warned && s.age == 0 {
@@ -247,7 +247,7 @@ func (s *scanner) finish(status int) []*finding {
 	}
 	s.recorded.dropTolerated(s)
 	s.endedWith(status, end)
-	found := slices.DeleteFunc(s.listed, func(f *finding) bool { return f.sightings <= 0 })
+	found := slices.DeleteFunc(s.listed, func(f *candidate) bool { return f.sightings <= 0 })
 	if len(found) == 0 || s.latest != nil && s.latest.endedOtherwise(status, end) {
 		f := s.lastWords(end, 0)
 		if f.excerpt = s.tail(); f.evidence == "" {
@@ -259,7 +259,7 @@ func (s *scanner) finish(status int) []*finding {
 	}
 	if s.unlisted > 0 {
 		text := fmt.Sprintf("%d more failures are not listed", s.unlisted)
-		found = append(found, &finding{cause: results.Unknown, evidence: text, signature: text, byRunner: true})
+		found = append(found, &candidate{cause: results.Unknown, evidence: text, signature: text, byRunner: true})
 	}
 	return found
 }

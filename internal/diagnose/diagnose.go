@@ -2,7 +2,7 @@
 //
 // A log is read once, in bounded memory. Each line goes to the reader of the tool that wrote it
 // (read_*.go) or else to the table in rules.go. What they find is sorted into the commands that
-// failed (commands.go), and those are ranked (verdict.go).
+// failed (commands.go), and those are ranked (rank.go).
 package diagnose
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 )
 
 // Step is the kind of work that wrote a log. The same words mean different things in each.
@@ -44,22 +45,10 @@ type Fault struct {
 	// Command is the recorded command that failed; nil for a failure that only the log shows.
 	Command *job.Command
 	// Missing is what the build asked for and did not find, if that is the failure.
-	Missing Missing
+	Missing libraries.Query
 	// StoppedEarly says that the compiler or linker may have more errors than are listed. It reached its
 	// limit of errors, met a fatal one such as a missing header, or crashed.
 	StoppedEarly bool
-}
-
-// Missing is something that a package could provide. At most one field is set.
-type Missing struct {
-	// Header is as it was included, such as hipblas/hipblas.h.
-	Header string
-	// CMakePackage is the name given to find_package, and PkgConfig the one given to pkg-config.
-	CMakePackage, PkgConfig string
-	// Library is the name after -l.
-	Library string
-	// Program is a command that was not found.
-	Program string
 }
 
 // Explain lists the failures in a log that comes with no record, first the one that decides. The

@@ -94,7 +94,7 @@ func hintPatterns() (patterns []string) {
 	return patterns
 }
 
-func (m *matchers) hintFor(f *finding) string {
+func (m *matchers) hintFor(f *candidate) string {
 	for _, match := range m.hints.Match([]byte(f.evidence)) {
 		// The first hints are those for the infrastructure's failures, and only for those.
 		if infrastructure := match.Pattern < 3; infrastructure == f.is(results.Network, results.OutOfMemory) && !f.is(results.TestFailure, results.CompilerCrash, results.Timeout) {
@@ -117,7 +117,7 @@ var programFor = map[string]string{"Ninja": "ninja", "C": "gcc", "CXX": "g++", "
 
 var missingVariable = regexp.MustCompile(`([[:alnum:]]+)_(?:INCLUDE_DIR|LIBRAR|LIB\b|DIR\b|FOUND\b)`)
 
-func missingIn(f *finding) (m Missing) {
+func missingIn(f *candidate) (m libraries.Query) {
 	if f.refusal || strings.Contains(f.evidence, "unsuitable version") || !f.is(results.CompileError, results.LinkError, results.ConfigureError) || !containsAny(f.evidence, "found", "find", "No such") {
 		return m
 	}
@@ -128,21 +128,21 @@ func missingIn(f *finding) (m Missing) {
 	}
 	m.Program = cmp.Or(programFor[m.Program], m.Program)
 	// A project's own Find module may go by another name than the package that its variables are for.
-	if _, known := libraries.Find(libraries.Query(m)); !known && m.CMakePackage != "" {
+	if _, known := libraries.Find(m); !known && m.CMakePackage != "" {
 		for _, variable := range missingVariable.FindAllStringSubmatch(f.evidence, -1) {
 			if _, known := libraries.Find(libraries.Query{CMakePackage: variable[1]}); known {
-				return Missing{CMakePackage: variable[1]}
+				return libraries.Query{CMakePackage: variable[1]}
 			}
 		}
 	}
 	return m
 }
 
-func hintForMissing(m Missing) string {
-	if m == (Missing{}) {
+func hintForMissing(m libraries.Query) string {
+	if m == (libraries.Query{}) {
 		return ""
 	}
-	provider, known := libraries.Find(libraries.Query(m))
+	provider, known := libraries.Find(m)
 	quoted := func(packages []string) string { return "`" + strings.Join(packages, "` and `") + "`" }
 	switch {
 	case !known:

@@ -38,7 +38,7 @@ var (
 // unless it plainly repeats or follows from an earlier one, since a failure that is left out could
 // hide behind an excused one. No test depends on how far apart two lines are, so moving code changes nothing.
 type laterErrors struct {
-	listed []*finding
+	listed []*candidate
 	// stopped says that the tool may have had more errors than it printed, or than are listed.
 	stopped bool
 
@@ -61,7 +61,7 @@ type errorKey struct {
 }
 
 // startErrorList makes a listed failure the first of its command.
-func (s *scanner) startErrorList(first *finding, w window) {
+func (s *scanner) startErrorList(first *candidate, w window) {
 	if first.later == nil {
 		first.later = &laterErrors{}
 		first.later.isIndependent(first, w)
@@ -70,7 +70,7 @@ func (s *scanner) startErrorList(first *finding, w window) {
 }
 
 // addLaterError takes an error of the command whose first failure is given. That is nil if it is not listed.
-func (s *scanner) addLaterError(first *finding, w window, cause results.Cause) {
+func (s *scanner) addLaterError(first *candidate, w window, cause results.Cause) {
 	if first == nil || first.later == nil || w.line(0).continued {
 		return
 	}
@@ -80,7 +80,7 @@ func (s *scanner) addLaterError(first *finding, w window, cause results.Cause) {
 		return
 	}
 	later.stopped = later.stopped || stoppedEarly.MatchString(w.text(0))
-	f := w.finding(cause, fatal)
+	f := w.candidate(cause, fatal)
 	if errorLimit.MatchString(f.evidence) || f.number == s.ownLine || s.recorded.covers(f) || !later.isIndependent(f, w) {
 		return
 	}
@@ -92,7 +92,7 @@ func (s *scanner) addLaterError(first *finding, w window, cause results.Cause) {
 }
 
 // isIndependent remembers the error on the window's line, and reports whether it is a new one.
-func (l *laterErrors) isIndependent(f *finding, w window) bool {
+func (l *laterErrors) isIndependent(f *candidate, w window) bool {
 	text := w.text(0)
 	if f.is(results.LinkError) {
 		problem := linkProblem.FindString(text)
@@ -205,8 +205,8 @@ func nameNotFound(message string) string {
 }
 
 // withLaterErrors puts each command's later errors after its first.
-func withLaterErrors(found []*finding) []*finding {
-	var all []*finding
+func withLaterErrors(found []*candidate) []*candidate {
+	var all []*candidate
 	for _, first := range found {
 		all = append(all, first)
 		if first.later == nil || first.inTrial || !first.own && !first.is(results.CompileError, results.LinkError, results.CompilerCrash) {
@@ -225,7 +225,7 @@ func withLaterErrors(found []*finding) []*finding {
 }
 
 // adopt lists under a failure the other errors that were found in the output of the same command.
-func (f *finding) adopt(found []*finding) {
+func (f *candidate) adopt(found []*candidate) {
 	all := &laterErrors{}
 	for _, other := range found {
 		isError := other.own || other.byCompiler && other.role == fatal && other.is(results.CompileError, results.LinkError)

@@ -13,14 +13,14 @@ var cmakeForms = []form{
 	// FindHIP and FindCUDA run each compiler from a script of this name.
 	{`CMake Error at \S+\.o(?:bj)?\.(?:\w+\.)?cmake:\d`, passesItOn, func(s *scanner, w window) {
 		s.skip(w, cmakeBody(w))
-		s.addHunch(w, results.CompileError)
+		s.addFallback(w, results.CompileError)
 	}},
 	{`CMake Error(?: at | in |:| \(dev\) )`, 0, readCMakeError},
 	{`^CMake (?:Deprecation )?Warning`, aside, func(s *scanner, w window) { s.skip(w, cmakeBody(w)) }},
 	{`^Call Stack \(most recent`, aside, func(s *scanner, w window) { s.skip(w, cmakeBody(w)) }},
 	{`Configuring incomplete, errors occurred|^CMake Generate step failed`, passesItOn, func(s *scanner, w window) {
 		s.latest, s.cmakeError = cmp.Or(s.latest, s.cmakeError), nil
-		s.add(w.finding(results.ConfigureError, vague))
+		s.add(w.candidate(results.ConfigureError, vague))
 		s.reopen()
 		s.commandFailed()
 	}},
@@ -64,7 +64,7 @@ func readCMakeError(s *scanner, w window) {
 	}
 	s.skip(w, lines)
 	message := strings.Join(words, " ")
-	f := w.finding(results.ConfigureError, fatal)
+	f := w.candidate(results.ConfigureError, fatal)
 	f.evidence = wholeSentences(message)
 	if inner := s.meaningOf([]byte(strings.Join(words[min(2, len(words)):], " "))).rule; inner != nil && inner.cause != "" && inner.role != vague {
 		f.cause, f.refusal = inner.cause, inner.refusal

@@ -41,7 +41,7 @@ var compilerForms = []form{
 		if f := s.current; f != nil && f.at.index == w.index-1 && f.is(results.CompileError) && strings.Contains(w.text(0), "via gcc") {
 			f.cause = results.LinkError // gcc ran only to link.
 		}
-		s.addHunch(w, results.LinkError)
+		s.addFallback(w, results.LinkError)
 		s.compiler.linking = false
 	}},
 	{`\d errors? (?:generated|detected in the compilation)|^compilation terminated|being treated as errors|^error: could not compile |: Compiling \S+ failed: \(Exit|frontend command failed`, endsCompiler, readCompilerEnd},
@@ -63,8 +63,8 @@ type compilerState struct {
 	// sources are the files whose compilers have printed an error. Under make -j there are several.
 	sources []string
 	// firstErrors holds the first failure of each of those sources, and firstLinkError that of the link.
-	firstErrors    map[string]*finding
-	firstLinkError *finding
+	firstErrors    map[string]*candidate
+	firstLinkError *candidate
 	// compiling and linking say that the latest such command has not yet said its last word.
 	compiling, linking bool
 	crash              crashStage
@@ -94,16 +94,16 @@ func readCompileError(s *scanner, w window) {
 }
 
 // startCompile notes that the compiler of a source has printed its first error.
-func (c *compilerState) startCompile(source string, first *finding) {
+func (c *compilerState) startCompile(source string, first *candidate) {
 	if c.firstErrors == nil || len(c.firstErrors) > maxOpen {
-		c.firstErrors = map[string]*finding{}
+		c.firstErrors = map[string]*candidate{}
 	}
 	c.sources, c.compiling = append(c.sources[max(0, len(c.sources)-maxOpen):], source), true
 	c.firstErrors[source] = first
 }
 
 // firstError returns the first failure of a source's compiler, or for "" that of the latest to fail.
-func (c *compilerState) firstError(source string) *finding {
+func (c *compilerState) firstError(source string) *candidate {
 	if source == "" && len(c.sources) > 0 {
 		source = c.sources[len(c.sources)-1]
 	}
@@ -126,8 +126,8 @@ func readLinkError(s *scanner, w window) {
 
 // addFromCompiler adds the window's line with the cause that its rule gives, or else the usual one.
 // It returns the failure's entry in the list, or nil if it has none.
-func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source string) *finding {
-	f := w.finding(usual, fatal)
+func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source string) *candidate {
+	f := w.candidate(usual, fatal)
 	if r != nil {
 		if f.cause, f.role = r.cause, r.role; f.isShortage() && s.current != nil && s.current.is(f.cause) {
 			return nil
@@ -176,7 +176,7 @@ func readCompilerEnd(s *scanner, w window) {
 			s.add(f)
 		}
 	}
-	s.addHunch(w, results.CompileError)
+	s.addFallback(w, results.CompileError)
 	if first := s.compiler.firstError(""); first != nil && first.later != nil {
 		first.later.stopped = first.later.stopped || strings.HasPrefix(w.text(0), "compilation terminated")
 		clear(first.later.unplaced) // The compiler may start over for another target.
@@ -184,9 +184,9 @@ func readCompilerEnd(s *scanner, w window) {
 	s.compiler.compiling = false
 }
 
-func (s *scanner) addHunch(w window, cause results.Cause) {
+func (s *scanner) addFallback(w window, cause results.Cause) {
 	if s.current == nil {
-		f := w.finding(cause, vague)
+		f := w.candidate(cause, vague)
 		f.byCompiler = true
 		s.add(f)
 	}

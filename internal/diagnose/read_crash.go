@@ -66,7 +66,7 @@ func crashAt(stage crashStage) func(*scanner, window) {
 			// What LLVM builds for a processor that it has ignored often crashes it.
 			s.fail(s.reason)
 		default:
-			s.add(s.crashFinding(w, stage))
+			s.add(s.crashCandidate(w, stage))
 		}
 		c.crash, c.crashAt = stage, w.index
 	}
@@ -81,15 +81,15 @@ func readFrame(s *scanner, w window) {
 
 // readCrashBanner reads the words around a crash. Alone, they show one whose message was lost.
 func readCrashBanner(s *scanner, w window) {
-	if s.compiler.crash == noCrash && s.hunch == nil && s.current == nil {
-		f := s.crashFinding(w, crashReport)
+	if s.compiler.crash == noCrash && s.fallback == nil && s.current == nil {
+		f := s.crashCandidate(w, crashReport)
 		f.role = vague
 		s.add(f)
 	}
 }
 
-// crashFinding keeps the lines of the crash that the window's line starts or, as a report, ends.
-func (s *scanner) crashFinding(w window, stage crashStage) *finding {
+// crashCandidate keeps the lines of the crash that the window's line starts or, as a report, ends.
+func (s *scanner) crashCandidate(w window, stage crashStage) *candidate {
 	first := 0
 	if stage == crashReport {
 		for w.has(first-1) && !w.is(first-1, endsCompiler|endsRecipe|passesItOn) {
@@ -112,7 +112,7 @@ func (s *scanner) crashFinding(w window, stage crashStage) *finding {
 			break
 		}
 	}
-	f := w.finding(results.CompilerCrash, fatal)
+	f := w.candidate(results.CompilerCrash, fatal)
 	s.scratch, f.trace, f.byCompiler, f.died = trace, string(trace), true, stage != crashMessage
 	if above := w.text(-1); w.is(-1, newWork|aside) && isCompilerCommand(above) {
 		f.source = sourceIn(above)

@@ -10,21 +10,21 @@ import (
 var downloadForms = []form{
 	{`(?:^|\s)curl: \(\d+\) `, 0, readCurl},
 	// git
-	{`(?:^|')fatal: `, 0, func(s *scanner, w window) { s.add(w.findingOr(results.ConfigureError, passing)) }},
+	{`(?:^|')fatal: `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, passing)) }},
 	// Docker and Podman quote the command that failed, and say why after it.
 	{`did not complete successfully: |returned a non-zero code: |executor failed running |building at STEP `, passesItOn, func(s *scanner, w window) {
 		text := w.text(0)
 		if r := s.meaningOf([]byte(text[strings.LastIndexAny(text, `"']`)+1:])).rule; r != nil && r.cause != "" {
-			s.add(w.findingBy(r))
+			s.add(w.candidateByRule(r))
 		}
 		s.endedWith(statusIn(text), w)
 	}},
-	{`failed to solve: |Error response from daemon: `, 0, func(s *scanner, w window) { s.add(w.findingOr(results.ConfigureError, passing)) }},
+	{`failed to solve: |Error response from daemon: `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, passing)) }},
 }
 
 // readCurl goes by curl's exit status, which it prints before its message.
 func readCurl(s *scanner, w window) {
-	f := w.findingOr(results.ConfigureError, passing)
+	f := w.candidateOr(results.ConfigureError, passing)
 	_, rest, _ := strings.Cut(w.text(0), "curl: (")
 	digits, _, _ := strings.Cut(rest, ")")
 	switch status, _ := strconv.Atoi(digits); status {
@@ -38,9 +38,9 @@ func readCurl(s *scanner, w window) {
 	s.add(f)
 }
 
-// findingOr returns the window's line with the cause that the table gives it, or else the tool's usual one.
-func (w window) findingOr(usual results.Cause, role role) *finding {
-	f := w.finding(usual, role)
+// candidateOr returns the window's line with the cause that the table gives it, or else the tool's usual one.
+func (w window) candidateOr(usual results.Cause, role role) *candidate {
+	f := w.candidate(usual, role)
 	if r := w.line(0).rule; r != nil && r.cause != "" {
 		f.cause, f.refusal = r.cause, r.refusal
 		if r.role == vague || r.role == fatal {

@@ -31,7 +31,7 @@ var makeForms = []form{
 		s.closeEdge(w)
 		s.wentOn()
 	}},
-	{`^ninja: (?:error|fatal): `, 0, func(s *scanner, w window) { s.add(w.findingOr(results.ConfigureError, fatal)) }},
+	{`^ninja: (?:error|fatal): `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, fatal)) }},
 	{`\|\| *(?:true|:|exit 0)[ ;)]*$`, aside, func(s *scanner, w window) { s.make.tolerated = toleratedSource(w.text(0)) }},
 }
 
@@ -40,17 +40,17 @@ type makeState struct {
 	// below counts the failures of sub-makes, by level, that the make above them may still pass on.
 	below [8]int
 	level int // of the latest failure
-	last  *finding
+	last  *candidate
 	// lastLine is the number of the latest line that named a failed recipe.
 	lastLine int
 	// edge is the line with which ninja began the output of a command that failed.
-	edge       *finding
+	edge       *candidate
 	edgeStatus int
 	// tolerated is the source of the latest echoed command that ends in "|| true".
 	tolerated string
 	// notFound holds the latest complaints of a missing program that no recipe has been blamed on. Under
 	// -j, other jobs print between such a complaint and make's word on its recipe.
-	notFound []*finding
+	notFound []*candidate
 }
 
 // toleratedSource returns the source of the last command before "||", for which alone it holds.
@@ -92,7 +92,7 @@ func readFailedRecipe(s *scanner, w window) {
 			s.claimOpen()
 		}
 		m.below[level+1] = max(0, m.below[level+1]-1)
-		s.latest, s.current, s.reason, s.hunch = m.last, nil, nil, nil
+		s.latest, s.current, s.reason, s.fallback = m.last, nil, nil, nil
 	} else {
 		s.recipeFailed(w, target, status)
 	}
@@ -104,7 +104,7 @@ func readFailedRecipe(s *scanner, w window) {
 
 // readMakeError reads make's own complaint, which is a failure apart from any before it.
 func readMakeError(s *scanner, w window) {
-	f := w.findingOr(results.ConfigureError, fatal)
+	f := w.candidateOr(results.ConfigureError, fatal)
 	if s.latest != nil && containsAny(f.evidence, "no makefile found", "No rule to make target 'install'") {
 		return // It follows from a configure step that failed.
 	}
@@ -112,7 +112,7 @@ func readMakeError(s *scanner, w window) {
 	level, _, _ := parseRecipe(w.text(0))
 	s.make.level = min(max(level, 0), len(s.make.below)-2)
 	s.make.below[s.make.level]++
-	s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.finding == s.current })
+	s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.candidate == s.current })
 	if s.make.edge != nil {
 		s.make.lastLine = f.number
 	}
@@ -129,16 +129,16 @@ func (s *scanner) ignoreFailure(target string) {
 		s.open[i].sightings--
 		s.open = slices.Delete(s.open, i, i+1)
 	}
-	s.current, s.latest, s.reason, s.hunch, s.compiler = nil, nil, nil, nil, compilerState{}
+	s.current, s.latest, s.reason, s.fallback, s.compiler = nil, nil, nil, nil, compilerState{}
 }
 
 func readFailedEdge(s *scanner, w window) {
 	s.closeEdge(w)
 	// A command that uses the terminal has printed its failure before this line.
 	if s.current == nil {
-		s.open, s.hunch, s.compiler = s.open[:0], nil, compilerState{}
+		s.open, s.fallback, s.compiler = s.open[:0], nil, compilerState{}
 	}
-	f := w.finding(results.Unknown, fatal)
+	f := w.candidate(results.Unknown, fatal)
 	f.source, s.make.edgeStatus = strings.TrimPrefix(f.evidence, "FAILED: "), 0
 	if code, rest, found := strings.Cut(f.source, "] "); found {
 		s.make.edgeStatus, _ = strconv.Atoi(strings.TrimPrefix(code, "[code=")) // 0 stands for not known.
@@ -159,7 +159,7 @@ func (s *scanner) closeEdge(w window) {
 	}
 	s.make.edge = nil
 	if s.make.lastLine > edge.number || edge.role == vague && s.current == nil && s.reason == nil {
-		s.hunch = cmp.Or(s.hunch, edge)
+		s.fallback = cmp.Or(s.fallback, edge)
 		return
 	}
 	s.blame(edge.source, s.make.edgeStatus, w, edge)
@@ -167,12 +167,12 @@ func (s *scanner) closeEdge(w window) {
 }
 
 func (s *scanner) recipeFailed(w window, target string, status int) {
-	s.blame(target, status, w, w.finding(results.Unknown, fatal))
+	s.blame(target, status, w, w.candidate(results.Unknown, fatal))
 	s.make.lastLine = w.line(0).number
 }
 
 // blame finds what a recipe failed of, or else lists the recipe itself. Its output ends before w.
-func (s *scanner) blame(target string, status int, w window, recipe *finding) {
+func (s *scanner) blame(target string, status int, w window, recipe *candidate) {
 	s.recorded.offerHidden(s, target)
 	if i := slices.IndexFunc(s.open, func(o openFailure) bool { return o.makes(target) }); i >= 0 {
 		s.takeByName(i)
@@ -183,18 +183,18 @@ func (s *scanner) blame(target string, status int, w window, recipe *finding) {
 		s.claim(s.unexplained(target, status, w, recipe))
 	}
 	s.make.last, s.retriable = s.latest, s.retriable[:0]
-	s.current, s.reason, s.hunch, s.compiler = nil, nil, nil, compilerState{sources: s.compiler.sources[:0]}
+	s.current, s.reason, s.fallback, s.compiler = nil, nil, nil, compilerState{sources: s.compiler.sources[:0]}
 }
 
 // claim lists a failure as that of the recipe which has just ended.
-func (s *scanner) claim(f *finding) {
+func (s *scanner) claim(f *candidate) {
 	s.fail(f).claimed = true
 	s.open = s.open[:len(s.open)-1]
 }
 
 func (s *scanner) takeByName(i int) {
 	o := s.open[i]
-	o.claimed, s.latest, s.open = true, o.finding, slices.Delete(s.open, i, i+1)
+	o.claimed, s.latest, s.open = true, o.candidate, slices.Delete(s.open, i, i+1)
 	if o.borrower != nil {
 		s.list(o.borrower).claimed = true
 	}
@@ -202,16 +202,16 @@ func (s *scanner) takeByName(i int) {
 
 // takeUnnamed gives a recipe the failures that came before it. Several commands may have failed in
 // one recipe, so it takes them all.
-func (s *scanner) takeUnnamed(target string, status int, w window, recipe *finding) bool {
+func (s *scanner) takeUnnamed(target string, status int, w window, recipe *candidate) bool {
 	waiting := s.latest != nil && slices.ContainsFunc(s.open, func(o openFailure) bool { return !o.taken })
-	if s.reasonFits(status, w) && (s.reason.isTransfer() || !waiting && (s.hunch == nil || !s.reason.is(results.Unknown))) {
+	if s.reasonFits(status, w) && (s.reason.isTransfer() || !waiting && (s.fallback == nil || !s.reason.is(results.Unknown))) {
 		s.settleReason()
 	}
 	wentOn := s.latest == nil
 	var taken []*openFailure
 	for i := range s.open {
 		if o := &s.open[i]; !o.taken {
-			o.taken, o.claimed, s.latest, taken = true, true, o.finding, append(taken, o)
+			o.taken, o.claimed, s.latest, taken = true, true, o.candidate, append(taken, o)
 		}
 	}
 	switch {
@@ -238,12 +238,12 @@ func (s *scanner) takeUnnamed(target string, status int, w window, recipe *findi
 }
 
 // unexplained is the failure of a recipe in whose output no reader found one.
-func (s *scanner) unexplained(target string, status int, w window, recipe *finding) *finding {
-	if death := deathBy(status, recipe.at); death != nil && (s.hunch == nil || !s.hunch.byCompiler) {
+func (s *scanner) unexplained(target string, status int, w window, recipe *candidate) *candidate {
+	if death := deathBy(status, recipe.at); death != nil && (s.fallback == nil || !s.fallback.byCompiler) {
 		return death
 	}
-	if s.hunch != nil {
-		return s.hunch
+	if s.fallback != nil {
+		return s.fallback
 	}
 	f := s.lastWords(w, newWork|endsRecipe)
 	switch {

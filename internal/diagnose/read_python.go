@@ -19,7 +19,7 @@ var pythonForms = []form{
 }
 
 func readException(s *scanner, w window) {
-	f := w.findingOr(results.Unknown, passing)
+	f := w.candidateOr(results.Unknown, passing)
 	switch {
 	case f.is(results.Network) && hasAnyPrefix(f.evidence, "KeyError", "AssertionError", "TypeError", "AttributeError", "NameError"):
 		f.cause = results.Unknown // The words are the program's data.
@@ -31,7 +31,7 @@ func readException(s *scanner, w window) {
 
 // readWarning reads a line that its tool outlived, and that may still explain a later failure.
 func readWarning(s *scanner, w window) {
-	switch f := w.findingOr("", warned); {
+	switch f := w.candidateOr("", warned); {
 	case f.isTransfer(), f.is(results.UnsupportedTarget):
 		f.role = warned
 		s.add(f)
@@ -47,7 +47,7 @@ func readUnownedError(s *scanner, w window) {
 	case l.compilerRule != nil, strings.HasPrefix(w.text(1), "--> "):
 		readCompileError(s, w)
 	case l.rule == nil && s.inSetupScript && s.reason == nil:
-		s.add(w.finding(results.ConfigureError, passing))
+		s.add(w.candidate(results.ConfigureError, passing))
 	default:
 		readByRule(s, w)
 	}

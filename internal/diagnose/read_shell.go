@@ -70,7 +70,7 @@ func (s *scanner) endedWith(status int, w window) {
 	if !s.reasonFits(status, w) {
 		s.reason = nil
 	}
-	explained := s.latest != nil && (s.latest.died || !s.latest.byRunner || w.has(0)) || s.hunch != nil && s.hunch.byCompiler
+	explained := s.latest != nil && (s.latest.died || !s.latest.byRunner || w.has(0)) || s.fallback != nil && s.fallback.byCompiler
 	if death := deathBy(status, w); death != nil && !explained && !s.reasonForDeath() {
 		s.fail(death)
 	}
@@ -104,7 +104,7 @@ func readDeath(s *scanner, w window) {
 		readByRule(s, w)
 	}
 	sameDeath := s.current != nil && (s.current.died || s.current.is(results.RuntimeCrash, results.CompilerCrash) || s.current.isShortage()) ||
-		s.hunch != nil && s.hunch.is(results.CompilerCrash) && status != killedStatus
+		s.fallback != nil && s.fallback.is(results.CompilerCrash) && status != killedStatus
 	if !sameDeath && s.compiler.crash == noCrash && !s.reasonForDeath() {
 		s.add(deathBy(status, w))
 	}
@@ -112,7 +112,7 @@ func readDeath(s *scanner, w window) {
 
 // readTerminate reads an exception that nothing caught. Its text is on the next line.
 func readTerminate(s *scanner, w window) {
-	f := w.finding(results.RuntimeCrash, fatal)
+	f := w.candidate(results.RuntimeCrash, fatal)
 	for d := range 2 {
 		if r := w.line(d).rule; r != nil && (r.cause == results.UnsupportedTarget || r.cause == results.OutOfMemory || r.cause == results.DiskFull) {
 			f.cause = r.cause
@@ -127,14 +127,14 @@ func readTerminate(s *scanner, w window) {
 	s.compiler.crash, s.compiler.crashAt = crashMessage, w.index
 }
 
-// deathBy is the finding for a process whose death the window's line reports, or that of the step if
+// deathBy is the candidate for a process whose death the window's line reports, or that of the step if
 // the window is past the log's end. It is nil for a status that is no signal's.
-func deathBy(status int, w window) *finding {
+func deathBy(status int, w window) *candidate {
 	words := signalOfStatus(status)
 	if words == "" {
 		return nil
 	}
-	f := w.finding(results.RuntimeCrash, fatal)
+	f := w.candidate(results.RuntimeCrash, fatal)
 	if !w.has(0) {
 		f.evidence, f.signature = fmt.Sprintf("%s (exit status %d)", words, status), words
 	}

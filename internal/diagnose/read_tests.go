@@ -43,14 +43,14 @@ var testForms = []form{
 
 	// A check that failed, often in the form of a compiler's diagnostic. It counts if no test is named.
 	{`:\d+: (?:Failure|FAILED:)$|^FAILED: \S+:\d+: |error: (?:in "[^"]*": |Value of: |Expected equality|(?:[A-Z][\w-]*: )?(?:expected string not found|excluded string found))|` +
-		`ERROR: (?:CHECK|REQUIRE)\w*\(|^test \S+ \.\.\. FAILED$|^//\S+ +(?:FAILED|TIMEOUT) in `, 0, func(s *scanner, w window) { s.addFromRunner(w.finding(results.TestFailure, fatal)) }},
+		`ERROR: (?:CHECK|REQUIRE)\w*\(|^test \S+ \.\.\. FAILED$|^//\S+ +(?:FAILED|TIMEOUT) in `, 0, func(s *scanner, w window) { s.addFromRunner(w.candidate(results.TestFailure, fatal)) }},
 	// A runner's total. It counts if nothing else is known.
 	{`\[  FAILED  \] [1-9]|\d FAILED TEST|The following tests FAILED|Errors while running CTest|, [1-9]\d* tests failed out of|^=* ?[1-9]\d* (?:failed|errors?)\b.* in [\d.]+ ?s|` +
 		`= FAILURES =|^FAILED \((?:failures|errors)=|test result: FAILED|^(?:test cases|Tests): .*\b[1-9]\d* failed|^Failed Tests \(\d|^# FAIL: +[1-9]|\*\*\* [1-9]\d* failures? |\*\*\*\* TEST '.*' FAILED|` +
 		`^(?:Fail(?:ed)?|Unexpected Failures) *: +[1-9]|^[1-9]\d* failing$|(?:tests?|examples?|pass(?:ed)?)(?:,| and) [1-9]\d* fail(?:s|ed|ures?)\b|[1-9]\d* (?:of \d+ )?tests? failed`,
 		aside, func(s *scanner, w window) {
 			if s.latest == nil || !s.latest.byRunner {
-				s.addFromRunner(w.finding(results.TestFailure, vague))
+				s.addFromRunner(w.candidate(results.TestFailure, vague))
 			}
 			s.reopen()
 		}},
@@ -60,7 +60,7 @@ var testForms = []form{
 func failedTest(nameIn func(text string) string) func(*scanner, window) {
 	return func(s *scanner, w window) {
 		text := w.text(0)
-		f := w.finding(results.TestFailure, fatal)
+		f := w.candidate(results.TestFailure, fatal)
 		f.test = strings.TrimSpace(nameIn(text))
 		outcome := strings.Replace(text, f.test, "", 1)
 		if containsAny(outcome, "***Exception", "(SEGFAULT)", "(ILLEGAL)", "(OTHER_FAULT)", "(Bus error)", "(NUMERICAL)", "(Subprocess ", "(Child ", "(SIG", "killed by signal") {
@@ -78,7 +78,7 @@ func failedTest(nameIn func(text string) string) func(*scanner, window) {
 	}
 }
 
-func (s *scanner) addFromRunner(f *finding) {
+func (s *scanner) addFromRunner(f *candidate) {
 	if s.reasonForDeath() {
 		s.retriable = s.retriable[:0]
 	}

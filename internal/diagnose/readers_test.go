@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 )
 
 var update = flag.Bool("update", false, "write testdata/tools/failures.txt anew")
@@ -127,7 +128,7 @@ func TestALetterIsNoPrefix(t *testing.T) {
 }
 
 func TestMissing(t *testing.T) {
-	for log, want := range map[string]Missing{
+	for log, want := range map[string]libraries.Query{
 		"CMake Error at CMakeLists.txt:2 (project):\n  No CMAKE_Fortran_COMPILER could be found.\n": {Program: "gfortran"},
 		"CMake Error at CMakeLists.txt:2 (project):\n  The CMAKE_Fortran_COMPILER:\n\n    /usr/bin/gfortran\n\n" +
 			"  is not a full path to an existing compiler tool.\n\n  Tell CMake where to find the compiler.\n": {Program: "/usr/bin/gfortran"},

@@ -23,7 +23,7 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 		return nil, err
 	}
 	found := s.recorded.withHidden(s.finish(record.Exit.Code))
-	tested := step == Test || slices.ContainsFunc(found, func(f *finding) bool { return f.byRunner })
+	tested := step == Test || slices.ContainsFunc(found, func(f *candidate) bool { return f.byRunner })
 	for _, f := range found {
 		confirmed := f.is(results.OutOfMemory) && record.OutOfMemory || f.is(results.DiskFull) && record.DiskFull
 		// On a host row some compilers run unrecorded, and their own words still count.
@@ -34,12 +34,12 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 	}
 	switch {
 	case record.TimedOut:
-		found = slices.DeleteFunc(found, func(f *finding) bool {
+		found = slices.DeleteFunc(found, func(f *candidate) bool {
 			return f.is(results.Unknown, results.Network, results.OutOfMemory) || f.role == vague || f.is(results.RuntimeCrash) && !f.byRunner
 		})
 		found = slices.Insert(found, 0, s.cutOff(results.Timeout, "timeout"))
 	case record.DiskFull:
-		full := &finding{cause: results.DiskFull, evidence: "the disk is full", excerpt: s.tail()}
+		full := &candidate{cause: results.DiskFull, evidence: "the disk is full", excerpt: s.tail()}
 		found = withShortage(found, full)
 	case record.OutOfMemory, record.Exit.Code == killedStatus && !tested:
 		killed := s.cutOff(results.OutOfMemory, killedSignature)
@@ -66,22 +66,22 @@ func Command(c *job.Command, rules []Rule) []Fault {
 		return nil
 	}
 	f.position = position{}
-	return m.conclude([]*finding{f}, Build, c.Exit.Code)
+	return m.conclude([]*candidate{f}, Build, c.Exit.Code)
 }
 
 // recorded holds the failure of each recorded command, read from that command's own output. The log
 // then only tells whether the build cared about it.
 type recorded struct {
-	all []*finding
+	all []*candidate
 	// lines holds all that the commands printed. In the log it may be mixed with other jobs' output.
 	lines map[string]bool
 	// byEvidence holds the failures that the log has not shown yet, and at last the one that it showed last.
-	byEvidence map[string][]*finding
-	shown      map[*finding]bool
+	byEvidence map[string][]*candidate
+	shown      map[*candidate]bool
 }
 
 func newRecorded(m *matchers, commands []job.Command) *recorded {
-	r := &recorded{lines: map[string]bool{}, byEvidence: map[string][]*finding{}, shown: map[*finding]bool{}}
+	r := &recorded{lines: map[string]bool{}, byEvidence: map[string][]*candidate{}, shown: map[*candidate]bool{}}
 	for i := range commands {
 		c := &commands[i]
 		if c.Trial || strings.HasPrefix(path.Base(c.Source), "conftest.") || path.Base(outputOf(c)) == "conftest" {
@@ -107,7 +107,7 @@ var noLines ring
 
 // readCommand returns the failure that decides a compiler or linker command, with its others under it.
 // It returns nil if it was told to stop.
-func readCommand(m *matchers, c *job.Command) *finding {
+func readCommand(m *matchers, c *job.Command) *candidate {
 	signal := signalOfStatus(c.Exit.Code)
 	if c.Exit.Signal != 0 && signal == "" {
 		return nil
@@ -116,7 +116,7 @@ func readCommand(m *matchers, c *job.Command) *finding {
 	_ = s.scan(strings.NewReader(c.Output)) // Reading a string cannot fail.
 	found := s.finish(0)
 	// A compiler that ran short may first have printed anything.
-	f := found[max(0, slices.IndexFunc(found, (*finding).isShortage))]
+	f := found[max(0, slices.IndexFunc(found, (*candidate).isShortage))]
 	if first := rank(found)[0]; first.own || !f.isShortage() {
 		f = first
 	}
@@ -126,7 +126,7 @@ func readCommand(m *matchers, c *job.Command) *finding {
 	switch {
 	case f.own, f.isShortage():
 	case signal != "" && (c.Exit.Code == killedStatus || !f.is(results.CompilerCrash, results.UnsupportedTarget, results.ConfigureError)):
-		f = &finding{cause: results.CompilerCrash, died: true, excerpt: s.tail()}
+		f = &candidate{cause: results.CompilerCrash, died: true, excerpt: s.tail()}
 		if f.evidence = fmt.Sprintf("%s terminated with signal %d [%s]", programOf(c), c.Exit.Code-128, signal); c.Exit.Code == killedStatus {
 			f.cause = results.OutOfMemory
 		}
@@ -177,7 +177,7 @@ func (r *recorded) meet(s *scanner, w window) {
 	}
 	if l.kind |= compilerError; !r.shown[f] {
 		f.position, r.shown[f] = l.position, true
-	} else if slices.ContainsFunc(s.open, func(o openFailure) bool { return o.finding == f }) {
+	} else if slices.ContainsFunc(s.open, func(o openFailure) bool { return o.candidate == f }) {
 		return // One command printed it twice.
 	}
 	if !s.make.tolerates(f.source) {
@@ -185,8 +185,8 @@ func (r *recorded) meet(s *scanner, w window) {
 	}
 }
 
-// covers reports whether a finding is from the output of a recorded command.
-func (r *recorded) covers(f *finding) bool {
+// covers reports whether a candidate is from the output of a recorded command.
+func (r *recorded) covers(f *candidate) bool {
 	return r != nil && f.command == nil && r.lines[string(f.at.line(0).raw)]
 }
 
@@ -196,7 +196,7 @@ func (r *recorded) offerHidden(s *scanner, target string) {
 		return
 	}
 	for _, f := range r.all {
-		if !r.shown[f] && (openFailure{finding: f, source: f.source}).makes(target) {
+		if !r.shown[f] && (openFailure{candidate: f, source: f.source}).makes(target) {
 			r.shown[f] = true
 			s.fail(f)
 			return
@@ -218,21 +218,21 @@ func (r *recorded) dropTolerated(s *scanner) {
 
 // withHidden adds the failures that the log does not show, where it has no better explanation. No
 // build expects a compiler to die, so that always counts, in place of a shell's word for it.
-func (r *recorded) withHidden(found []*finding) []*finding {
-	unexplained := func(f *finding) bool {
+func (r *recorded) withHidden(found []*candidate) []*candidate {
+	unexplained := func(f *candidate) bool {
 		return !f.own && !f.byRunner && f.command == nil && (f.is(results.Unknown) || f.role == vague)
 	}
 	needed := slices.ContainsFunc(found, unexplained)
-	var hidden []*finding
+	var hidden []*candidate
 	for _, f := range r.all {
 		if !r.shown[f] && (f.command.Exit.Signal != 0 && f.died || needed && !isProbe(f.command)) {
 			hidden = append(hidden, f)
 		}
 	}
-	died := slices.ContainsFunc(slices.Concat(found, hidden), func(f *finding) bool { return f.command != nil && f.command.Exit.Signal != 0 })
+	died := slices.ContainsFunc(slices.Concat(found, hidden), func(f *candidate) bool { return f.command != nil && f.command.Exit.Signal != 0 })
 	// Each hidden command accounts for one recipe that failed without a word.
 	spare := len(hidden)
-	found = slices.DeleteFunc(found, func(f *finding) bool {
+	found = slices.DeleteFunc(found, func(f *candidate) bool {
 		if unexplained(f) {
 			spare--
 			return spare >= 0
@@ -251,6 +251,6 @@ func isProbe(c *job.Command) bool {
 
 // endedOtherwise reports whether a script or recipe went on after this failure, and failed of something
 // else: it printed more, and ended with a status that neither the compiler nor make would give.
-func (f *finding) endedOtherwise(status int, w window) bool {
+func (f *candidate) endedOtherwise(status int, w window) bool {
 	return f.command != nil && f.command.Exit.Code == 1 && status > 2 && w.line(-1).kind == 0
 }

@@ -25,7 +25,7 @@ type scanner struct {
 	// trialEnd is the index of the line after CMake's report on a compiler that failed its check.
 	trialEnd int
 	// cmakeError is the latest failure that CMake reported. It goes on after most, and fails only at its end.
-	cmakeError *finding
+	cmakeError *candidate
 	// inSetupScript says that Python is running a package's setup script.
 	inSetupScript bool
 	tests         map[string]bool
@@ -77,7 +77,7 @@ func (s *scanner) examine(w window) {
 	}
 	if l.mayMatchOwn {
 		if r := s.ownRule(w); r != nil {
-			f := w.finding(r.Cause, fatal)
+			f := w.candidate(r.Cause, fatal)
 			f.own, f.hint = true, r.Reason
 			s.add(f)
 			s.ownLine = l.number
@@ -100,6 +100,6 @@ func (s *scanner) skip(w window, lines int) { s.resumeAt = w.index + 1 + lines }
 // readByRule reads a line that only the table knows.
 func readByRule(s *scanner, w window) {
 	if r := w.line(0).rule; r != nil && r.cause != "" {
-		s.add(w.findingBy(r))
+		s.add(w.candidateByRule(r))
 	}
 }

@@ -87,8 +87,8 @@ var (
 	targetNames = regexp.MustCompile(targetName)
 )
 
-// identify gives a finding its signature and location. It is slow, so it runs only for those that are listed.
-func (f *finding) identify() {
+// identify gives a candidate its signature and location. It is slow, so it runs only for those that are listed.
+func (f *candidate) identify() {
 	switch {
 	case f.signature != "":
 	case f.is(results.OutOfMemory) && killWords.MatchString(f.evidence):

@@ -44,7 +44,7 @@ var (
 
 // identifyCrash returns a crash's signature and the file that was being compiled. The signature is
 // the compiler's own message or, if it only died, the signal, the pass and the top frames.
-func identifyCrash(f *finding) (string, *results.Location) {
+func identifyCrash(f *candidate) (string, *results.Location) {
 	var trace trace
 	for text := range strings.Lines(f.trace) {
 		trace.read(printable([]byte(strings.TrimSpace(text))))

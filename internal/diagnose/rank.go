@@ -10,7 +10,7 @@ import (
 
 // conclude turns what was found into the step's faults. A complaint that nothing knows is the
 // set-up's fault if it speaks of versions, packages or options.
-func (m *matchers) conclude(found []*finding, step Step, status int) []Fault {
+func (m *matchers) conclude(found []*candidate, step Step, status int) []Fault {
 	for _, f := range found {
 		if text := []byte(f.evidence); f.is(results.Unknown) && !f.own && m.toneOf(text)&(complains|aboutSetup|advises) == complains|aboutSetup {
 			if mean := m.meaningOf(text); mean.rule == nil && mean.kind == 0 {
@@ -21,8 +21,8 @@ func (m *matchers) conclude(found []*finding, step Step, status int) []Fault {
 	return m.describe(rank(inStep(withLaterErrors(found), step, status)))
 }
 
-// inStep says what findings amount to in a step that ended with this status.
-func inStep(found []*finding, step Step, status int) []*finding {
+// inStep says what candidates amount to in a step that ended with this status.
+func inStep(found []*candidate, step Step, status int) []*candidate {
 	found = withoutTestsWords(found, step, status)
 	for _, f := range found {
 		switch {
@@ -42,12 +42,12 @@ func inStep(found []*finding, step Step, status int) []*finding {
 
 // withoutTestsWords leaves out what failed tests printed, and each runner's less exact word for them.
 // A test may print anything about the network or memory, and to retry it would hide a real break.
-func withoutTestsWords(found []*finding, step Step, status int) []*finding {
-	has := func(wanted func(*finding) bool) bool { return slices.ContainsFunc(found, wanted) }
-	named := has(func(f *finding) bool { return f.test != "" })
-	exact := has(func(f *finding) bool { return f.byRunner && f.role != vague })
-	crashNamed := has(func(f *finding) bool { return f.test != "" && f.died })
-	tested := has(func(f *finding) bool { return f.byRunner && !f.is(results.Unknown) })
+func withoutTestsWords(found []*candidate, step Step, status int) []*candidate {
+	has := func(wanted func(*candidate) bool) bool { return slices.ContainsFunc(found, wanted) }
+	named := has(func(f *candidate) bool { return f.test != "" })
+	exact := has(func(f *candidate) bool { return f.byRunner && f.role != vague })
+	crashNamed := has(func(f *candidate) bool { return f.test != "" && f.died })
+	tested := has(func(f *candidate) bool { return f.byRunner && !f.is(results.Unknown) })
 	if step == Test && !tested {
 		for _, f := range found {
 			if !f.own && f.command == nil && f.is(results.OutOfMemory) && f.signature != killedSignature {
@@ -55,7 +55,7 @@ func withoutTestsWords(found []*finding, step Step, status int) []*finding {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(f *finding) bool {
+	return slices.DeleteFunc(found, func(f *candidate) bool {
 		switch {
 		case f.own, f.command != nil, !tested:
 			return false
@@ -70,19 +70,19 @@ func withoutTestsWords(found []*finding, step Step, status int) []*finding {
 	})
 }
 
-// demote takes from a finding the cause that only its words gave it.
-func (f *finding) demote() {
+// demote takes from a candidate the cause that only its words gave it.
+func (f *candidate) demote() {
 	if f.cause, f.signature = results.Unknown, ""; f.died {
 		f.cause = results.RuntimeCrash
 	}
 }
 
 // withShortage adds a shortage, unless one of its kind is listed, and leaves out what it explains.
-func withShortage(found []*finding, shortage *finding) []*finding {
-	if !slices.ContainsFunc(found, func(f *finding) bool { return f.cause == shortage.cause }) {
+func withShortage(found []*candidate, shortage *candidate) []*candidate {
+	if !slices.ContainsFunc(found, func(f *candidate) bool { return f.cause == shortage.cause }) {
 		found = append(found, shortage)
 	}
-	return slices.DeleteFunc(found, func(f *finding) bool {
+	return slices.DeleteFunc(found, func(f *candidate) bool {
 		switch {
 		case f.own, f.cause == shortage.cause, f.is(results.TestFailure) && f.byRunner:
 			return false
@@ -105,9 +105,9 @@ var precedence = map[results.Cause]int{
 
 // rank puts first the failure that decides. A user's rule outranks all. A shortage or a refused
 // target explains what follows it, but not what had already gone wrong.
-func rank(found []*finding) []*finding {
-	first := slices.IndexFunc(found, func(f *finding) bool { return precedence[f.cause] <= precedence[results.TestFailure] })
-	place := map[*finding]int{}
+func rank(found []*candidate) []*candidate {
+	first := slices.IndexFunc(found, func(f *candidate) bool { return precedence[f.cause] <= precedence[results.TestFailure] })
+	place := map[*candidate]int{}
 	for i, f := range found {
 		switch place[f] = precedence[f.cause]; {
 		case f.own, f.is(results.Timeout) && f.died:
@@ -118,12 +118,12 @@ func rank(found []*finding) []*finding {
 			place[f] = precedence[results.Unknown] - 1
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *finding) int { return cmp.Compare(place[a], place[b]) })
+	slices.SortStableFunc(found, func(a, b *candidate) int { return cmp.Compare(place[a], place[b]) })
 	return found
 }
 
 // resolve makes a place's path absolute, where the folder of the command is known.
-func (f *finding) resolve(printed *results.Location) results.Location {
+func (f *candidate) resolve(printed *results.Location) results.Location {
 	at := *cmp.Or(printed, &results.Location{})
 	if f.command != nil && at.File != "" && !path.IsAbs(at.File) {
 		at.File = path.Join(f.command.Dir, at.File)
@@ -131,8 +131,8 @@ func (f *finding) resolve(printed *results.Location) results.Location {
 	return at
 }
 
-// describe turns findings into faults. One that several commands share, as in a header, is listed once.
-func (m *matchers) describe(found []*finding) []Fault {
+// describe turns candidates into faults. One that several commands share, as in a header, is listed once.
+func (m *matchers) describe(found []*candidate) []Fault {
 	type key struct {
 		cause     results.Cause
 		signature string

@@ -25,8 +25,8 @@ const (
 	vague
 )
 
-// finding is a line that may be the evidence of a failure.
-type finding struct {
+// candidate is a line that may be the evidence of a failure.
+type candidate struct {
 	cause results.Cause
 	role  role
 	position
@@ -62,37 +62,37 @@ type finding struct {
 	claimed   bool // a command is known to have failed of it
 }
 
-func (w window) finding(cause results.Cause, role role) *finding {
+func (w window) candidate(cause results.Cause, role role) *candidate {
 	l := w.line(0)
 	evidence := strings.ReplaceAll(shorten(w.text(0), l.focus, maxEvidence), "\t", " ")
-	return &finding{cause: cause, role: role, position: l.position, at: w, evidence: evidence}
+	return &candidate{cause: cause, role: role, position: l.position, at: w, evidence: evidence}
 }
 
-func (w window) findingBy(r *rule) *finding {
-	f := w.finding(r.cause, r.role)
+func (w window) candidateByRule(r *rule) *candidate {
+	f := w.candidate(r.cause, r.role)
 	f.refusal = r.refusal
 	return f
 }
 
-// ruleID names the table's rule for the finding's line, while that line is in sight.
-func (f *finding) ruleID() string { return cmp.Or(f.at.line(0).rule, &rule{}).id }
+// ruleID names the table's rule for the candidate's line, while that line is in sight.
+func (f *candidate) ruleID() string { return cmp.Or(f.at.line(0).rule, &rule{}).id }
 
-func (f *finding) is(causes ...results.Cause) bool { return slices.Contains(causes, f.cause) }
+func (f *candidate) is(causes ...results.Cause) bool { return slices.Contains(causes, f.cause) }
 
 // isTransfer reports whether a download failed, for now or for good.
-func (f *finding) isTransfer() bool { return f != nil && (f.refusal || f.cause == results.Network) }
+func (f *candidate) isTransfer() bool { return f != nil && (f.refusal || f.cause == results.Network) }
 
 // saysNotFound reports whether a shell, make or env says that it has no such program.
-func (f *finding) saysNotFound() bool {
+func (f *candidate) saysNotFound() bool {
 	return !f.isTransfer() && containsAny(f.evidence, "sh: ", "make: ", "]: ", "env: ") &&
 		(strings.HasSuffix(f.evidence, "not found") || strings.HasSuffix(f.evidence, ": No such file or directory"))
 }
 
-func (f *finding) isShortage() bool { return f.is(results.OutOfMemory, results.DiskFull) }
+func (f *candidate) isShortage() bool { return f.is(results.OutOfMemory, results.DiskFull) }
 
-// lastWords is the finding for a command that no reader explains: the most telling of the lines
+// lastWords is the candidate for a command that no reader explains: the most telling of the lines
 // above the window's, back to a line of the kinds in stop. If there is none, it is the window's own.
-func (s *scanner) lastWords(w window, stop kind) *finding {
+func (s *scanner) lastWords(w window, stop kind) *candidate {
 	best, bestScore := w, 0
 	for d := -1; d >= -excerptBefore-excerptAfter && w.has(d) && !w.is(d, stop); d-- {
 		score, tone := 3, s.toneOf(w.line(d).raw)
@@ -111,12 +111,12 @@ func (s *scanner) lastWords(w window, stop kind) *finding {
 			break
 		}
 	}
-	return best.finding(results.Unknown, fatal)
+	return best.candidate(results.Unknown, fatal)
 }
 
-// cutOff is the finding for a step that was ended from outside. Its last line says where it had got to.
-func (s *scanner) cutOff(cause results.Cause, signature string) *finding {
-	f := s.end().moved(-1).finding(cause, fatal)
+// cutOff is the candidate for a step that was ended from outside. Its last line says where it had got to.
+func (s *scanner) cutOff(cause results.Cause, signature string) *candidate {
+	f := s.end().moved(-1).candidate(cause, fatal)
 	f.signature, f.died, f.excerpt = signature, true, s.tail()
 	if f.evidence == "" {
 		f.evidence = "no output"
