@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,7 +11,11 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/docker"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
@@ -68,8 +73,8 @@ func Doctor(ctx context.Context, project Project) []Check {
 	}
 
 	download, _ := totalDownload(rows)
-	checks := slices.Concat([]Check{configuration}, notes, []Check{
-		checkEngine(ctx, needs(func(row plan.Row) bool { return !row.Installed })),
+	containers := checkContainers(ctx, rows, needs(func(row plan.Row) bool { return !row.Installed }))
+	checks := slices.Concat([]Check{configuration}, notes, containers, []Check{
 		checkSpace("disk", project.folder(), download.Unpacked),
 		checkSpace("temporary disk", os.TempDir(), 0),
 		checkProgram("hipcc", hipCompilers, needs(func(row plan.Row) bool { return row.Installed && row.Path == "" }),
@@ -105,19 +110,32 @@ func checkGPUs(ctx context.Context, rows []plan.Row) Check {
 	if !slices.ContainsFunc(rows, func(row plan.Row) bool { return !row.Installed }) {
 		return Check{"gpu", found, Healthy}
 	}
-	runtime, err := gpu.FindRuntime(ctx)
+	runtime, err := docker.Find(ctx)
 	if err != nil {
 		return Check{"gpu", found + ", but gpu-test of a container row needs Docker or Podman: " + err.Error(), Warning}
 	}
 	return Check{"gpu", found + ", through " + runtime.Program, Healthy}
 }
 
-func checkEngine(ctx context.Context, otherwise Health) Check {
-	version, err := engine.Check(ctx)
+// checkContainers checks the engine, and that each row's image exists. It pulls nothing.
+func checkContainers(ctx context.Context, rows []plan.Row, withoutEngine Health) []Check {
+	containers := &engine.Runner{}
+	defer func() { _ = containers.Close(ctx) }() // It can only fail to save a cache, and there is none.
+	version, err := containers.Version(ctx)
 	if err != nil {
-		return Check{"engine", err.Error(), otherwise}
+		return []Check{{"engine", err.Error(), withoutEngine}}
 	}
-	return Check{"engine", "Dagger " + version, Healthy}
+	withImage := slices.DeleteFunc(slices.Clone(rows), func(row plan.Row) bool { return row.Image == "" })
+	images := iter.Map(withImage, func(row *plan.Row) Check {
+		image, err := containers.Resolve(ctx, *row)
+		if hinted, is := errors.AsType[runner.HintedError](err); is {
+			return Check{"row " + row.Name, hinted.Hint, Problem}
+		} else if err != nil {
+			return Check{"row " + row.Name, words.Line(err.Error()), Problem}
+		}
+		return Check{"row " + row.Name, image, Healthy}
+	})
+	return append([]Check{{"engine", "Dagger " + version, Healthy}}, images...)
 }
 
 // checkSpace warns where the rows' images, of so many GB, would not fit.

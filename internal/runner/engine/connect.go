@@ -53,16 +53,6 @@ func (r route) Do(request *http.Request) (*http.Response, error) {
 func (r route) Host() string { return r.newest.Load().link.Host() }
 func (route) Close() error   { return nil }
 
-// Check connects to the engine that a run would use, and returns its version.
-func Check(ctx context.Context) (string, error) {
-	s, err := openSession(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer s.close()
-	return s.version(ctx)
-}
-
 func connect(ctx context.Context) (*connection, error) {
 	s, err := openSession(ctx)
 	if err != nil {

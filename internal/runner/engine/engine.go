@@ -1,12 +1,9 @@
-// Package engine is the Runner for containers, on whichever Dagger engine the SDK finds or starts.
+// Package engine runs jobs in containers on a Dagger engine, which it starts if the user names none.
 package engine
 
 import (
 	"context"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 	"sync"
 
 	"dagger.io/dagger"
@@ -33,16 +30,36 @@ type Runner struct {
 	cache      compilerCache
 	source     projectSource
 	gpuImages  gpuImages
+	// localImages holds a docker.Image for each name that Resolve found on this machine.
+	localImages sync.Map
+}
+
+// connect connects to the engine on its first call.
+func (r *Runner) connect(ctx context.Context) error {
+	r.once.Do(func() { r.connection, r.err = connect(ctx) })
+	return r.err
+}
+
+// Version returns the version of the engine.
+func (r *Runner) Version(ctx context.Context) (string, error) {
+	if err := r.connect(ctx); err != nil {
+		return "", err
+	}
+	return r.connection.Version(ctx)
 }
 
 // Open pulls or builds the row's image.
 func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error) {
-	r.once.Do(func() { r.connection, r.err = connect(ctx) })
-	if r.err != nil {
-		return nil, r.err
+	err := r.connect(ctx)
+	if err == nil && row.Dockerfile == "" {
+		// After a reconnect the row must get the same image, even if its tag has moved.
+		row.Image, err = r.Resolve(ctx, row)
+	}
+	if err != nil {
+		return nil, err
 	}
 	e := &environment{runner: r, row: row.Name, planned: row, source: source}
-	err := r.connection.persist(ctx, func(s *session) error {
+	err = r.connection.persist(ctx, func(s *session) error {
 		_, err := e.restore(ctx, s)
 		return err
 	})
@@ -52,19 +69,12 @@ func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (runner.
 	return e, nil
 }
 
-// openImage gives the row's image with the agent in it. A second call gives the same image, even if
-// its tag has moved.
+// openImage returns the row's image with the agent in it.
 func (e *environment) openImage(ctx context.Context) (container *dagger.Container, err error) {
 	r, first := e.runner, e.container == nil
 	err = r.connection.do(ctx, e.row+": image", func(ctx context.Context) (err error) {
-		if container, err = r.base(e.planned, e.source).Sync(ctx); err != nil || !first {
-			return err
-		}
-		if e.user, err = container.User(ctx); err != nil || e.planned.Dockerfile != "" {
-			return err
-		}
-		if e.image, err = withDigest(ctx, e.planned.Image, container); err == nil {
-			e.planned.Image = e.image
+		if container, err = r.loadImage(ctx, e.planned, e.source); err == nil && first {
+			e.user, err = container.User(ctx)
 		}
 		return err
 	})
@@ -76,23 +86,6 @@ func (e *environment) openImage(ctx context.Context) (container *dagger.Containe
 	}
 	r.restoreCache(ctx, container)
 	return container, nil
-}
-
-func (r *Runner) base(row plan.Row, source string) *dagger.Container {
-	if row.Dockerfile == "" {
-		return r.connection.Container(dagger.ContainerOpts{Platform: platform}).From(row.Image)
-	}
-	files := r.connection.readAnew(filepath.Join(source, row.Context))
-	name, err := filepath.Rel(row.Context, row.Dockerfile)
-	if err != nil || !filepath.IsLocal(name) {
-		name = "gfxmatrix.Dockerfile"
-		files = files.WithFile(name, r.connection.Host().File(filepath.Join(source, row.Dockerfile), dagger.HostFileOpts{NoCache: true}))
-	}
-	options := dagger.DirectoryDockerBuildOpts{Dockerfile: name, Platform: platform}
-	for _, arg := range slices.Sorted(maps.Keys(row.Args)) {
-		options.BuildArgs = append(options.BuildArgs, dagger.BuildArg{Name: arg, Value: row.Args[arg]})
-	}
-	return files.DockerBuild(options)
 }
 
 // Close saves the compiler cache, unless ctx has ended, and leaves the engine.

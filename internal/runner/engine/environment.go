@@ -37,9 +37,9 @@ const (
 )
 
 type environment struct {
-	runner           *Runner
-	row, image, user string
-	// planned and source are what Open was given.
+	runner    *Runner
+	row, user string
+	// planned is the row, with its image resolved to a digest. source is the project's folder.
 	planned plan.Row
 	source  string
 
@@ -53,7 +53,7 @@ type environment struct {
 	built sync.Map
 }
 
-func (e *environment) Image() string { return e.image }
+func (e *environment) Image() string { return e.planned.Image }
 
 func (e *environment) current() *dagger.Container {
 	e.mu.Lock()
@@ -63,6 +63,9 @@ func (e *environment) current() *dagger.Container {
 
 // Run starts the job again if the connection drops.
 func (e *environment) Run(ctx context.Context, request runner.Request) (outcome runner.Outcome, err error) {
+	if request.GPURuntime != nil {
+		return e.runOnGPU(ctx, request)
+	}
 	tries := 0
 	err = e.runner.connection.persist(ctx, func(s *session) (err error) {
 		if tries++; tries > 1 && request.Log != nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/docker"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 )
 
@@ -30,9 +31,9 @@ func (e *environment) rememberBuilt(request runner.Request, before, after *dagge
 	}
 }
 
-// RunOnGPU moves a row's image to the runtime once, and for each cell only what its build changed.
-func (e *environment) RunOnGPU(ctx context.Context, runtime gpu.Runtime, request runner.Request) (runner.Outcome, error) {
-	outcome := runner.Outcome{Root: sourcePath}
+// runOnGPU moves a row's image to the runtime once, and for each cell only what its build changed.
+func (e *environment) runOnGPU(ctx context.Context, request runner.Request) (runner.Outcome, error) {
+	runtime, outcome := *request.GPURuntime, runner.Outcome{Root: sourcePath}
 	remembered, _ := e.built.LoadAndDelete(request.Dir)
 	built, found := remembered.(builtCell)
 	if !found {
@@ -60,7 +61,7 @@ func (e *environment) RunOnGPU(ctx context.Context, runtime gpu.Runtime, request
 
 // runAgent has the agent work as it does on this machine: it prints its log, which is added to the
 // build's, and it ends the job when its input closes, as happens if this process is killed.
-func runAgent(ctx context.Context, runtime gpu.Runtime, container gpu.Container, request runner.Request) (report job.Report, err error) {
+func runAgent(ctx context.Context, runtime docker.Runtime, container gpu.Container, request runner.Request) (report job.Report, err error) {
 	log, err := os.OpenFile(filepath.Join(runner.OutputIn(request.Dir), job.LogFile), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return report, err
@@ -81,7 +82,7 @@ func runAgent(ctx context.Context, runtime gpu.Runtime, container gpu.Container,
 	if err != nil {
 		return report, err
 	}
-	result, err := runtime.Run(ctx, container)
+	result, err := container.Run(ctx, runtime)
 	if err != nil {
 		return report, err
 	}
@@ -102,12 +103,12 @@ func (w ignoringErrors) Write(text []byte) (int, error) {
 // gpuImages are the rows' images that this run has put into the machine's Docker or Podman.
 type gpuImages struct {
 	mu      sync.Mutex
-	runtime gpu.Runtime
+	runtime docker.Runtime
 	names   map[*dagger.Container]string
 }
 
 // load takes one image at a time, since each passes through a file of several GB.
-func (g *gpuImages) load(ctx context.Context, e *environment, runtime gpu.Runtime, row *dagger.Container) (string, error) {
+func (g *gpuImages) load(ctx context.Context, e *environment, runtime docker.Runtime, row *dagger.Container) (string, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if name, loaded := g.names[row]; loaded {
@@ -142,4 +143,9 @@ func (g *gpuImages) remove() {
 	for _, name := range g.names {
 		_ = g.runtime.Remove(name) // An image that stays has no tag, so a prune takes it.
 	}
+}
+
+func (e *environment) RunOnGPU(ctx context.Context, runtime docker.Runtime, request runner.Request) (runner.Outcome, error) {
+	request.GPURuntime = &runtime
+	return e.Run(ctx, request)
 }

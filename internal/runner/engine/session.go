@@ -27,7 +27,8 @@ type session struct {
 }
 
 func openSession(ctx context.Context) (*session, error) {
-	if err := findEngine(ctx); err != nil {
+	config, err := findEngine(ctx)
+	if err != nil {
 		return nil, err
 	}
 	s := &session{}
@@ -36,7 +37,7 @@ func openSession(ctx context.Context) (*session, error) {
 	connected := make(chan error, 1)
 	go func() {
 		var err error
-		if s.link, err = engineconn.Get(s.alive, &engineconn.Config{}); err == nil {
+		if s.link, err = engineconn.Get(s.alive, config); err == nil {
 			s.client, err = dagger.Connect(s.alive, dagger.WithConn(s.link))
 		}
 		connected <- err
@@ -49,7 +50,7 @@ func openSession(ctx context.Context) (*session, error) {
 	case err := <-connected:
 		if err != nil {
 			s.end()
-			return nil, unreachable(err)
+			return nil, explainConnectError(err)
 		}
 	}
 	go s.watch()

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
@@ -47,7 +48,7 @@ func Devices(enumerated []string) []Device {
 
 // Enumerate returns what the machine's own rocm_agent_enumerator prints, if it has one.
 func Enumerate(ctx context.Context) []string {
-	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	for _, program := range []string{"rocm_agent_enumerator", "/opt/rocm/bin/rocm_agent_enumerator"} {
 		enumerator := exec.CommandContext(ctx, program)

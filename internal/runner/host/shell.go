@@ -32,3 +32,7 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 	}
 	return shim.ExitOf(command.ProcessState).Code, nil
 }
+
+func (e *environment) ContainerID(context.Context, runner.Request) (string, error) {
+	return "", runner.Unusable("a toolchain on this machine has no container: choose a cell of another row")
+}

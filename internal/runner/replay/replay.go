@@ -90,6 +90,22 @@ func (e *environment) Run(ctx context.Context, request runner.Request) (runner.O
 	}
 }
 
+func (e *environment) Shell(ctx context.Context, request runner.Request, command []string) (int, error) {
+	container, err := e.prepared(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return container.(runner.Shells).Shell(ctx, request, command)
+}
+
+func (e *environment) ContainerID(ctx context.Context, request runner.Request) (string, error) {
+	container, err := e.prepared(ctx)
+	if err != nil {
+		return "", err
+	}
+	return container.(runner.Shells).ContainerID(ctx, request)
+}
+
 func (e *environment) state() (history string, changes int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

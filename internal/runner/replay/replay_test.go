@@ -17,6 +17,8 @@ import (
 
 // scenario is one run of a row with a setup and one cell, on an engine that notes what it is asked.
 type scenario struct {
+	runner.Environment
+
 	digest, image, setup, setupFile, build, secret string
 	// failing is the title of the job that fails, and artifact what the build makes.
 	failing, artifact string
