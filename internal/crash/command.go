@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 // command is a form of the crashed command: one side of one source, or the whole of it.
@@ -28,18 +29,16 @@ func hasPrefix(word string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
 }
 
-func namesTarget(option []string) bool {
-	return hasPrefix(option[0], "--offload-arch", "--amdgpu-target=", "--cuda-gpu-arch=", "--no-offload-arch=")
+func kindOf(option []string) cmdline.Kind {
+	return cmdline.Group(append([]string{"clang"}, option...))[0].Kind
 }
 
-func namesStage(option []string) bool {
-	return slices.Contains([]string{"-c", "-S", "-E", "-fsyntax-only"}, option[0])
-}
+func namesTarget(option []string) bool { return kindOf(option) == cmdline.TargetOption }
+
+func namesStage(option []string) bool { return kindOf(option) == cmdline.ModeOption }
 
 // onlyForLinking matches what a compile would warn of as unused.
-func onlyForLinking(option []string) bool {
-	return hasPrefix(option[0], "-Wl,", "-L", "-Xlinker", "--hip-link", "-shared", "--rtlib", "-unwindlib", "-fuse-ld", "-rdynamic")
-}
+func onlyForLinking(option []string) bool { return kindOf(option) == cmdline.LinkerOption }
 
 func (c command) without(drop func(option []string) bool) command {
 	c.arguments = slices.DeleteFunc(slices.Clone(c.arguments), drop)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 // questions are the options with which hipcc's releases ask clang about itself.
@@ -22,8 +24,9 @@ type command struct {
 	cwd      string
 	env      []string
 	// args are those after the program's name, with response files read.
-	args    []string
-	sources []string
+	args      []string
+	arguments []cmdline.Argument
+	sources   []string
 	// output is empty where the command names none and makes several files, or links.
 	output string
 	links  bool
@@ -41,7 +44,7 @@ type command struct {
 
 // readCommand reports false for a command that has to run in the ordinary way.
 func readCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
-	c := &command{Settings: s, compiler: compiler, store: storeIn(s.Dir), env: compiler.Environ(), links: true}
+	c := &command{Settings: s, compiler: compiler, store: storeIn(s.Dir), env: compiler.Environ()}
 	var err error
 	if c.cwd, err = os.Getwd(); err != nil || compiler.Dir != "" {
 		return nil, false
@@ -55,28 +58,9 @@ func readCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 	if anyHasPrefix(c.env, "CCC_OVERRIDE_OPTIONS=", "CC_PRINT_", "CC_LOG_", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=") {
 		return nil, false
 	}
-	ok := c.readResponseFiles() && (c.readQuestion() || c.readArguments()) && isCompiler(compiler) && !isTerminal(compiler.Stderr) &&
+	ok := (c.readQuestion() || c.readArguments()) && isCompiler(compiler) && !isTerminal(compiler.Stderr) &&
 		!c.holdsSecret([]byte(strings.Join(c.args, " ")))
 	return c, ok
-}
-
-func (c *command) readResponseFiles() bool {
-	for _, arg := range c.compiler.Args[1:] {
-		path, ok := strings.CutPrefix(arg, "@")
-		if !ok {
-			c.args = append(c.args, arg)
-			continue
-		}
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return false
-		}
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return false
-		}
-		c.args, c.needsJobs = append(c.args, splitWords(string(text))...), true
-	}
-	return true
 }
 
 func (c *command) readQuestion() bool {
@@ -86,29 +70,24 @@ func (c *command) readQuestion() bool {
 }
 
 func (c *command) readArguments() bool {
-	language, extension := "none", ".o"
-	for i := 0; i < len(c.args); i++ {
-		arg, value := c.args[i], ""
-		if takesValue(arg) && i+1 < len(c.args) {
-			i++
-			value = c.args[i]
-		} else if hasPrefix(arg, "-o", "-x") {
-			arg, value = arg[:2], arg[2:]
-		}
+	line := cmdline.Parse(c.compiler.Args, c.cwd)
+	c.arguments, c.args, c.output, c.links = line.Arguments, line.Words(), line.Value("-o"), line.Mode == cmdline.Link
+	if line.Mode == cmdline.Preprocess || line.Mode == cmdline.Query || line.Stdin {
+		return false
+	}
+	extension := ".o"
+	if line.Mode == cmdline.Assemble {
+		extension = ".s"
+	}
+	// The key of a whole command would hold only the name of a response file.
+	c.needsJobs = anyHasPrefix(c.compiler.Args[1:], "@")
+	for _, a := range line.Arguments {
 		switch {
-		case rulesOutCaching(arg) || arg == "-Xclang" && rulesOutCaching(value):
+		case rulesOutCaching(a.Words[0]) || a.Name == "-Xclang" && rulesOutCaching(a.Value):
 			return false
-		case arg == "-c":
-			c.links = false
-		case arg == "-S":
-			c.links, extension = false, ".s"
-		case arg == "-o":
-			c.output = value
-		case arg == "-x":
-			language = value
-		case hasPrefix(arg, "--offload-", "--cuda-", "--hip-", "--amdgpu-target", "--genco"):
+		case a.Kind == cmdline.TargetOption || hasPrefix(a.Name, "--offload-", "--cuda-", "--hip-", "--genco"):
 			c.needsJobs = true
-		case !strings.HasPrefix(arg, "-") && !c.readInput(arg, language):
+		case a.Language != "" && !c.readSource(a.Value, a.Language):
 			return false
 		}
 	}
@@ -127,32 +106,18 @@ func (c *command) readArguments() bool {
 	return len(c.sources) > 0
 }
 
-// readInput reports false for a file in a language that is not cached, such as a header to precompile.
-func (c *command) readInput(path, language string) bool {
-	if language == "none" {
-		language = filepath.Ext(path)
-	}
+// readSource reports false for a file in a language that is not cached, such as a header to precompile.
+func (c *command) readSource(path, language string) bool {
 	switch language {
-	case "hip", "cuda", ".hip", ".cu":
+	case "hip", "cuda":
 		c.needsJobs = true
-	case "c", "c++", "assembler", "assembler-with-cpp", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".s", ".S":
-	case ".h", ".hh", ".hpp", ".hxx", ".H", ".cppm", ".ixx":
-		return false
+	case "c", "c++", "assembler", "assembler-with-cpp":
 	default:
-		return language == "" || language[0] == '.'
+		return false
 	}
 	c.sources = append(c.sources, path)
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-func takesValue(option string) bool {
-	switch option {
-	case "-o", "-x", "-D", "-U", "-I", "-L", "-l", "-B", "-MF", "-MT", "-MQ", "-include", "-imacros", "-isystem", "-iquote",
-		"-idirafter", "-isysroot", "--sysroot", "-target", "-mllvm", "--param", "-z", "-u", "-T":
-		return true
-	}
-	return strings.HasPrefix(option, "-X")
 }
 
 // rulesOutCaching is true for options that make no object, that report on the run itself, or that
@@ -199,36 +164,6 @@ func (c *command) holdsSecret(data []byte) bool {
 		value := strings.TrimSpace(getenv(c.env, name))
 		return value != "" && bytes.Contains(data, []byte(value))
 	})
-}
-
-// splitWords reads arguments as drivers quote them, in response files and in the answer to -###.
-func splitWords(text string) []string {
-	var words []string
-	var word []byte
-	var quote byte
-	begun := false
-	for i := 0; i < len(text); i++ {
-		switch b := text[i]; {
-		case b == '\\' && i+1 < len(text):
-			i++
-			word, begun = append(word, text[i]), true
-		case quote != 0 && b == quote:
-			quote = 0
-		case quote == 0 && (b == '"' || b == '\''):
-			quote, begun = b, true
-		case quote == 0 && strings.IndexByte(" \t\r\n", b) >= 0:
-			if begun {
-				words = append(words, string(word))
-			}
-			word, begun = word[:0], false
-		default:
-			word, begun = append(word, b), true
-		}
-	}
-	if begun {
-		words = append(words, string(word))
-	}
-	return words
 }
 
 func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }

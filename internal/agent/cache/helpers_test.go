@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 type files map[string]string
@@ -61,7 +63,7 @@ func (c *cell) command(line string) (Settings, *exec.Cmd) {
 	c.t.Helper()
 	c.t.Chdir(c.settings.Source)
 	line = strings.NewReplacer("SRC", c.settings.Source, "HIP ", "clang++-15 -nogpuinc -nogpulib ").Replace(line)
-	args := splitWords(line)
+	args := cmdline.Split(line)
 	if _, err := exec.LookPath(args[0]); err != nil {
 		c.t.Skip(err)
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 var errNotUnderstood = errors.New("the driver's jobs are not understood")
@@ -130,7 +132,7 @@ func parseJobs(answer string, env []string, warnings *bytes.Buffer) ([]process, 
 		switch {
 		case line == "" || line == " (in-process)\n":
 		case line[0] == ' ':
-			args := splitWords(line)
+			args := cmdline.Split(line)
 			if len(args) < 2 || args[len(args)-1] == "|" {
 				return nil, errNotUnderstood
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 // unitOption gives a job the id of its compilation unit. Clang's driver makes that by hashing the
@@ -23,7 +25,7 @@ func (c *command) restoreUnit(job process) {
 	// Before version 20, clang hashes the real path.
 	source := job.args[len(job.args)-1]
 	resolved, _ := filepath.EvalSymlinks(c.absolute(source))
-	options := hashedOptions(c.args)
+	options := hashedOptions(c.arguments)
 	for _, path := range []string{source, resolved} {
 		for _, mode := range []string{"", "--driver-mode=g++"} {
 			if job.args[at] == unitOption+shortHash(path+mode+options+"-###") {
@@ -35,25 +37,18 @@ func (c *command) restoreUnit(job process) {
 }
 
 // hashedOptions spells the options as the driver does, with a space before most values.
-func hashedOptions(args []string) string {
+func hashedOptions(arguments []cmdline.Argument) string {
+	spaced := []string{"-D", "-U", "-I", "-o", "-x", "-MF", "-MT", "-MQ", "-isystem", "-iquote", "-idirafter", "-include", "-B"}
 	var text strings.Builder
-	for i := 0; i < len(args); i++ {
-		option, value := args[i], ""
-		if takesValue(option) && i+1 < len(args) {
-			i++
-			value = args[i]
-		}
-		for _, name := range []string{"-D", "-U", "-I", "-o", "-x", "-MF", "-MT", "-MQ", "-isystem", "-iquote", "-idirafter", "-include", "-B"} {
-			if rest, ok := strings.CutPrefix(option, name); ok && rest != "" {
-				option, value = name, rest
-			}
-		}
+	for _, a := range arguments {
 		switch {
-		case !strings.HasPrefix(option, "-"):
-		case value == "" || option == "-L" || option == "-l":
-			text.WriteString(option + value)
+		case a.Kind == cmdline.File:
+		case a.Name == "-L" || a.Name == "-l":
+			text.WriteString(a.Name + a.Value)
+		case slices.Contains(spaced, a.Name):
+			text.WriteString(a.Name + " " + a.Value)
 		default:
-			text.WriteString(option + " " + value)
+			text.WriteString(strings.Join(a.Words, " "))
 		}
 	}
 	return text.String()

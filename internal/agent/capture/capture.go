@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
@@ -112,27 +113,27 @@ type saver struct {
 }
 
 func (s *saver) save(ctx context.Context) Command {
-	arguments := parse(expandResponseFiles(s.failed.Args[1:], s.failed.Dir), s.failed.Args[0])
-	command := Command{Program: s.failed.Args[0], Env: rocmVariables(s.compiler.Environ()), Links: links(arguments)}
+	parsed := cmdline.Parse(s.failed.Args, s.failed.Dir)
+	arguments := slices.DeleteFunc(parsed.Arguments, isDropped)
+	command := Command{Program: s.failed.Args[0], Env: rocmVariables(s.compiler.Environ()), Links: parsed.Mode == cmdline.Link}
 	for i, a := range arguments {
-		switch a.kind {
-		case sourceFile:
+		switch {
+		case sourceLanguage(a) != "":
 			source, targets := s.preprocess(ctx, arguments, i)
 			command.Arguments = append(command.Arguments, Argument{Source: &source})
 			if len(targets) > 0 {
 				command.Targets = targets
 			}
-		case inputFile:
-			words := []string{s.copy(a.words[0])}
-			if a.language != "" {
-				words = []string{"-x", a.language, words[0], "-x", "none"}
+		case a.Kind == cmdline.File:
+			words := []string{s.copy(a.Value)}
+			if a.Language != "" {
+				words = []string{"-x", a.Language, words[0], "-x", "none"}
 			}
 			command.Arguments = append(command.Arguments, Argument{Words: words, Input: true})
-		case library:
+		case a.Kind == cmdline.LibraryOption:
 			command.Arguments = append(command.Arguments, Argument{Words: s.copyLibrary(a, arguments), Input: true})
-		case ordinary, target, stage:
-			command.Arguments = append(command.Arguments, Argument{Words: s.copyNamedFiles(a.words)})
-		case preprocessor, output:
+		case a.Kind != cmdline.PreprocessorOption:
+			command.Arguments = append(command.Arguments, Argument{Words: s.copyNamedFiles(a.Words)})
 		}
 	}
 	command.Problem = s.problem
@@ -144,12 +145,4 @@ func rocmVariables(environment []string) []string {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains([]string{"ROCM_PATH", "HIP_PATH", "HIP_DEVICE_LIB_PATH"}, name)
 	})
-}
-
-// absolute resolves a path of the failed command.
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
 }

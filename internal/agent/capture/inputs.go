@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 // mostBytes bounds the copies of one command's inputs.
@@ -16,7 +18,7 @@ const mostBytes = 512 << 20
 
 // copy saves a file of the project and returns the copy's name. Any other word stays as it is.
 func (s *saver) copy(word string) string {
-	original := absolute(s.failed.Dir, word)
+	original := cmdline.FullPath(s.failed.Dir, word)
 	if name, done := s.copies[original]; done {
 		return name
 	}
@@ -71,25 +73,24 @@ func (s *saver) copyNamedFiles(words []string) []string {
 }
 
 // copyLibrary replaces -lNAME with a copy of the library, if the project has built it.
-func (s *saver) copyLibrary(option argument, arguments []argument) []string {
-	name := strings.Join(option.words, "")[len("-l"):]
+func (s *saver) copyLibrary(option cmdline.Argument, arguments []cmdline.Argument) []string {
+	name := option.Value
 	files := []string{"lib" + name + ".so", "lib" + name + ".a"}
 	if exact, found := strings.CutPrefix(name, ":"); found {
 		files = []string{exact}
 	}
 	for _, a := range arguments {
-		folder, found := strings.CutPrefix(strings.Join(a.words, ""), "-L")
-		if !found {
+		if a.Name != "-L" {
 			continue
 		}
 		for _, file := range files {
-			file = filepath.Join(absolute(s.failed.Dir, folder), file)
+			file = filepath.Join(cmdline.FullPath(s.failed.Dir, a.Value), file)
 			if copied := s.copy(file); copied != file {
 				return []string{copied}
 			}
 		}
 	}
-	return option.words
+	return option.Words
 }
 
 func copyFile(from, to string) error {

@@ -11,26 +11,31 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 // preprocess saves the source at an index of the arguments, for each side that it is compiled for.
 // It also returns the targets of its device code.
-func (s *saver) preprocess(ctx context.Context, arguments []argument, index int) (Source, []string) {
+func (s *saver) preprocess(ctx context.Context, arguments []cmdline.Argument, index int) (Source, []string) {
 	file := arguments[index]
-	source := Source{Original: absolute(s.failed.Dir, file.words[0]), Language: file.language}
+	source := Source{Original: cmdline.FullPath(s.failed.Dir, file.Value), Language: sourceLanguage(file)}
 	var options, targetOptions []string
 	for _, a := range arguments {
-		switch {
-		case a.kind == target:
-			targetOptions = append(targetOptions, a.words...)
-		case a.kind == preprocessor, a.kind == ordinary && !hasPrefix(a.words[0], "-save-temps", "--save-temps", "-Werror", "-emit-llvm"):
-			options = append(options, a.words...)
+		switch a.Kind {
+		case cmdline.TargetOption:
+			targetOptions = append(targetOptions, a.Words...)
+		case cmdline.PreprocessorOption, cmdline.OtherOption:
+			if !hasPrefix(a.Name, "-save-temps", "--save-temps", "-Werror", "-emit-llvm") {
+				options = append(options, a.Words...)
+			}
+		default:
 		}
 	}
-	options = append(options, "-w", "-x", file.language, file.words[0])
+	options = append(options, "-w", "-x", source.Language, file.Value)
 
 	var targets []string
-	if file.language == "hip" {
+	if source.Language == "hip" {
 		targets = s.targets(ctx, options, targetOptions)
 	}
 	if len(targets) == 0 {
@@ -55,7 +60,7 @@ func (s *saver) targets(ctx context.Context, options, targetOptions []string) []
 	jobs, _ := s.command(ctx, options, targetOptions, []string{"-c", "-###"}).CombinedOutput() // A failure lists no jobs.
 	var targets []string
 	for line := range strings.Lines(string(jobs)) {
-		if words := splitWords(line); slices.Contains(words, "-fcuda-is-device") {
+		if words := cmdline.Split(line); slices.Contains(words, "-fcuda-is-device") {
 			if id := targetID(words); id != "" && !slices.Contains(targets, id) {
 				targets = append(targets, id)
 			}
@@ -72,7 +77,7 @@ func targetID(job []string) string {
 		switch word := job[i]; {
 		case job[i-1] == "-target-cpu":
 			processor = word
-		case job[i-1] == "-target-feature" && among(" +sramecc -sramecc +xnack -xnack ", word):
+		case job[i-1] == "-target-feature" && slices.Contains([]string{"+sramecc", "-sramecc", "+xnack", "-xnack"}, word):
 			features = append(features, ":"+word[1:]+word[:1])
 		}
 	}
@@ -103,16 +108,16 @@ func (s *saver) run(ctx context.Context, name string, options ...[]string) strin
 // definitions writes the -D and -U options of a command as directives.
 func definitions(words []string) string {
 	var text strings.Builder
-	for _, a := range parse(words, "") {
-		option := strings.Join(a.words, "")
-		if definition, found := strings.CutPrefix(option, "-D"); found {
-			name, value, hasValue := strings.Cut(definition, "=")
+	for _, a := range cmdline.Group(append([]string{"clang"}, words...)) {
+		switch a.Name {
+		case "-D":
+			name, value, hasValue := strings.Cut(a.Value, "=")
 			if !hasValue {
 				value = "1"
 			}
 			fmt.Fprintf(&text, "#define %s %s\n", name, value)
-		} else if name, found := strings.CutPrefix(option, "-U"); found {
-			fmt.Fprintf(&text, "#undef %s\n", name)
+		case "-U":
+			fmt.Fprintf(&text, "#undef %s\n", a.Value)
 		}
 	}
 	return text.String()
