@@ -31,6 +31,8 @@ type Settings struct {
 	Source, Scratch string
 	// Row is the folder with the row's shims. On an installed toolchain it is another in each run.
 	Row string
+	// Session is a random text that is new for each cell.
+	Session string
 	// Secrets names the variables whose values must stay out of the cache.
 	Secrets []string
 }
@@ -55,28 +57,36 @@ func Trim(dir string) { storeIn(dir).trimNowAndThen() }
 
 // Run takes the place of compiler.Run, and leaves the same files, output and exit status.
 func Run(s Settings, compiler *exec.Cmd) error {
-	c, ok := readCommand(s, compiler)
+	c, ok := newCommand(s, compiler)
 	if !ok {
 		return compiler.Run()
 	}
-	if c.needsJobs {
-		return c.runJobs()
-	}
-	whole := c.newCompile(process{compiler.Path, compiler.Args, c.env}, c.output)
-	if whole == nil {
+	defer c.close()
+	switch {
+	case !c.read():
 		return compiler.Run()
+	case c.needsJobs:
+		return c.runJobs()
+	default:
+		return c.runAsOne()
 	}
-	whole.live = true
-	made, err := whole.obtain(true)
+}
+
+// runAsOne caches the driver and its jobs as a single process.
+func (c *command) runAsOne() error {
+	k := c.newCompile(process{c.compiler.Path, c.compiler.Args, c.env}, c.output)
+	if k == nil {
+		return c.compiler.Run()
+	}
+	k.live = true
+	made, err := k.obtain(true)
 	if err != nil || made.fresh {
 		return err
 	}
-	if c.asks {
-		made.stdout = made.files[0].data
-	} else if made.writeFiles(c.identifies) != nil {
-		return compiler.Run()
+	if made.writeFiles(c.identifies) != nil {
+		return c.compiler.Run()
 	}
-	c.print(made.stdout, made.stderr)
+	c.print(made)
 	return nil
 }
 
@@ -94,12 +104,12 @@ func (c *command) prepare(p process, stdout, stderr io.Writer) *exec.Cmd {
 }
 
 // print passes output on to the build. As for a compiler, a stream that is closed is no failure.
-func (c *command) print(stdout, stderr []byte) {
-	if c.compiler.Stdout != nil && len(stdout) > 0 {
-		_, _ = c.compiler.Stdout.Write(stdout)
+func (c *command) print(r *result) {
+	if c.compiler.Stdout != nil && len(r.stdout) > 0 {
+		_, _ = c.compiler.Stdout.Write(r.stdout)
 	}
-	if c.compiler.Stderr != nil && len(stderr) > 0 {
-		_, _ = c.compiler.Stderr.Write(stderr)
+	if c.compiler.Stderr != nil && len(r.stderr) > 0 {
+		_, _ = c.compiler.Stderr.Write(r.stderr)
 	}
 }
 

@@ -192,8 +192,8 @@ func TestCMakeIdentifiesACompilerOnce(t *testing.T) {
 	c := newContainer(t, files{"CMakeFiles/4.0/CompilerIdCXX/id.cpp": "int main() {}"})
 	c.settings.Source += "/CMakeFiles/4.0/CompilerIdCXX"
 	first := c.outcome("g++ -v id.cpp", Run)
-	before := runs.Load()
-	if second := c.outcome("g++ -v id.cpp", Run); runs.Load() != before || !maps.Equal(first, second) || first["a.out"] == "" {
+	before := misses.Load()
+	if second := c.outcome("g++ -v id.cpp", Run); misses.Load() != before || !maps.Equal(first, second) || first["a.out"] == "" {
 		t.Errorf("the second command missed the cache, or printed\n%s\nafter\n%s", second["(stderr)"], first["(stderr)"])
 	}
 }
@@ -229,7 +229,7 @@ func TestDamagedCacheIsAMiss(t *testing.T) {
 	c := newContainer(t, files{"a.cpp": "int n;"})
 	c.compile("g++ -MD -c a.cpp")
 	for _, file := range newestFirst(c.settings.Dir) {
-		if filepath.Base(file.path) != "format" {
+		if name := filepath.Base(file.path); name != "format" && name != "hashes" {
 			must(t, os.Truncate(file.path, file.Size()/2))
 			c.wantRuns(1, "g++ -MD -c a.cpp")
 		}

@@ -21,6 +21,7 @@ type command struct {
 	Settings
 	compiler *exec.Cmd
 	store    store
+	files    *fileStates
 	cwd      string
 	env      []string
 	// args are those after the program's name, with response files read.
@@ -35,32 +36,36 @@ type command struct {
 	// identifies says that CMake builds a program to learn which compiler this is. It reads what -v
 	// prints, and names no target, so the command is cached whole.
 	identifies bool
-	// asks says that the command only has the driver print a fact about itself, which takes the place of
-	// an output file. hipcc asks before each compile, and clang is slow to start.
+	trial      trial
+	// verbose says that the command has -v, which CMake passes to a trial to learn the include folders.
+	verbose bool
+	// asks says that the command only has the driver print a fact about itself. hipcc asks before each
+	// compile, and clang is slow to start.
 	asks bool
 	// temporary is the folder for the files that pass from one job to the next.
 	temporary string
 }
 
-// readCommand reports false for a command that has to run in the ordinary way.
-func readCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
+// newCommand reports false if the process's surroundings rule the cache out. Otherwise the caller closes the command.
+func newCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 	c := &command{Settings: s, compiler: compiler, store: storeIn(s.Dir), env: compiler.Environ()}
 	var err error
-	if c.cwd, err = os.Getwd(); err != nil || compiler.Dir != "" {
+	if c.cwd, err = os.Getwd(); err != nil || compiler.Dir != "" || isTerminal(compiler.Stderr) {
 		return nil, false
 	}
-	// CMake tests the compiler in folders with random names, so no such command comes twice.
-	if strings.Contains(c.cwd, "/CMakeFiles/CMakeScratch/") || strings.Contains(c.cwd, "/CMakeFiles/CMakeTmp") {
-		return nil, false
-	}
-	c.identifies = strings.Contains(c.cwd, "/CMakeFiles/") && strings.HasPrefix(filepath.Base(c.cwd), "CompilerId")
 	// With these variables a driver changes its arguments, or writes logs.
 	if anyHasPrefix(c.env, "CCC_OVERRIDE_OPTIONS=", "CC_PRINT_", "CC_LOG_", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=") {
 		return nil, false
 	}
-	ok := (c.readQuestion() || c.readArguments()) && isCompiler(compiler) && !isTerminal(compiler.Stderr) &&
-		!c.holdsSecret([]byte(strings.Join(c.args, " ")))
-	return c, ok
+	c.files = newFileStates(openHashTable(c.store.hashTablePath(), s.Session))
+	return c, true
+}
+
+func (c *command) close() { c.files.hashes.close() }
+
+// read reports false for a command that has to run in the ordinary way.
+func (c *command) read() bool {
+	return (c.readQuestion() || c.readArguments()) && isCompiler(c.compiler) && !c.holdsSecret([]byte(strings.Join(c.args, " ")))
 }
 
 func (c *command) readQuestion() bool {
@@ -68,6 +73,8 @@ func (c *command) readQuestion() bool {
 	c.asks = len(args) == 1 && slices.Contains(questions, strings.Replace(args[0], "--print-", "-print-", 1))
 	return c.asks
 }
+
+func (c *command) absolute(path string) string { return cmdline.FullPath(c.cwd, path) }
 
 func (c *command) readArguments() bool {
 	line := cmdline.Parse(c.compiler.Args, c.cwd)
@@ -92,9 +99,10 @@ func (c *command) readArguments() bool {
 		}
 	}
 	c.needsJobs = c.needsJobs || c.links || len(c.sources) > 1
-	if c.identifies = c.identifies && c.links; c.identifies {
+	c.trial, c.verbose = trialOf(c.cwd, c.output), line.Has("-v")
+	if c.identifies = c.links && isCompilerIdentification(c.cwd); c.identifies {
 		c.needsJobs, c.output = false, cmp.Or(c.output, "a.out")
-	} else if slices.Contains(c.args, "-v") {
+	} else if c.verbose && (c.links || c.trial == trial{}) {
 		return false
 	}
 	if c.output == "" && !c.links && len(c.sources) == 1 {

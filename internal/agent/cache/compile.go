@@ -11,11 +11,15 @@ import (
 	"sync/atomic"
 )
 
-// How many entries of one key a lookup tries: with the same macro definitions, and with others.
-const maxEntries, maxOtherDefinitions = 32, 3
+const (
+	// maxEntries limits how many entries of one key a lookup tries.
+	maxEntries = 32
+	// maxOtherDefinitions limits for how many of them it runs the preprocessor, to compare macro definitions.
+	maxOtherDefinitions = 3
+)
 
-// runs counts the compiles that were not found in the cache, for tests.
-var runs atomic.Int64
+// misses counts the processes that ran because the cache had no result, for tests.
+var misses atomic.Int64
 
 var errBusy = errors.New("another cell is compiling this")
 
@@ -23,31 +27,36 @@ var errBusy = errors.New("another cell is compiling this")
 type compile struct {
 	*command
 	process process
-	output  string
-	// live passes the output on as it comes.
+	// output is empty for a process that only prints.
+	output string
+	// live passes what the process prints on to the build as it comes.
 	live bool
+	// verbatim keeps the macro definitions and the output's name in the key, which otherwise leaves them out.
+	verbatim bool
 
 	key string
-	// defines are the -D and -U options, and undefined all the other arguments.
-	defines, undefined []string
-	// stem is the command's output without its extension, or empty if the name matters.
+	// defines are the -D and -U options, and otherArgs all the other arguments.
+	defines, otherArgs []string
+	// stem is the command's output without its extension. It is empty if the name affects the result.
 	stem string
-	// namesFolder says that the compiler is told the cell's own folder.
+	// namesFolder says that an argument or a variable holds the path of the cell's own folder.
 	namesFolder bool
 	// mark replaces the cell's own paths by markers, and unmark puts them back.
 	mark, unmark func(string) string
 
-	files        *fileStates
 	preprocessed map[string]*preprocessed
 }
 
-// result is what a process that passed left behind.
+// result is what a successful process produced.
 type result struct {
 	// files holds the output and then any dependency file. It is empty if the process wrote others too.
 	files          []file
 	stdout, stderr []byte
 	// fresh says that the process has just run, so that its files are in place.
 	fresh bool
+	// stored says that the cache holds this result. inputs are then the paths on which it depends.
+	stored bool
+	inputs []input
 }
 
 type file struct {
@@ -60,11 +69,13 @@ func (r *result) writeFiles(isProgram bool) error {
 	if isProgram {
 		mode = 0o777
 	}
-	// Compilers replace their output, and so leave other links to the old file alone.
-	if err := os.Remove(r.files[0].path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, f := range r.files {
+	for i, f := range r.files {
+		// Compilers replace their output, and so leave other hard links to the old file alone.
+		if i == 0 {
+			if err := os.Remove(f.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
 		if err := os.WriteFile(f.path, f.data, mode); err != nil {
 			return err
 		}
@@ -72,8 +83,8 @@ func (r *result) writeFiles(isProgram bool) error {
 	return nil
 }
 
-// obtain finds the result in the cache or makes it. If another cell is making it, obtain waits for
-// that one, or returns errBusy if it may not.
+// obtain finds the result in the cache, or runs the process. If another cell is running it, obtain waits
+// for that cell, or returns errBusy if mayWait is false.
 func (k *compile) obtain(mayWait bool) (*result, error) {
 	if found := k.lookUp(); found != nil {
 		return found, nil
@@ -97,31 +108,36 @@ func (k *compile) obtain(mayWait bool) (*result, error) {
 	return k.run(true)
 }
 
+// lookUp returns nil on a miss. It prefers an entry with the same macro definitions, since comparing
+// others takes the preprocessor.
 func (k *compile) lookUp() *result {
 	entries := k.store.entries(k.key)
 	for _, e := range entries {
-		if slices.Equal(e.Defines, k.defines) && k.inputsHold(e) {
-			if found := k.load(e); found != nil {
+		if !slices.Equal(e.Defines, k.defines) {
+			continue
+		}
+		if inputs, ok := k.unchangedInputs(e); ok {
+			if found := k.load(e, inputs); found != nil {
 				return found
 			}
 		}
 	}
 	tried := 0
 	for _, e := range entries {
-		if slices.Equal(e.Defines, k.defines) || e.CitesCommandLine || !k.inputsHold(e) {
+		if slices.Equal(e.Defines, k.defines) || e.CitesMacros {
 			continue
 		}
-		if e.Preprocessed == "" {
-			if tried++; tried > maxOtherDefinitions {
-				continue
-			}
+		inputs, ok := k.unchangedInputs(e)
+		if ok && e.Preprocessed == "" {
+			tried++
+			ok = tried <= maxOtherDefinitions
 		}
-		if !k.sameSource(e) {
+		if !ok || !k.sameSource(e) {
 			continue
 		}
-		if found := k.load(e); found != nil {
+		if found := k.load(e, inputs); found != nil {
 			// With an entry of its own, the next such compile needs no preprocessor.
-			e.Defines, e.Preprocessed = k.defines, k.preprocess(k.defines).digest
+			e.Defines, e.Preprocessed = k.defines, k.preprocess(k.defines).hash
 			k.store.add(k.key, e)
 			return found
 		}
@@ -134,19 +150,23 @@ func (k *compile) sameSource(e entry) bool {
 	if slices.Equal(e.Defines, k.defines) {
 		return true
 	}
-	own := k.preprocess(k.defines).digest
+	own := k.preprocess(k.defines).hash
 	if own != "" && e.Preprocessed == "" {
-		e.Preprocessed = k.preprocess(e.Defines).digest
+		e.Preprocessed = k.preprocess(e.Defines).hash
 	}
 	return own != "" && own == e.Preprocessed
 }
 
-func (k *compile) load(e entry) *result {
-	object, ok := k.store.read(e.Output)
-	if !ok {
-		return nil
+// load returns nil if one of the entry's blobs is missing or damaged.
+func (k *compile) load(e entry, inputs []input) *result {
+	found := &result{stdout: []byte(k.unmark(string(e.Stdout))), stderr: []byte(k.unmark(string(e.Stderr))), stored: true, inputs: inputs}
+	if k.output != "" {
+		object, ok := k.store.read(e.Output)
+		if !ok {
+			return nil
+		}
+		found.files = []file{{k.output, object}}
 	}
-	found := &result{files: []file{{k.output, object}}, stderr: []byte(k.unmark(string(e.Stderr)))}
 	if e.Dependencies != "" {
 		text, ok := k.store.read(e.Dependencies)
 		if !ok {
@@ -158,29 +178,39 @@ func (k *compile) load(e entry) *result {
 	return found
 }
 
-// run runs the process itself.
+// run runs the process, and stores its result if keep is set.
 func (k *compile) run(keep bool) (*result, error) {
-	runs.Add(1)
-	var stdout, stderr bytes.Buffer
-	cmd := k.prepare(k.process, &stdout, &stderr)
-	if k.live {
-		cmd.Stdout, cmd.Stderr = alsoTo(&stdout, k.compiler.Stdout), alsoTo(&stderr, k.compiler.Stderr)
-	}
-	seen, err := trace(cmd)
-	if errors.Is(err, errCannotTrace) {
-		seen, err = &accesses{incomplete: true}, cmd.Run()
-	}
+	misses.Add(1)
+	made, seen, err := k.execute(k.process, true, k.live)
 	if err != nil {
 		return nil, err
 	}
-	made := &result{files: k.collect(seen), stdout: stdout.Bytes(), stderr: stderr.Bytes(), fresh: true}
-	if k.asks {
-		made.files, made.stdout = []file{{data: made.stdout}}, nil
-	}
-	if keep {
-		k.keep(made, seen)
+	var complete bool
+	if made.files, complete = k.collect(seen); keep && complete {
+		if inputs, ok := k.inputsOf(seen); ok {
+			k.keep(made, inputs)
+		}
 	}
 	return made, nil
+}
+
+// execute runs a process for the command, and returns what it printed. If it is traced, execute also
+// lists the paths that it used. live passes what it prints on to the build as well.
+func (c *command) execute(p process, traced, live bool) (*result, *accesses, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := c.prepare(p, &stdout, &stderr)
+	if live {
+		cmd.Stdout, cmd.Stderr = alsoTo(&stdout, c.compiler.Stdout), alsoTo(&stderr, c.compiler.Stderr)
+	}
+	var seen *accesses
+	err := errCannotTrace
+	if traced {
+		seen, err = trace(cmd)
+	}
+	if errors.Is(err, errCannotTrace) {
+		seen, err = &accesses{incomplete: true}, cmd.Run()
+	}
+	return &result{stdout: stdout.Bytes(), stderr: stderr.Bytes(), fresh: true}, seen, err
 }
 
 func alsoTo(buffer *bytes.Buffer, stream io.Writer) io.Writer {
@@ -190,56 +220,71 @@ func alsoTo(buffer *bytes.Buffer, stream io.Writer) io.Writer {
 	return io.MultiWriter(buffer, stream)
 }
 
-// collect reads the output and the dependency file. It returns nil if the process left any other.
-func (k *compile) collect(seen *accesses) []file {
-	paths := []string{k.output}
-	for path := range seen.written {
-		if _, err := os.Lstat(path); err != nil || path == k.output {
-			continue
-		}
-		args := k.process.args
-		if len(paths) > 1 || !strings.HasSuffix(path, ".d") && path != valueOf(args, "-MF") && path != valueOf(args, "-dependency-file") {
-			return nil
-		}
-		paths = append(paths, path)
+// collect reads the output and the dependency file. It reports false if the process left any other file.
+func (k *compile) collect(seen *accesses) ([]file, bool) {
+	written := seen.leftBehind()
+	if k.output == "" {
+		return nil, len(written) == 0
 	}
-	if !seen.written[k.output] {
-		return nil
+	others := slices.DeleteFunc(written, func(path string) bool { return path == k.output })
+	if !seen.written[k.output] || len(others) > 1 || len(others) == 1 && !k.isDependencyFile(others[0]) {
+		return nil, false
 	}
 	var files []file
-	for _, path := range paths {
+	for _, path := range append([]string{k.output}, others...) {
 		data, err := os.ReadFile(path)
 		if err != nil {
-			return nil
+			return nil, false
 		}
 		files = append(files, file{path, data})
 	}
-	return files
+	return files, true
 }
 
-// keep stores a result, unless something shows that it could be wrong for another cell.
-func (k *compile) keep(made *result, seen *accesses) {
-	if len(made.files) == 0 || len(made.stdout) > 0 || k.stem != "" && bytes.Contains(made.stderr, []byte(k.command.output)) {
-		return
+func (k *compile) isDependencyFile(path string) bool {
+	return strings.HasSuffix(path, ".d") || path == valueOf(k.process.args, "-MF") || path == valueOf(k.process.args, "-dependency-file")
+}
+
+// keep stores a result, unless it holds a secret or could be wrong for another cell.
+func (k *compile) keep(made *result, inputs []input) {
+	paths := []byte(k.mark(formatInputs(inputs)))
+	contents := [][]byte{paths, made.stdout, made.stderr}
+	for _, f := range made.files {
+		contents = append(contents, f.data)
 	}
-	inputs, ok := k.describeInputs(seen)
-	object := made.files[0].data
-	if !ok || k.movable() && (bytes.Contains(object, []byte(k.Source)) || bytes.Contains(object, []byte(k.Scratch))) ||
-		slices.ContainsFunc([][]byte{inputs, made.stderr, object, made.files[len(made.files)-1].data}, k.holdsSecret) {
+	if slices.ContainsFunc(contents, k.holdsSecret) || k.output != "" && k.isTiedToCell(made) {
 		return
 	}
 	e := entry{
-		Defines: k.defines, Inputs: k.store.write(inputs), Output: k.store.write(object), Stderr: []byte(k.mark(string(made.stderr))),
-		CitesCommandLine: bytes.Contains(made.stderr, []byte("<command")) || bytes.Contains(made.stderr, []byte("<built-in>")),
+		Defines: k.defines, Inputs: k.store.write(paths), InputsHash: k.hashInputs(inputs),
+		Stdout: []byte(k.mark(string(made.stdout))), Stderr: []byte(k.mark(string(made.stderr))),
+		CitesMacros: containsAny(made.stderr, "<command", "<built-in>", "from macro", "of macro"),
 	}
-	if own := k.preprocessed[sumOf(k.defines...)]; own != nil {
-		e.Preprocessed = own.digest
+	if own := k.preprocessed[hashOf(k.defines...)]; own != nil {
+		e.Preprocessed = own.hash
 	}
-	for _, dependencies := range made.files[1:] {
-		e.DependencyFile = []byte(k.mark(k.markOutput(dependencies.path)))
-		e.Dependencies = k.store.write([]byte(k.mark(k.markTargets(string(dependencies.data)))))
+	for i, f := range made.files {
+		if i == 0 {
+			e.Output = k.store.write(f.data)
+			continue
+		}
+		e.DependencyFile = []byte(k.mark(k.markOutput(f.path)))
+		e.Dependencies = k.store.write([]byte(k.mark(k.markTargets(string(f.data)))))
 	}
 	k.store.add(k.key, e)
+	made.stored, made.inputs = true, inputs
+}
+
+// isTiedToCell reports whether a result holds a path that the key leaves out, where no marker can replace it.
+func (k *compile) isTiedToCell(made *result) bool {
+	object := made.files[0].data
+	return k.stem != "" && containsAny(slices.Concat(made.stdout, made.stderr), k.command.output) ||
+		k.movable() && containsAny(object, k.Source, k.Scratch) || containsAny(object, k.trial.folder, k.trial.target)
+}
+
+// containsAny ignores empty texts.
+func containsAny(data []byte, texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return text != "" && bytes.Contains(data, []byte(text)) })
 }
 
 // markTargets marks the output's name where it is a target of a dependency file's first rule.

@@ -15,6 +15,8 @@ const (
 	fileHeaderSize    = 64
 	sectionHeaderSize = 64
 	symbolSize        = 24
+	// maxAlignment is a huge page. It limits the padding that an object can ask for.
+	maxAlignment = 2 << 20
 
 	// Offsets of fields in the file's header.
 	headerTableAt, namesIndexAt = 40, 62
@@ -52,7 +54,7 @@ func readObject(data []byte) (*object, bool) {
 	}
 	data = slices.Clone(data)
 	size, table := uint64(len(data)), binary.LittleEndian.Uint64(data[headerTableAt:])
-	if table >= size {
+	if table < fileHeaderSize || table >= size {
 		return nil, false
 	}
 	headers := make([]sectionHeader, (size-table)/sectionHeaderSize)
@@ -65,6 +67,9 @@ func readObject(data []byte) (*object, bool) {
 	}
 	for i, header := range headers {
 		s := section{sectionHeader: header}
+		if header.Alignment > maxAlignment {
+			return nil, false
+		}
 		if i > 0 && header.Type != noBitsType {
 			if header.Offset > size || header.Size > size-header.Offset {
 				return nil, false
@@ -76,7 +81,7 @@ func readObject(data []byte) (*object, bool) {
 		}
 		o.sections = append(o.sections, s)
 	}
-	if o.symbols == 0 || o.names >= len(headers) || int(headers[o.symbols].Link) != o.names || headers[o.symbols].Size%symbolSize != 0 {
+	if o.symbols == 0 || o.names == 0 || o.names == o.symbols || o.names >= len(headers) || int(headers[o.symbols].Link) != o.names || headers[o.symbols].Size%symbolSize != 0 {
 		return nil, false
 	}
 	for i := range o.sections {

@@ -11,11 +11,25 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
 type files map[string]string
+
+var sharedHashTable string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "hashes")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	sharedHashTable = filepath.Join(dir, "hashes")
+	minAge = 20 * time.Millisecond
+	m.Run()
+}
 
 // cell is a folder in which commands run both in the ordinary way and through the cache.
 type cell struct {
@@ -31,6 +45,8 @@ func newCell(t *testing.T, cache string, content files) *cell {
 	if err := Open(cache); err != nil {
 		t.Skip(err)
 	}
+	// Hashing the compilers takes longer than most tests, so they share the table of hashes.
+	_ = os.Symlink(sharedHashTable, storeIn(cache).hashTablePath()) // An earlier cell may have made the link.
 	c := &cell{t: t, settings: Settings{Dir: cache, Source: t.TempDir(), Scratch: t.TempDir()}}
 	c.write(content)
 	return c
@@ -134,9 +150,9 @@ func merged(a, b files) files {
 // wantRuns is like compile, and checks how many of its processes missed the cache.
 func (c *cell) wantRuns(want int, line string) files {
 	c.t.Helper()
-	before := runs.Load()
+	before := misses.Load()
 	made := c.compile(line)
-	if got := int(runs.Load() - before); got != want {
+	if got := int(misses.Load() - before); got != want {
 		c.t.Errorf("%s: %d compiles missed the cache, want %d", line, got, want)
 	}
 	return made

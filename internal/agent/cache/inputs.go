@@ -1,197 +1,157 @@
 package cache
 
 import (
-	"bytes"
-	"fmt"
-	"os"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
+	"time"
 )
 
-// largeFile is the size above which a file of the toolchain is known by its size and time, as programs are.
-const largeFile = 8 << 20
-
-// use is what a process did with a path, and so says how much of its state matters.
+// use is a set of the things that a process did with a path. It says how much of the path's state matters.
 type use byte
 
 const (
-	// examined needs only the kind of file, or that there is none.
-	examined use = 's'
-	// opened needs a file's content, or the names in a folder.
-	opened use = 'r'
-	// resolved needs a symbolic link's target.
-	resolved use = 'l'
+	// examined sees the kind of file, or that there is none.
+	examined use = 1 << iota
+	// opened also sees a file's content, or the names in a folder.
+	opened
+	// resolved also sees the target of a symbolic link.
+	resolved
 )
 
-type access struct {
+// input is a path on which a result depends.
+type input struct {
 	use  use
 	path string
 }
 
-// fileState is as much of a path's state as one use can have seen.
-type fileState struct {
-	text string
-	// info is nil where there is no file.
-	info os.FileInfo
-}
-
-// fileStates remembers states, since the entries of one key name much the same files.
-type fileStates struct {
-	source string
-	known  map[access]fileState
-	buffer bytes.Buffer
-}
-
-func newFileStates(source string) *fileStates {
-	return &fileStates{source: source, known: map[access]fileState{}}
-}
-
-func (f *fileStates) state(u use, path string) fileState {
-	state, ok := f.known[access{u, path}]
-	if !ok {
-		state = f.read(u, path)
-		f.known[access{u, path}] = state
+// formatInputs writes a line for each input: a digit for its use, and its path.
+func formatInputs(inputs []input) string {
+	var text strings.Builder
+	for _, in := range inputs {
+		text.WriteByte('0' + byte(in.use))
+		text.WriteString(in.path)
+		text.WriteByte('\n')
 	}
-	return state
+	return text.String()
 }
 
-func (f *fileStates) read(u use, path string) fileState {
-	if u == resolved {
-		target, _ := os.Readlink(path)
-		return fileState{text: "link " + target}
+func parseInputs(text string) []input {
+	inputs := make([]input, 0, strings.Count(text, "\n"))
+	for line := range strings.Lines(text) {
+		inputs = append(inputs, input{use(line[0] - '0'), strings.TrimSuffix(line[1:], "\n")})
 	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return fileState{text: "none"}
-	case u == examined || !info.IsDir() && !info.Mode().IsRegular():
-		return fileState{strconv.FormatUint(uint64(info.Mode()&(os.ModeType|0o100)), 8), info}
-	case info.IsDir():
-		entries, _ := os.ReadDir(path)
-		names := make([]string, len(entries))
-		for i, entry := range entries {
-			names[i] = entry.Name()
+	return inputs
+}
+
+// mergeInputs joins lists of inputs, so that each path comes once.
+func mergeInputs(lists ...[]input) []input {
+	var merged []input
+	index := map[string]int{}
+	for _, in := range slices.Concat(lists...) {
+		if i, found := index[in.path]; found {
+			merged[i].use |= in.use
+		} else {
+			index[in.path], merged = len(merged), append(merged, in)
 		}
-		return fileState{"folder " + sumOf(names...), info}
-	case filepath.IsAbs(path) && !within(path, f.source) && (info.Size() > largeFile || isProgram(path)):
-		return fileState{fmt.Sprint("program ", info.Size(), " ", info.ModTime().UnixNano()), info}
 	}
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		f.buffer.Reset()
-		_, err = f.buffer.ReadFrom(file)
-	}
-	if err != nil {
-		return fileState{"unreadable", info}
-	}
-	return fileState{sum(f.buffer.Bytes()), info}
+	return merged
 }
 
-// isProgram is true for the system's programs and libraries, which no build rewrites.
-func isProgram(path string) bool {
-	return hasPrefix(path, "/usr/", "/opt/", "/lib") && (strings.Contains(path, "/bin/") || strings.Contains(filepath.Base(path), ".so"))
+// hashInputs hashes all that a process can see of its inputs.
+//
+// That includes which paths lead to the same file, since it decides what #pragma once skips and which
+// include folders count as one. For gcc, two files with equal content and mtime are the same too.
+func (k *compile) hashInputs(inputs []input) string {
+	type contentAndTime struct {
+		content contentHash
+		seconds int64
+	}
+	firstByInode, firstByContent := make(map[[2]uint64]uint32, len(inputs)/2), make(map[contentAndTime]uint32, len(inputs)/4)
+	const kindAndExecutable = 0o170100
+	hash := sha256.New()
+	var text []byte
+	for i, in := range inputs {
+		file := k.files.at(in.path)
+		text = binary.LittleEndian.AppendUint32(text[:0], file.mode&kindAndExecutable)
+		if in.use&resolved != 0 {
+			text = append(append(text, k.mark(file.link)...), '\n')
+		}
+		if file.exists() {
+			text = binary.LittleEndian.AppendUint32(text, firstIndex(firstByInode, [2]uint64{file.device, file.inode}, i))
+		}
+		if file.exists() && in.use&opened != 0 {
+			content := k.files.content(in.path)
+			text = append(text, content[:]...)
+			if file.isRegular() {
+				text = binary.LittleEndian.AppendUint32(text, firstIndex(firstByContent, contentAndTime{content, file.modified / int64(time.Second)}, i))
+			}
+		}
+		hash.Write(text)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:hashSize])
 }
 
-// twins adds to a state which earlier path leads to the same file. That decides what #pragma once
-// skips, and which include folders count as one. For gcc, equal content and time are enough.
-type twins struct {
-	byInode   map[[2]uint64]int
-	byContent map[string]int
-	count     int
+// firstIndex returns the index with which a key was first passed.
+func firstIndex[K comparable](first map[K]uint32, key K, index int) uint32 {
+	if _, found := first[key]; !found {
+		first[key] = uint32(index)
+	}
+	return first[key]
 }
 
-func (t *twins) describe(u use, state fileState) string {
-	if t.count++; t.count == 1 {
-		t.byInode, t.byContent = map[[2]uint64]int{}, map[string]int{}
-	}
-	if state.info == nil {
-		return state.text
-	}
-	text := state.text
-	if stat, ok := state.info.Sys().(*syscall.Stat_t); ok {
-		text += earlier(t.byInode, [2]uint64{uint64(stat.Dev), stat.Ino}, t.count) //nolint:unconvert // Dev is narrower on some systems.
-	}
-	if u == opened && !state.info.IsDir() {
-		text += earlier(t.byContent, state.text+strconv.FormatInt(state.info.ModTime().Unix(), 10), t.count)
-	}
-	return text
-}
-
-func earlier[K comparable](first map[K]int, key K, index int) string {
-	if at, ok := first[key]; ok {
-		return " =" + strconv.Itoa(at)
-	}
-	first[key] = index
-	return " "
-}
-
-// describeInputs lists the paths that a process looked at, each on two lines with its use and its
-// state. It reports false if the result may depend on more, or if a file changed meanwhile.
-func (k *compile) describeInputs(seen *accesses) ([]byte, bool) {
+// inputsOf lists the paths on which a traced process depended. It reports false if the process may have
+// depended on more, or if one of them changed while it ran.
+func (k *compile) inputsOf(seen *accesses) ([]input, bool) {
 	if seen.incomplete {
 		return nil, false
 	}
-	// States from before the process ran may be out of date.
-	k.files = newFileStates(k.Source)
-	var list []byte
-	var same twins
-	ends := []string{k.Source, k.Scratch, k.Row, k.absolute(getenv(k.process.env, "TMPDIR")), k.absolute(k.output)}
-	for _, a := range seen.order {
-		before := seen.before[a]
-		if seen.written[a.path] && (a.use != opened || before == nil) {
+	ownPaths := []string{k.Source, k.Scratch, k.Row, k.cwd, k.absolute(getenv(k.process.env, "TMPDIR")), k.absolute(k.output)}
+	var inputs []input
+	for _, a := range seen.read {
+		fullPath := k.absolute(a.path)
+		switch {
+		case seen.written[a.path] && (a.use&opened == 0 || !a.before.exists()):
+			continue
+		// The files that earlier jobs made are in the key.
+		case within(fullPath, k.temporary):
+			continue
+		// The folders that lead to the cell's own files differ between cells, and exist in each.
+		case a.use&opened == 0 && slices.ContainsFunc(ownPaths, func(own string) bool { return within(own, fullPath) }):
 			continue
 		}
-		// The folders on the way to the cell's own files differ between cells, and are there in each.
-		if a.use != opened && slices.ContainsFunc(ends, func(end string) bool { return within(end, k.absolute(a.path)) }) {
-			continue
+		if a.use&opened != 0 {
+			// The content is read first, so that a change during the read is noticed below.
+			k.files.content(a.path)
 		}
-		state := k.files.state(a.use, a.path)
-		if a.use != resolved && !unchanged(before, state.info) || a.use == opened && k.isUnrepeatable(a.path, state.info) ||
-			strings.Contains(a.path+state.text, "\n") {
+		if !a.before.same(k.files.at(a.path).pathState, a.use) || !a.before.same(stat(a.path), a.use) ||
+			a.use&opened != 0 && k.isUnrepeatable(a.path, a.before.stamp) || strings.Contains(a.path, "\n") {
 			return nil, false
 		}
-		list = fmt.Appendf(list, "%c%s\n%s\n", a.use, k.mark(a.path), k.mark(same.describe(a.use, state)))
+		inputs = append(inputs, a.input)
 	}
-	return list, true
+	return inputs, true
 }
 
-func (c *command) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(c.cwd, path)
-}
-
-func unchanged(before, after os.FileInfo) bool {
-	if before == nil || after == nil {
-		return before == nil && after == nil
-	}
-	return os.SameFile(before, after) && (before.IsDir() || before.Size() == after.Size() && before.ModTime().Equal(after.ModTime()))
-}
-
-// isUnrepeatable is true for a pipe or a device, for a precompiled header, and for the time zone.
-// A compiler opens that only to expand __DATE__, __TIME__ or __TIMESTAMP__, however they came about.
-func (k *compile) isUnrepeatable(path string, info os.FileInfo) bool {
+// isUnrepeatable is true for a pipe, a device, a precompiled header and the time zone. A compiler opens
+// the time zone only to expand __DATE__, __TIME__ or __TIMESTAMP__, so that reveals any use of them.
+func (k *compile) isUnrepeatable(path string, s stamp) bool {
 	zone := strings.TrimPrefix(getenv(k.process.env, "TZ"), ":")
 	if path == "/etc/localtime" || strings.Contains(path, "/zoneinfo/") || zone != "" && strings.HasSuffix(path, zone) {
 		return true
 	}
-	return info != nil && (!info.IsDir() && !info.Mode().IsRegular() || strings.Contains(path, ".gch") || slices.Contains([]string{".pch", ".pcm"}, filepath.Ext(path)))
+	return s.exists() && (!s.isFolder() && !s.isRegular() || strings.Contains(path, ".gch") || slices.Contains([]string{".pch", ".pcm"}, filepath.Ext(path)))
 }
 
-// inputsHold reports whether every path that an entry's process looked at is as it was.
-func (k *compile) inputsHold(e entry) bool {
-	list, ok := k.store.read(e.Inputs)
-	var same twins
-	for rest := k.unmark(string(list)); ok && rest != ""; {
-		var name, state string
-		name, rest, _ = strings.Cut(rest, "\n")
-		state, rest, _ = strings.Cut(rest, "\n")
-		ok = same.describe(use(name[0]), k.files.state(use(name[0]), name[1:])) == state
+// unchangedInputs returns an entry's inputs, and reports whether they are all as they were.
+func (k *compile) unchangedInputs(e entry) ([]input, bool) {
+	text, ok := k.store.read(e.Inputs)
+	if !ok {
+		return nil, false
 	}
-	return ok
+	inputs := parseInputs(k.unmark(string(text)))
+	return inputs, k.hashInputs(inputs) == e.InputsHash
 }

@@ -10,52 +10,91 @@ import (
 )
 
 // format changes whenever a key or an entry comes to mean something else.
-const format = "1"
+const format = "2"
+
+// hashSize is how many bytes of a SHA-256 hash the cache keeps.
+const hashSize = 20
 
 // Markers stand for the paths that differ between cells which may share a result. No path holds a zero byte.
 const (
-	sourceMarker    = "\x00source\x00"
-	scratchMarker   = "\x00scratch\x00"
-	rowMarker       = "\x00row\x00"
-	outputMarker    = "\x00output\x00"
-	temporaryMarker = "\x00temporary"
+	sourceMarker      = "\x00source\x00"
+	scratchMarker     = "\x00scratch\x00"
+	rowMarker         = "\x00row\x00"
+	outputMarker      = "\x00output\x00"
+	trialFolderMarker = "\x00trial folder\x00"
+	trialTargetMarker = "\x00trial target\x00"
+	temporaryMarker   = "\x00temporary"
 )
 
 // newCompile works out the key of a process. It returns nil if no other cell could use the result.
 func (c *command) newCompile(p process, output string) *compile {
-	k := &compile{command: c, process: p, output: output, files: newFileStates(c.Source), preprocessed: map[string]*preprocessed{}}
-	if c.movable() && (recordsFolders(p.args, c.Source) || !isPlain(c.Source)) {
+	return (&compile{command: c, process: p, output: output}).withKey()
+}
+
+// newVerbatimCompile is like newCompile, for a result that serves only the very same command line.
+func (c *command) newVerbatimCompile(p process, output string) *compile {
+	return (&compile{command: c, process: p, output: output, verbatim: true}).withKey()
+}
+
+func (k *compile) withKey() *compile {
+	p, name := k.process, k.command.output
+	if k.movable() && (recordsFolders(p.args, k.Source) || !isPlain(k.Source)) {
 		return nil
 	}
-	if !c.links && isPlain(c.output) && !strings.HasPrefix(c.output, "./") && !recordsCommand(p.args) && !anyHasPrefix(c.args, "-Wp,-M") {
-		k.stem = withoutExtension(c.output)
+	// A trial's output is named after its target, which has a marker of its own.
+	if !k.links && !k.verbatim && k.trial == (trial{}) && isPlain(name) && !strings.HasPrefix(name, "./") && !recordsCommand(p.args) && !anyHasPrefix(k.args, "-Wp,-M") {
+		k.stem = withoutExtension(name)
 	}
 	k.markPaths()
-	parts := []string{format, c.Toolchain, k.mark(c.cwd), k.mark(p.path), k.files.state(opened, p.path).text}
-	for _, part := range slices.Concat(k.keyArguments(), keyVariables(p.env)) {
+	parts := []string{format, k.Toolchain, k.mark(k.cwd), k.mark(p.path)}
+	for _, part := range slices.Concat(k.keyArguments(), variables(p.env, compilerVariables)) {
 		part = k.mark(part)
 		parts = append(parts, part)
-		k.namesFolder = k.namesFolder || c.movable() && holdsFolderMarker(part) && !strings.Contains(part, "-compilation-dir=")
+		k.namesFolder = k.namesFolder || k.movable() && holdsFolderMarker(part) && !strings.Contains(part, "-compilation-dir=")
 	}
-	k.namesFolder = k.namesFolder || c.movable() && slices.ContainsFunc(k.defines, holdsFolderMarker)
-	// The trace covers these files too. In the key, they keep each edit's entries and locks apart.
-	for _, path := range slices.Concat(c.sources, c.temporaryFiles(p.args)) {
-		if path != output && (slices.Contains(p.args, path) || within(path, c.temporary)) {
-			parts = append(parts, k.files.state(opened, path).text)
+	k.namesFolder = k.namesFolder || k.movable() && slices.ContainsFunc(k.defines, holdsFolderMarker)
+	for _, part := range k.keyEnvironment() {
+		parts = append(parts, k.mark(part))
+	}
+	for _, content := range k.keyFiles() {
+		parts = append(parts, string(content[:]))
+	}
+	k.key = hashOf(parts...)
+	return k
+}
+
+// keyFiles hashes the program, the sources and the files that earlier jobs made. The trace covers the
+// sources too, but in the key they keep each edit's entries and locks apart.
+func (k *compile) keyFiles() []contentHash {
+	hashes := []contentHash{k.files.content(k.process.path)}
+	for _, path := range k.sources {
+		if slices.Contains(k.process.args, path) {
+			hashes = append(hashes, k.files.content(path))
 		}
 	}
-	// The trace does not show how gcc finds its assembler, nor what a compiler asks the processor.
-	parts = append(parts, k.mark(lookPath(p.env, "as")))
-	if c.identifies || c.asks {
-		for _, name := range []string{"PATH", "LIBRARY_PATH", "ROCM_PATH", "HIP_PATH", "HIP_DEVICE_LIB_PATH"} {
-			parts = append(parts, k.mark(getenv(p.env, name)))
+	for _, path := range k.temporaryFiles(k.process.args) {
+		if path != k.output {
+			hashes = append(hashes, k.files.hashFile(path))
 		}
 	}
-	if slices.ContainsFunc(p.args, func(arg string) bool { return strings.HasSuffix(arg, "=native") }) {
+	return hashes
+}
+
+// keyEnvironment lists what the trace does not show: how the process finds other programs, and what it
+// asks the processor.
+func (k *compile) keyEnvironment() []string {
+	env := k.process.env
+	parts := []string{lookPath(env, "as")}
+	switch {
+	case k.verbatim:
+		parts = append(parts, driverVariables(env)...)
+	case k.identifies || k.asks:
+		parts = append(parts, getenv(env, "PATH"), getenv(env, "LIBRARY_PATH"))
+	}
+	if slices.ContainsFunc(k.process.args, func(arg string) bool { return strings.HasSuffix(arg, "=native") }) {
 		parts = append(parts, processor())
 	}
-	k.key = sumOf(parts...)
-	return k
+	return parts
 }
 
 // movable is true on an installed toolchain, where each cell has its source in another folder.
@@ -67,7 +106,7 @@ func holdsFolderMarker(text string) bool {
 
 // markPaths sets up the replacing of paths by markers, and back.
 func (k *compile) markPaths() {
-	var pairs [][2]string
+	pairs := [][2]string{{k.trial.folder, trialFolderMarker}, {k.trial.target, trialTargetMarker}}
 	for i, path := range k.temporaryFiles(k.process.args) {
 		pairs = append(pairs, [2]string{path, temporaryMarker + strconv.Itoa(i) + "\x00"})
 	}
@@ -95,7 +134,7 @@ func (k *compile) markOutput(name string) string {
 func (k *compile) keyArguments() []string {
 	args := k.process.args
 	var key []string
-	keepsDefines := recordsCommand(args) || anyHasPrefix(args, "-g3", "-ggdb3", "-fdebug-macro", "-debug-info-macro")
+	keepsDefines := k.verbatim || recordsCommand(args) || anyHasPrefix(args, "-g3", "-ggdb3", "-fdebug-macro", "-debug-info-macro")
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		switch {
@@ -108,35 +147,47 @@ func (k *compile) keyArguments() []string {
 			continue
 		case strings.HasPrefix(arg, "-X") && i+1 < len(args):
 			i++
-			key, k.undefined = append(key, arg, args[i]), append(k.undefined, arg, args[i])
+			key, k.otherArgs = append(key, arg, args[i]), append(k.otherArgs, arg, args[i])
 			continue
 		case i > 0 && slices.Contains([]string{"-o", "-MF", "-MT", "-MQ", "-dependency-file"}, args[i-1]):
 			key = append(key, k.markOutput(arg))
-		case k.movable() && strings.HasPrefix(arg, unitOption) && arg != unitOption+placeholderUnit && slices.Contains(args, "-fcuda-is-device") &&
-			!slices.Contains(args, "-fgpu-rdc"):
-			// The id is a hash of the command and so of the cell's folder. Any that is as unique will do,
-			// unless it has to match the host's, as in relocatable device code.
-			key = append(key, unitOption+sumOf(k.mark(strings.Join(k.args, "\x00"))))
+		case (k.movable() || k.trial != trial{}) && strings.HasPrefix(arg, unitOption) && arg != unitOption+placeholderUnit &&
+			slices.Contains(args, "-fcuda-is-device") && !slices.Contains(args, "-fgpu-rdc"):
+			// The id is a hash of the command, and so of the cell's or the trial's folder. Another cell's id
+			// is just as unique. Only in relocatable device code does it have to match the host's.
+			key = append(key, unitOption+hashOf(k.mark(strings.Join(k.args, "\x00"))))
 		default:
 			key = append(key, arg)
 		}
-		k.undefined = append(k.undefined, arg)
+		k.otherArgs = append(k.otherArgs, arg)
 	}
 	return key
 }
 
-// keyVariables picks what gcc, clang and the loader read. The rest holds the cell's target, among others.
-func keyVariables(env []string) []string {
-	var names []string
+// compilerVariables are the prefixes of the variables that gcc, clang and the loader read. The rest of
+// the environment stays out of keys, since it holds the cell's target.
+var compilerVariables = []string{
+	"CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "COMPILER_PATH=", "ROCM_PATH=", "HIP_PATH=", "HIP_DEVICE_LIB_PATH=",
+	"GCC_", "CLANG_", "LLVM_", "LLD_", "AMD_", "AMDGPU_OPT", "OFFLOAD_BUNDLER_", "COMPRESSED_BUNDLE_", "LD_",
+	"LANG", "LC_", "SOURCE_DATE_EPOCH=", "TZ=", "TERM=", "TERM_URLS=", "COLUMNS=", "NO_COLOR=",
+}
+
+// driverVariables picks the variables by which hipcc and clang's driver decide what to run.
+func driverVariables(env []string) []string {
+	return variables(env, slices.Concat(compilerVariables, []string{"PATH=", "LIBRARY_PATH=", "HIP", "HCC_", "HSA_", "ROCM", "CUDA", "DEVICE_LIB_PATH=", "PERL"}))
+}
+
+// variables returns, sorted, the variables that start with one of the prefixes.
+func variables(env, prefixes []string) []string {
+	var picked []string
 	for _, variable := range env {
-		if hasPrefix(variable, "CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "COMPILER_PATH=", "GCC_", "CLANG_", "LLVM_", "LLD_", "AMD_", "AMDGPU_OPT",
-			"OFFLOAD_BUNDLER_", "COMPRESSED_BUNDLE_", "LD_", "LANG", "LC_", "SOURCE_DATE_EPOCH=", "TZ=", "TERM=", "TERM_URLS=", "COLUMNS=", "NO_COLOR=") {
+		if hasPrefix(variable, prefixes...) {
 			name, _, _ := strings.Cut(variable, "=")
-			names = append(names, name+"="+getenv(env, name))
+			picked = append(picked, name+"="+getenv(env, name))
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	slices.Sort(picked)
+	return slices.Compact(picked)
 }
 
 // recordsCommand is true for options that put the command line, or the output's name, into the object.
@@ -172,15 +223,15 @@ func processor() string {
 	return strings.Join(lines, "\n")
 }
 
-func sum(data []byte) string {
+func hashBytes(data []byte) string {
 	digest := sha256.Sum256(data)
-	return hex.EncodeToString(digest[:20])
+	return hex.EncodeToString(digest[:hashSize])
 }
 
-func sumOf(parts ...string) string {
+func hashOf(parts ...string) string {
 	var text []byte
 	for _, part := range parts {
 		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
 	}
-	return sum(text)
+	return hashBytes(text)
 }

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"path/filepath"
 	"slices"
@@ -9,10 +8,10 @@ import (
 	"unicode"
 )
 
-// preprocessed sums up a source after the preprocessor, under one set of macro definitions.
+// preprocessed describes a source after the preprocessor, under one set of macro definitions.
 type preprocessed struct {
-	// digest covers the text, the diagnostics and the files looked at. It is empty if that proves nothing.
-	digest string
+	// hash covers the text, the diagnostics and the files looked at. It is empty if that proves nothing.
+	hash string
 	// movable says that the cell's folder stands nowhere in the program, as it would through __FILE__.
 	movable bool
 }
@@ -20,7 +19,10 @@ type preprocessed struct {
 // preprocess runs only where the files alone cannot decide: when another cell's definitions differ, or
 // the compiler is told the cell's own folder.
 func (k *compile) preprocess(defines []string) *preprocessed {
-	name := sumOf(defines...)
+	name := hashOf(defines...)
+	if k.preprocessed == nil {
+		k.preprocessed = map[string]*preprocessed{}
+	}
 	if k.preprocessed[name] == nil {
 		k.preprocessed[name] = k.runPreprocessor(defines)
 	}
@@ -32,19 +34,18 @@ func (k *compile) runPreprocessor(defines []string) *preprocessed {
 	if !slices.ContainsFunc(k.sources, func(source string) bool { return slices.Contains(p.args, source) }) {
 		return &preprocessed{movable: true}
 	}
-	p.args = append(withoutOutputs(k.undefined), "-E", "-dD")
+	p.args = append(withoutOutputs(k.otherArgs), "-E", "-dD")
 	for _, define := range defines {
 		p.args = append(p.args, k.unmark(define))
 	}
-	var text, diagnostics bytes.Buffer
-	seen, err := trace(k.prepare(p, &text, &diagnostics))
-	if err != nil || text.Len() == 0 {
+	printed, seen, err := k.execute(p, true, false)
+	if err != nil || len(printed.stdout) == 0 {
 		return &preprocessed{}
 	}
-	code, provable, movable := readPreprocessed(k.mark(text.String()))
+	code, provable, movable := readPreprocessed(k.mark(string(printed.stdout)))
 	found := &preprocessed{movable: movable}
-	if inputs, ok := k.describeInputs(seen); ok && provable {
-		found.digest = sumOf(code, k.mark(diagnostics.String()), string(inputs))
+	if inputs, ok := k.inputsOf(seen); ok && provable {
+		found.hash = hashOf(code, k.mark(string(printed.stderr)), k.mark(formatInputs(inputs)), k.hashInputs(inputs))
 	}
 	return found
 }
@@ -64,7 +65,7 @@ func withoutOutputs(args []string) []string {
 	return kept
 }
 
-// readPreprocessed sums the output of -E -dD, less its macro definitions. The preprocessor leaves the
+// readPreprocessed hashes the output of -E -dD, less its macro definitions. The preprocessor leaves the
 // macros in most pragmas to the compiler, as in "#pragma unroll N", so those definitions do count.
 func readPreprocessed(text string) (digest string, provable, movable bool) {
 	hash := sha256.New()

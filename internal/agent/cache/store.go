@@ -29,14 +29,15 @@ type store string
 // entry is one result of a key. Inputs, Output and Dependencies name blobs.
 type entry struct {
 	Defines []string
-	// Preprocessed is the digest of the source under Defines, if that was ever needed.
+	// Preprocessed is the hash of the source under Defines, if that was ever needed.
 	Preprocessed string `json:",omitempty"`
-	// CitesCommandLine says that a diagnostic points into the definitions, and so holds for no others.
-	CitesCommandLine bool `json:",omitempty"`
+	// CitesMacros says that a diagnostic quotes a macro's definition, and so may read differently under other Defines.
+	CitesMacros bool `json:",omitempty"`
 
-	Inputs, Output         string
-	Dependencies           string `json:",omitempty"`
-	DependencyFile, Stderr []byte `json:",omitempty"`
+	// Inputs lists the paths on which the result depends, and InputsHash is the hash of what was found there.
+	Inputs, InputsHash             string
+	Output, Dependencies           string `json:",omitempty"`
+	DependencyFile, Stdout, Stderr []byte `json:",omitempty"`
 }
 
 func storeIn(dir string) store { return store(filepath.Join(dir, "compiles")) }
@@ -46,8 +47,10 @@ func (s store) path(kind, name string) string {
 }
 
 func (s store) entryPath(key string, e entry) string {
-	return filepath.Join(s.path("keys", key), sumOf(append([]string{e.Inputs}, e.Defines...)...)+".json")
+	return filepath.Join(s.path("keys", key), hashOf(append([]string{e.Inputs, e.InputsHash}, e.Defines...)...)+".json")
 }
+
+func (s store) hashTablePath() string { return filepath.Join(string(s), "hashes") }
 
 func (s store) checkWritable() error {
 	return replaceFile(filepath.Join(string(s), "format"), []byte(format))
@@ -72,14 +75,14 @@ func replaceFile(path string, data []byte) error {
 }
 
 func (s store) write(blob []byte) string {
-	name := sum(blob)
+	name := hashBytes(blob)
 	_ = replaceFile(s.path("blobs", name), blob)
 	return name
 }
 
 func (s store) read(name string) ([]byte, bool) {
 	blob, err := os.ReadFile(s.path("blobs", name))
-	return blob, err == nil && sum(blob) == name
+	return blob, err == nil && hashBytes(blob) == name
 }
 
 func (s store) add(key string, e entry) {

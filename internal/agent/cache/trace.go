@@ -11,43 +11,57 @@ var errCannotTrace = errors.New("the system does not report a process's calls, a
 
 // accesses are the paths that a process and its children named in system calls.
 type accesses struct {
-	order []access
-	// before holds what was at each path when it was first named; nil for nothing.
-	before  map[access]os.FileInfo
+	// read is in the order of first use, and index finds a path in it.
+	read    []access
+	index   map[string]int
 	written map[string]bool
 	// incomplete says that the process may have read or changed something that is not listed.
 	incomplete bool
 }
 
+type access struct {
+	input
+	// before is what was at the path when the process first named it.
+	before pathState
+}
+
 func newAccesses() *accesses {
-	return &accesses{before: map[access]os.FileInfo{}, written: map[string]bool{}}
+	return &accesses{index: map[string]int{}, written: map[string]bool{}}
 }
 
 func (s *accesses) note(u use, path string) {
-	a := access{u, path}
-	if _, known := s.before[a]; known || s.written[path] || path == "" {
-		return
-	}
-	if isKernels(path) {
+	switch i, known := s.index[path]; {
+	case s.written[path] || path == "":
+	case known:
+		s.read[i].use |= u
+	case isKernelPath(path):
 		s.incomplete = s.incomplete || u == opened && (strings.Contains(path, "/fd/") || hasPrefix(path, "/dev/std", "/proc/self/cwd", "/proc/self/env"))
-		return
-	}
-	s.order, s.before[a] = append(s.order, a), nil
-	if u != resolved {
-		s.before[a], _ = os.Stat(path)
+	default:
+		s.index[path], s.read = len(s.read), append(s.read, access{input{u, path}, stat(path)})
 	}
 }
 
 func (s *accesses) noteWritten(path string) {
-	if isKernels(path) {
+	if isKernelPath(path) {
 		s.incomplete = s.incomplete || path != os.DevNull
 		return
 	}
 	s.written[path] = true
 }
 
-// isKernels is true for the paths at which a compiler learns about the machine and itself, such as the
-// number of cores, or a seed for the names of temporary files.
-func isKernels(path string) bool {
+// leftBehind lists the files that the process wrote and did not remove.
+func (s *accesses) leftBehind() []string {
+	var paths []string
+	for path := range s.written {
+		if _, err := os.Lstat(path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// isKernelPath is true for the paths from which a compiler learns about the machine and itself, such as
+// the number of cores or a seed for the names of temporary files. They do not affect its output.
+func isKernelPath(path string) bool {
 	return hasPrefix(path, "/proc/", "/sys/", "/dev/fd/", "/dev/std") || path == os.DevNull || path == "/dev/urandom" || path == "/dev/tty"
 }
