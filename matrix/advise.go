@@ -6,34 +6,51 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/advice"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 const (
 	// Advice reads the project, so only a cell's first failures get it. A project's first red has few.
-	mostAdvised = 5
+	maxAdvised  = 5
 	logEndBytes = 64 << 10
 )
 
-// advise replaces a hint where the project's own files show what to write.
-func (r *run) advise(row *row, cell plan.Cell, a *attempt, found []string) {
-	for i := range a.faults[:min(len(a.faults), mostAdvised)] {
+// advise replaces the hints of a failed build where the project's own files show what to write.
+func (r *run) advise(b build, a *attempt) {
+	for i := range a.faults[:min(len(a.faults), maxAdvised)] {
 		fault := &a.faults[i]
-		aboutTheFile := fault.Cause == results.WrongTarget && fault.Hint != noDeviceCodeHint && fault.Hint != otherTargetsHint
-		if fault.Step != job.StepBuild || fault.Cause.Status() != results.Fail || aboutTheFile {
-			continue
+		if fault.Step == job.StepBuild && fault.Cause.Status() == results.Fail && fault.Cause != results.WrongTarget && fault.Check == "" {
+			r.applyAdvice(&fault.Failure, b, a, advice.Input{Command: fault.Command, Log: a.logEnd()})
 		}
-		hint, location := advice.For(advice.Input{
-			Source: r.Source, Workdir: r.plan.Workdir, Build: r.buildScript(row), DefaultBuild: r.plan.DefaultBuild, Target: cell.GFX,
-			Compiles: a.Report.Compiles, Found: found, Failure: fault.Failure, Command: fault.Command, Log: a.logEnd(),
-		})
-		if hint != "" {
-			fault.Hint = r.masker.Mask(hint)
+	}
+}
+
+// adviseMismatches returns the failures for code that lacks the cell's target. Where it can, it points
+// to the line that fixes the target.
+func (r *run) adviseMismatches(b build, a *attempt, mismatches []judge.Mismatch) (failures []results.Failure) {
+	for i, m := range mismatches {
+		// A fused build that fails is built again a cell at a time, so advice on it would be thrown away.
+		if i < maxAdvised && m.Kind != judge.BadFile && len(b.cells) == 1 {
+			r.applyAdvice(&m.Failure, b, a, advice.Input{Found: m.Found, DefaultTarget: m.DefaultTarget, File: m.File})
 		}
-		if location != nil {
-			fault.Location = location
-		}
+		failures = append(failures, m.Failure)
+	}
+	return failures
+}
+
+func (r *run) applyAdvice(failure *results.Failure, b build, a *attempt, in advice.Input) {
+	in.Source, in.Workdir, in.Build, in.DefaultBuild = r.Source, r.workdir(b), r.buildScript(b), r.recipe.DefaultBuild
+	in.Target, in.Failure = b.cells[0].GFX, *failure
+	if step := a.Report.Step(job.StepBuild); step != nil {
+		in.Commands = step.Commands
+	}
+	hint, location := advice.For(in)
+	if hint != "" {
+		failure.Hint = r.masker.Mask(hint)
+	}
+	if location != nil {
+		failure.Location = location
 	}
 }
 

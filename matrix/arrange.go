@@ -19,7 +19,7 @@ type build struct {
 
 // arrange turns a row's cells into builds.
 func (r *run) arrange(row *row, cells []plan.Cell) []build {
-	if r.plan.Fuse {
+	if r.limits.Fuse {
 		return fuse(row, cells)
 	}
 	return apart(row, cells)

@@ -35,7 +35,7 @@ func TestArrange(t *testing.T) {
 		"a+b xnack generic debug": {fuse: true},
 		"a b+xnack generic debug": {fuse: true, gpus: []gpu.Device{{Target: gfx.Target{Processor: "gfx90a", XNACK: "-"}}}},
 	} {
-		r := &run{plan: &plan.Plan{Limits: plan.Limits{Fuse: c.fuse}}}
+		r := &run{limits: plan.Limits{Fuse: c.fuse}}
 		if got := describe(r.arrange(&row{gpus: gpus{devices: c.gpus}}, cells)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -16,8 +16,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
-	"github.com/gfxmatrix/gfxmatrix/internal/judge"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/logfile"
@@ -43,11 +41,17 @@ func (r *run) newAttempt(step string) *attempt {
 	return a
 }
 
-// runJob adds to a request what every job of the row has, runs it, and finds out why it failed if it did.
+// complete adds to a request what every job of the row has.
+func (row *row) complete(request runner.Request) runner.Request {
+	request.Job.Toolchain, request.Job.Secrets = row.toolchain, slices.Sorted(maps.Keys(request.Secrets))
+	return request
+}
+
+// runJob runs a job in the row, and finds out why it failed if it did.
 func (r *run) runJob(ctx context.Context, row *row, a *attempt, request runner.Request) {
 	if a.broken == nil {
-		request.Dir, request.Job.Toolchain, request.Job.Secrets = a.dir, row.toolchain, slices.Sorted(maps.Keys(request.Secrets))
-		a.Outcome, a.broken = row.env.Run(ctx, request)
+		request.Dir = a.dir
+		a.Outcome, a.broken = row.env.Run(ctx, row.complete(request))
 	}
 	if steps := a.Report.Steps; len(steps) > 0 {
 		a.step = steps[len(steps)-1].Name
@@ -95,16 +99,6 @@ func (a *attempt) failures() []results.Failure {
 	return failures
 }
 
-// deciding is the failure that would give a cell its status; for a pass it has no cause.
-func (a *attempt) deciding(id string, known []plan.Known) results.Failure {
-	if a.passed() {
-		return results.Failure{}
-	}
-	cell := results.Cell{ID: id}
-	judge.Fail(&cell, a.failures(), known)
-	return cell.Failures[0]
-}
-
 func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step) error {
 	log, err := os.Open(a.path(job.LogFile))
 	if err != nil {
@@ -114,21 +108,36 @@ func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step
 	if _, err := log.Seek(record.LogOffset, io.SeekStart); err != nil {
 		return err
 	}
-	var rules []diagnose.Rule
-	for _, rule := range r.plan.Rules {
-		rules = append(rules, diagnose.Rule(rule))
-	}
-	faults, err := diagnose.Record(record, log, kind, rules)
+	faults, err := diagnose.Record(record, log, kind, r.rules())
 	for _, fault := range faults {
-		fault.Step, fault.Offset = record.Name, fault.Offset+record.LogOffset
-		// Without the place of the private copy, both runners tell a failure in the same words.
-		for _, text := range []*string{&fault.Evidence, &fault.Excerpt, &fault.Signature, &fault.Hint} {
-			*text = r.masker.Mask(withoutRoot(*text, a.Root))
-		}
-		fault.Location = r.locateFault(fault, a.Root)
-		a.faults = append(a.faults, fault)
+		fault.Offset += record.LogOffset
+		a.faults = append(a.faults, r.inProjectTerms(fault, record.Name, a.Root))
 	}
 	return err
+}
+
+func (r *run) rules() []diagnose.Rule {
+	var rules []diagnose.Rule
+	for _, rule := range r.policy.Rules {
+		rules = append(rules, diagnose.Rule(rule))
+	}
+	return rules
+}
+
+// inProjectTerms gives a failure its step, and makes its paths relative to the project. Both runners
+// then tell a failure in the same words, though they keep the source in different places.
+func (r *run) inProjectTerms(fault diagnose.Fault, step, root string) diagnose.Fault {
+	fault.Step = step
+	for _, text := range []*string{&fault.Evidence, &fault.Excerpt, &fault.Signature, &fault.Hint} {
+		*text = r.masker.Mask(withoutRoot(*text, root))
+	}
+	fault.Location = r.locateFault(fault, root)
+	if fault.Command != nil {
+		if source, inProject := strings.CutPrefix(fault.Command.Source, root+"/"); inProject {
+			fault.Source = source
+		}
+	}
+	return fault
 }
 
 // failOnError gives the attempt a failure that is not the build's: the engine's, or this machine's.

@@ -60,7 +60,7 @@ func compareSightings(a, b *sighting) int {
 }
 
 // keepCrashes is given a judged cell, while its last attempt's files still exist.
-func (r *run) keepCrashes(_ context.Context, row *row, a *attempt, cell *results.Cell) {
+func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 	for i := range cell.Failures {
 		failure := &cell.Failures[i]
 		at := slices.IndexFunc(a.faults, func(f diagnose.Fault) bool { return f.Signature == failure.Signature })
@@ -84,11 +84,11 @@ func (r *run) takeCrash(a *attempt, fault diagnose.Fault, s *sighting) (err erro
 	if fault.Command != nil {
 		signature = crash.Signature(*fault.Command)
 	}
-	record := a.Report.Failed()
-	if record == nil {
-		return errNotCaptured
+	var commands []job.Command
+	if step := a.Report.Step(fault.Step); step != nil {
+		commands = step.Commands
 	}
-	i := slices.IndexFunc(record.Failed, func(c job.Command) bool { return filepath.IsLocal(c.Crash) && crash.Signature(c) == signature })
+	i := slices.IndexFunc(commands, func(c job.Command) bool { return filepath.IsLocal(c.Crash) && crash.Signature(c) == signature })
 	if i < 0 {
 		return errNotCaptured
 	}
@@ -96,10 +96,10 @@ func (r *run) takeCrash(a *attempt, fault diagnose.Fault, s *sighting) (err erro
 		return err
 	}
 	saved := filepath.Join(s.dir, "saved")
-	if err := os.Rename(a.path(job.CrashFolder, record.Failed[i].Crash), saved); err != nil {
+	if err := os.Rename(a.path(job.CrashFolder, commands[i].Crash), saved); err != nil {
 		return err
 	}
-	s.crash, err = crash.Load(record.Failed[i], saved)
+	s.crash, err = crash.Load(commands[i], saved)
 	return err
 }
 
@@ -135,7 +135,7 @@ func (r *run) investigate(ctx context.Context) {
 		r.Recorder.RowActivity(s.row.Name, "")
 	}
 	for _, s := range sightings {
-		if s.result.Confirmed && !s.known && r.plan.Investigate > 0 && ctx.Err() == nil {
+		if s.result.Confirmed && !s.known && r.limits.Investigate > 0 && ctx.Err() == nil {
 			r.Recorder.RowActivity(s.row.Name, "investigating a crash")
 			r.findWayOut(ctx, s)
 			r.Recorder.Reproducer(s.result)
@@ -171,7 +171,7 @@ func (r *run) reproduce(ctx context.Context, s *sighting) (err error) {
 }
 
 func (r *run) findWayOut(ctx context.Context, s *sighting) {
-	found := s.reproducer.Investigate(ctx, crashRow{r, s.row}, s.project, r.plan.Investigate)
+	found := s.reproducer.Investigate(ctx, crashRow{r, s.row}, s.project, r.limits.Investigate)
 	result := &s.result
 	result.Location, result.Workarounds, result.WorkaroundsTried = found.Location, found.Workarounds, found.Tried
 	result.Unfinished = r.masker.Mask(found.Unfinished)

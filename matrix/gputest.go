@@ -22,7 +22,7 @@ type gpus struct {
 
 // findGPUs looks only if there is a gpu-test. enumerated is what an installed row's own tool listed.
 func (r *run) findGPUs(ctx context.Context, row *row, enumerated []string) {
-	if r.plan.GPUTest == "" {
+	if r.recipe.GPUTest == "" {
 		return
 	}
 	if row.Installed {
@@ -53,7 +53,7 @@ func (b build) testsOnGPU() bool { return len(b.cells) == 1 && b.row.hasGPU(b.ce
 // cell's GPU is there.
 func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.Request) results.GPUTest {
 	switch {
-	case r.plan.GPUTest == "":
+	case r.recipe.GPUTest == "":
 		return ""
 	case !a.passed() || !b.testsOnGPU():
 		return results.GPUTestNotRun
@@ -68,7 +68,7 @@ func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.R
 	defer lease.Release()
 	r.Recorder.CellActivity(cell.ID, job.StepGPUTest)
 
-	request.Job.Steps, request.Job.Artifacts = []job.Step{{Name: job.StepGPUTest, Script: r.plan.GPUTest}}, nil
+	request.Job.Steps, request.Job.Artifacts = []job.Step{newStep(job.StepGPUTest, r.recipe.GPUTest)}, nil
 	request.Job.Variables = maps.Clone(request.Job.Variables)
 	maps.Copy(request.Job.Variables, lease.Variables())
 	tested := b.row

@@ -28,6 +28,9 @@ func indexFiles(dir string) map[string][]string {
 // withoutRoot makes the paths under root relative. It leaves alone a path that only has the same
 // folder names further on, as core/src/k.hip does for the root /src.
 func withoutRoot(text, root string) string {
+	if !strings.Contains(text, root+"/") {
+		return text
+	}
 	return regexp.MustCompile(`(^|[\s\x60'"‘“(\[<=:,;]|(?:^|\s)-[A-Za-z]+)`+regexp.QuoteMeta(root+"/")).ReplaceAllString(text, "$1")
 }
 
@@ -62,7 +65,7 @@ func (r *run) locate(printed results.Location, root string) *results.Location {
 	if path.IsAbs(name) {
 		found.File = strings.TrimPrefix(name, root+"/")
 	} else {
-		found.File = path.Join(r.plan.Workdir, name)
+		found.File = path.Join(r.recipe.Workdir, name)
 	}
 	if slices.Contains(candidates, found.File) {
 		return &found

@@ -37,7 +37,7 @@ func (a *additions) count() int {
 // installMissing gets the row the ROCm libraries and build tools whose absence an attempt failed of. It
 // reports whether the row now has one that it lacked when the attempt began, with so many additions.
 func (r *run) installMissing(ctx context.Context, row *row, a *attempt, additionsBefore int) (added bool) {
-	if row.Installed || !r.plan.InstallMissing {
+	if row.Installed || !r.recipe.InstallMissing {
 		return false
 	}
 	row.additions.mu.Lock()
@@ -93,7 +93,9 @@ func (r *run) add(ctx context.Context, row *row, name string, packages []string)
 		row.additions.packages = append(row.additions.packages, packages...)
 		tried.after = len(row.additions.packages)
 		info := row.info
-		info.Notes = append(slices.Clone(info.Notes), libraries.Note(slices.Concat(r.plan.Packages, row.additions.packages)))
+		info.Packages = slices.Clone(row.additions.packages)
+		info.Notes = append(slices.Clone(info.Notes), "installed what the build asked for, and built again; to spare that, add: packages: ["+
+			strings.Join(slices.Concat(r.recipe.Packages, info.Packages), ", ")+"]")
 		r.Recorder.RowReady(info)
 	}
 	if row.additions.tried == nil {

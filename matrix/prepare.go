@@ -11,6 +11,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
@@ -51,11 +52,11 @@ type stage struct {
 
 // prepare gets a row ready once, for all of its cells.
 func (r *run) prepare(ctx context.Context, planned plan.Row, cells []plan.Cell) *row {
-	row := &row{Row: planned, known: r.plan.Known, logs: "prepare-" + cells[0].ID}
+	row := &row{Row: planned, known: r.policy.Known, logs: "prepare-" + cells[0].ID}
 	row.info = results.Row{Name: row.Name, Version: declaredVersion(planned)}
 	row.toolchain = job.Toolchain{Root: planned.Path, Pinned: planned.Path != ""}
-	if row.Installed && len(r.plan.Packages) > 0 {
-		row.info.Notes = append(row.info.Notes, "packages are not installed on this machine: "+strings.Join(r.plan.Packages, ", "))
+	if row.Installed && len(r.recipe.Packages) > 0 {
+		row.info.Notes = append(row.info.Notes, "packages are not installed on this machine: "+strings.Join(r.recipe.Packages, ", "))
 	}
 	defer r.Recorder.RowActivity(row.Name, "")
 	for _, s := range r.stages(row, cells) {
@@ -79,11 +80,11 @@ func (r *run) stages(row *row, cells []plan.Cell) []stage {
 		repository := &job.Repository{URL: apt.Repository, Suite: apt.Suite, Keys: apt.Keys}
 		stages = append(stages, r.installStage(row, "rocm", job.Install{Repository: repository, Packages: apt.Packages}))
 	}
-	stages = append(stages, r.installStage(row, "tools", job.Install{Tools: r.plan.Tools}))
-	if len(r.plan.Packages) > 0 && !row.Installed {
-		stages = append(stages, r.installStage(row, "packages", job.Install{Packages: r.plan.Packages}))
+	stages = append(stages, r.installStage(row, "tools", job.Install{Tools: r.recipe.Tools}))
+	if len(r.recipe.Packages) > 0 && !row.Installed {
+		stages = append(stages, r.installStage(row, "packages", job.Install{Packages: r.recipe.Packages}))
 	}
-	if r.plan.Setup != "" {
+	if r.recipe.Setup != "" {
 		stages = append(stages, r.setupStage(row))
 	}
 	return append(stages, r.probeStage(row, cells))
@@ -91,7 +92,7 @@ func (r *run) stages(row *row, cells []plan.Cell) []stage {
 
 // runStage retries as for a cell. It returns the attempts that failed, and the failures of the last one.
 func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results.Attempt, failures []results.Failure) {
-	retries := newRetrier(r.plan)
+	retries := newRetrier(r.limits)
 	for ctx.Err() == nil {
 		r.Recorder.RowActivity(row.Name, s.activity)
 		name := logName(row.logs+"."+s.name, len(failed)+1)
@@ -99,7 +100,7 @@ func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results
 		log := r.followLog(row.Name, name, func(mark string) { r.Recorder.RowActivity(row.Name, s.activity+": "+mark) })
 		s.run(ctx, a, log)
 		log.close()
-		deciding := a.deciding("", nil)
+		deciding := judge.Deciding("", a.failures(), nil)
 		if !a.passed() && ctx.Err() == nil {
 			failed = append(failed, r.record(a, name, deciding))
 		}
@@ -124,7 +125,7 @@ func (r *run) pullStage(row *row) stage {
 	}
 	return stage{name: stepPull, step: stepPull, activity: activity, run: func(ctx context.Context, a *attempt, _ *liveLog) {
 		if a.broken == nil {
-			row.env, a.broken = r.Runner.Open(ctx, row.Row, r.Source)
+			row.env, a.broken = r.Open(ctx, row.Row, r.Source)
 		}
 		if a.broken != nil {
 			r.failOnError(a, a.broken)
@@ -138,7 +139,7 @@ func (r *run) installStage(row *row, what string, install job.Install) stage {
 	return stage{name: what, step: job.StepInstall, activity: "installing " + what, run: func(ctx context.Context, a *attempt, log *liveLog) {
 		r.install(ctx, row, a, log, what, install)
 		if found := a.Report.Installed; found != nil && a.passed() {
-			row.scheduler = r.schedulers.on(found.Machine, r.plan.Jobs)
+			row.scheduler = r.schedulers.on(found.Machine, r.limits.Jobs)
 			row.missingTools = append(row.missingTools, found.MissingTools...)
 			row.info.Version = cmp.Or(firstGroup(versionFile, found.Release), row.info.Version)
 			if found.Root != "" {
@@ -167,9 +168,9 @@ func (r *run) setupStage(row *row) stage {
 		borrowed := row.scheduler.borrow()
 		defer borrowed.release()
 		r.runJob(ctx, row, a, runner.Request{
-			Title: row.Name + ": setup", Job: r.rowJob(row, job.Step{Name: job.StepSetup, Script: r.plan.Setup}),
+			Title: row.Name + ": setup", Job: r.rowJob(row, job.Step{Name: job.StepSetup, Script: r.recipe.Setup}),
 			Secrets: r.Secrets, Jobs: borrowed.jobs, Keep: true, Log: log,
-			Source: a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.plan.SetupFiles, dir) }),
+			Source: a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.recipe.SetupFiles, dir) }),
 		})
 		for i := range a.faults {
 			a.faults[i].Hint = strings.TrimSpace("The row's setup failed; of the source it sees only setup-files. " + a.faults[i].Hint)

@@ -52,7 +52,7 @@ func (r *run) probeStage(row *row, cells []plan.Cell) stage {
 		asked[probeQuestion(cell)] = true
 	}
 	questions := slices.Sorted(maps.Keys(asked))
-	probe := &job.Probe{GPUs: row.Installed && r.plan.GPUTest != ""}
+	probe := &job.Probe{GPUs: row.Installed && r.recipe.GPUTest != ""}
 	for _, question := range questions {
 		probe.Flags = append(probe.Flags, strings.Fields(question))
 	}
@@ -73,7 +73,7 @@ func (r *run) probeStage(row *row, cells []plan.Cell) stage {
 		if f := row.learnVersion(a.Report.Probed); f != nil {
 			a.fail(*f)
 		}
-		row.known = r.plan.KnownWith(map[string]string{row.Name: row.info.Version})
+		row.known = r.policy.KnownWith(map[string]string{row.Name: row.info.Version})
 	}}
 }
 
@@ -106,6 +106,7 @@ func withWhatItLacks(f results.Failure, printed string) results.Failure {
 func (row *row) learnToolchain(found *job.Probed, questions []string) {
 	row.toolchain = found.Toolchain
 	row.toolchain.Fingerprint += row.info.Image
+	row.info.Fingerprint = found.Toolchain.Fingerprint
 	row.info.Banner, row.info.Clang = found.Banner, firstGroup(clangBanner, found.Banner)
 	row.refusals = map[string]results.Failure{}
 	for i, printed := range found.Refusals {

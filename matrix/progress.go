@@ -11,12 +11,6 @@ const lookBack = 2 << 10
 // progressMark finds ninja's count, the percentage of CMake's Makefiles, and the package that apt is at.
 var progressMark = regexp.MustCompile(`(?m)^(?:\[(\d+/\d+)\] |\[ *(\d+%)\] |Get:\d+ \S+ \S+ (?:amd64 )?([a-z][\w.+-]+) |(?:Unpacking|Setting up) ([\w.+-]+))`)
 
-// logFollower is a Recorder that shows logs while they grow. The Recorder's later Save of the same name
-// replaces what was followed.
-type logFollower interface {
-	FollowLog(id, name string) io.WriteCloser
-}
-
 // liveLog passes a running job's log to the Recorder, and tells of the progress that it shows.
 type liveLog struct {
 	follower io.WriteCloser
@@ -25,11 +19,7 @@ type liveLog struct {
 
 // followLog is for the log of a cell, or of a row, with this id.
 func (r *run) followLog(id, name string, progress func(mark string)) *liveLog {
-	log := &liveLog{progress: progress}
-	if follower, follows := r.Recorder.(logFollower); follows {
-		log.follower = follower.FollowLog(id, name)
-	}
-	return log
+	return &liveLog{follower: r.Recorder.FollowLog(id, name), progress: progress}
 }
 
 func (l *liveLog) Write(text []byte) (int, error) {
@@ -40,14 +30,8 @@ func (l *liveLog) Write(text []byte) (int, error) {
 			}
 		}
 	}
-	if l.follower != nil {
-		_, _ = l.follower.Write(text) // The whole log is saved when the job ends.
-	}
+	_, _ = l.follower.Write(text) // The whole log is saved when the job ends.
 	return len(text), nil
 }
 
-func (l *liveLog) close() {
-	if l.follower != nil {
-		l.follower.Close()
-	}
-}
+func (l *liveLog) close() { l.follower.Close() }

@@ -19,14 +19,14 @@ type retrier struct {
 	delays  *backoff.ExponentialBackOff
 }
 
-func newRetrier(p *plan.Plan) *retrier {
+func newRetrier(limits plan.Limits) *retrier {
 	return &retrier{
-		networkLeft: p.Attempts - 1,
+		networkLeft: limits.Attempts - 1,
 		delays: &backoff.ExponentialBackOff{
-			InitialInterval:     p.RetryDelay,
+			InitialInterval:     limits.RetryDelay,
 			Multiplier:          2,
 			RandomizationFactor: 0.5,
-			MaxInterval:         max(p.RetryDelay, 2*time.Minute),
+			MaxInterval:         max(limits.RetryDelay, 2*time.Minute),
 		},
 	}
 }

@@ -1,5 +1,5 @@
-// Package matrix runs a plan: it prepares each row, fans the cells out, retries what the
-// infrastructure broke, and verifies what was built.
+// Package matrix runs a plan: it prepares each row, schedules the cells, and retries what the
+// infrastructure broke. It gathers the facts of each attempt, and leaves their meaning to package judge.
 package matrix
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
 // rowsAtOnce bounds the rows being pulled and installed, which compete for the network and the disk.
@@ -21,7 +22,8 @@ const rowsAtOnce = 2
 
 // Options are what a run needs besides its plan.
 type Options struct {
-	Runner   Runner
+	// Open gets a row's image or toolchain. source is the folder with the project's files.
+	Open     func(ctx context.Context, row plan.Row, source string) (runner.Environment, error)
 	Recorder Recorder
 	// Source is a folder with just the project's files. It must not change during the run.
 	Source string
@@ -31,12 +33,21 @@ type Options struct {
 	CACerts []byte
 	Secrets map[string]string
 	// StopAfter, if set, is asked about each finished cell; true skips all that have not finished.
-	// Default builds then also stop at their first error.
+	// Default builds then also stop at their first error, unless a failure may be excused.
 	StopAfter func(results.Cell) bool
+	// HasBaseline says that a baseline may excuse failures after the run.
+	HasBaseline bool
+	// Fresh builds every cell, even if a cache holds its pass.
+	Fresh bool
+	// Keep, if set, is asked about each cell once its row is ready. True means that the caller has a
+	// result that still holds for that row, so the cell is neither built nor reported.
+	Keep func(row results.Row, cellID string) bool
 }
 
 // Recorder receives all that a run produces, from many goroutines.
 type Recorder interface {
+	// FollowLog takes the log of a cell or a row while it grows. A later Save of the same name replaces it.
+	FollowLog(id, name string) io.WriteCloser
 	// Save keeps a file, and returns its path: name, unless that is taken.
 	Save(name string, content io.Reader, mode fs.FileMode) (string, error)
 	// Unused returns name, or a name like it, at which there is nothing yet.
@@ -51,7 +62,9 @@ type Recorder interface {
 
 type run struct {
 	Options
-	plan       *plan.Plan
+	recipe     plan.Recipe
+	policy     plan.Policy
+	limits     plan.Limits
 	masker     *secrets.Masker
 	schedulers schedulers
 	stop       context.CancelFunc
@@ -68,7 +81,7 @@ func Run(ctx context.Context, p *plan.Plan, o Options) {
 	defer stop()
 	r := newRun(p, o)
 	r.stop = stop
-	r.buildRows(building)
+	r.buildRows(building, p.Grid)
 	r.investigate(ctx)
 }
 
@@ -76,21 +89,21 @@ func newRun(p *plan.Plan, o Options) *run {
 	for _, row := range p.Rows {
 		o.Secrets = secrets.WithPasswords(o.Secrets, row.AptMirror)
 	}
-	r := &run{Options: o, plan: p, masker: secrets.NewMasker(o.Secrets)}
+	r := &run{Options: o, recipe: p.Recipe, policy: p.Policy, limits: p.Limits, masker: secrets.NewMasker(o.Secrets)}
 	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
 	r.exportHIPFlags = sync.OnceValue(func() bool { return needsHIPFlagsExported(o.Source, r.files()) })
 	return r
 }
 
-func (r *run) buildRows(ctx context.Context) {
+func (r *run) buildRows(ctx context.Context, grid plan.Grid) {
 	cells := map[string][]plan.Cell{}
-	for _, cell := range r.plan.Cells {
+	for _, cell := range grid.Cells {
 		cells[cell.ROCm] = append(cells[cell.ROCm], cell)
 	}
 	var rows conc.WaitGroup
 	defer rows.Wait()
 	preparing := make(chan struct{}, rowsAtOnce)
-	for _, planned := range r.plan.Rows {
+	for _, planned := range grid.Rows {
 		if len(cells[planned.Name]) == 0 {
 			continue
 		}
@@ -113,12 +126,12 @@ func (r *run) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
 		result := row.newResult(cell)
 		refusal, refused := row.refusals[probeQuestion(cell)]
 		switch {
+		case r.Keep != nil && r.Keep(row.info, cell.ID):
+			continue
 		case len(row.failures) > 0:
-			judge.Fail(&result, row.failures, row.known)
-		case refused && refusal.Cause == results.UnsupportedTarget:
-			result.Status, result.Evidence = results.Unsupported, refusal.Evidence
+			judge.SetStatus(&result, row.failures, row.known)
 		case refused:
-			judge.Fail(&result, []results.Failure{refusal}, row.known)
+			judge.SetRefused(&result, refusal, row.known)
 		default:
 			buildable = append(buildable, cell)
 			continue

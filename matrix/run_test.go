@@ -63,7 +63,7 @@ func TestMissingLibraryIsInstalledOnceAndIsNoFlake(t *testing.T) {
 		if got := describeCell(recorder.cells[0]); got != c.want || s.requests[1].Job.Install.Packages[0] != c.asked {
 			t.Errorf("got %q by way of %q, want %q by way of %s", got, s.requests[1].Job.Install.Packages, c.want, c.asked)
 		}
-		if noted := strings.Contains(strings.Join(recorder.row.Notes, ""), "packages: ["+c.asked); noted != (c.install == installed) {
+		if noted := slices.Contains(recorder.row.Packages, c.asked); noted != (c.install == installed) {
 			t.Errorf("%s: the row's notes are %q", c.want, recorder.row.Notes)
 		}
 	}
@@ -78,20 +78,6 @@ func TestOnlyASoundCompilerMakesATargetUnsupported(t *testing.T) {
 	} {
 		if got := runScripted(t, onePlan(), &scriptedRunner{probed: job.Probed{Refusals: []string{printed}}}).cells[0].Status; got != want {
 			t.Errorf("%s: got %s, want %s", printed, got, want)
-		}
-	}
-}
-
-func TestCellKnowsWhenItsFailuresMayBeIncomplete(t *testing.T) {
-	for build, want := range map[string]bool{
-		"make": true, "make -k": false, `make -k -j"$JOBS" all`: false, "cmake -B b && ninja -C b -k 0": false, "make -k && make -C tests": true,
-		"make -k\nmake install": true, "mkdir -p b; make --keep-going": false, `make ${KEEP_GOING:+-k} -j"$JOBS"`: false, "./configure -kernel": true,
-	} {
-		p := onePlan()
-		p.Build = build
-		s := &scriptedRunner{builds: []*scriptedJob{failedStep(job.StepBuild, "a.c:1:1: error: broken\n")}}
-		if got := runScripted(t, p, s).cells[0].Incomplete; got != want {
-			t.Errorf("%q: incomplete is %t", build, got)
 		}
 	}
 }
@@ -118,7 +104,7 @@ func newRandomAttempt(t *testing.T, random *rand.Rand) randomAttempt {
 		// On this machine a compiler may run with no shim in front of it.
 		if random.IntN(4) > 0 {
 			source := fmt.Sprintf("/src/f%d.hip", i)
-			build.Failed = append(build.Failed, job.Command{Args: []string{"/usr/bin/clang", "-c", source}, Dir: "/src", Source: source, Output: output, Exit: job.Exit{Code: 1}})
+			build.Commands = append(build.Commands, job.Command{Args: []string{"/usr/bin/clang", "-c", source}, Dir: "/src", Source: source, Output: output, Exit: job.Exit{Code: 1}})
 		}
 	}
 	switch random.IntN(16) {
@@ -146,12 +132,12 @@ func newRandomAttempt(t *testing.T, random *rand.Rand) randomAttempt {
 	case 2:
 		a.leaves(t, ownCode, true).leaves(t, otherCode, false)
 	case 3:
-		a.leaves(t, ownCode, false).report.Compiles.Targets = []string{"gfx906"}
+		a.leaves(t, ownCode, false).leaves(t, otherCode, false)
 	case 4:
 		a.leaves(t, ownCode, false).code[0] = a.code[0][:200]
 		a.verified = build.Exit.Failed()
 	default:
-		a.leaves(t, ownCode, false).report.Compiles.Targets = []string{ownTarget}
+		a.leaves(t, ownCode, false)
 		a.verified = true
 	}
 	return a

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -28,20 +29,29 @@ const (
 type scriptedJob struct {
 	report job.Report
 	log    string
-	// code holds the content of each of the report's DeviceCode.
+	// code holds the device code that the report refers to. Its index stands in for its digest.
 	code   [][]byte
 	cached bool
 	err    error
 }
 
+// leaves adds a file with device code to the build step. Unless it is prebuilt, the step compiled it.
 func (s *scriptedJob) leaves(t testing.TB, file string, prebuilt bool) *scriptedJob {
 	t.Helper()
 	content, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
+	digest, name := strconv.Itoa(len(s.code)), filepath.Base(file)
 	s.code = append(s.code, content)
-	s.report.DeviceCode = append(s.report.DeviceCode, job.DeviceFile{Name: filepath.Base(file), Prebuilt: prebuilt})
+	s.report.DeviceFiles = append(s.report.DeviceFiles, job.DeviceFile{Name: name, Code: digest})
+	if s.report.Step(job.StepBuild) == nil {
+		s.report.Steps = slices.Insert(s.report.Steps, 0, job.StepRecord{Name: job.StepBuild})
+	}
+	if build := s.report.Step(job.StepBuild); !prebuilt {
+		source := job.Source{Path: "/src/" + name + ".hip", Device: true, Object: "/src/" + name, Code: digest}
+		build.Commands = append(build.Commands, job.Command{Sources: []job.Source{source}})
+	}
 	return s
 }
 
@@ -114,10 +124,11 @@ type memoryRecorder struct {
 func (*memoryRecorder) Save(name string, _ io.Reader, _ fs.FileMode) (string, error) {
 	return name, nil
 }
-func (*memoryRecorder) Unused(name string) string     { return name }
-func (*memoryRecorder) RowActivity(string, string)    {}
-func (*memoryRecorder) CellActivity(string, string)   {}
-func (*memoryRecorder) Reproducer(results.Reproducer) {}
+func (*memoryRecorder) FollowLog(_, _ string) io.WriteCloser { return discardedLog{io.Discard} }
+func (*memoryRecorder) Unused(name string) string            { return name }
+func (*memoryRecorder) RowActivity(string, string)           {}
+func (*memoryRecorder) CellActivity(string, string)          {}
+func (*memoryRecorder) Reproducer(results.Reproducer)        {}
 
 func (m *memoryRecorder) RowReady(row results.Row) {
 	m.mu.Lock()
@@ -144,7 +155,7 @@ func onePlan() *plan.Plan {
 func runScripted(t testing.TB, p *plan.Plan, s *scriptedRunner) *memoryRecorder {
 	t.Helper()
 	recorder, dir := &memoryRecorder{}, t.TempDir()
-	Run(t.Context(), p, Options{Runner: s, Recorder: recorder, Source: dir, Scratch: dir})
+	Run(t.Context(), p, Options{Open: s.Open, Recorder: recorder, Source: dir, Scratch: dir})
 	if len(recorder.cells) != len(p.Cells) {
 		t.Fatalf("%d of %d cells were finished", len(recorder.cells), len(p.Cells))
 	}

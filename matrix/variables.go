@@ -15,17 +15,17 @@ import (
 
 // rowJob runs steps with what setup and every cell of the row see.
 func (r *run) rowJob(row *row, steps ...job.Step) job.Job {
-	return job.Job{Env: row.Env, Variables: map[string]string{"ROCM_VERSION": row.info.Version}, Steps: steps, Timeout: r.plan.Timeout}
+	return job.Job{Env: row.Env, Variables: map[string]string{"ROCM_VERSION": row.info.Version}, Steps: steps, Timeout: r.limits.Timeout}
 }
 
 // buildJob builds and tests. It tells the build its targets in each of the ways that ROCm projects read them.
 func (r *run) buildJob(b build) job.Job {
-	j := r.rowJob(b.row, job.Step{Name: job.StepBuild, Script: r.buildScript(b.row)})
-	if r.plan.Test != "" {
-		j.Steps = append(j.Steps, job.Step{Name: job.StepTest, Script: r.plan.Test})
+	j := r.rowJob(b.row, newStep(job.StepBuild, r.buildScript(b)))
+	if r.recipe.Test != "" {
+		j.Steps = append(j.Steps, newStep(job.StepTest, r.recipe.Test))
 	}
-	j.Workdir, j.Artifacts = r.plan.Workdir, r.plan.Artifacts
-	j.Cell = &job.Cell{CodeObjectVersion: b.cells[0].Axes[codeObjectAxis], CompilerCache: r.plan.CompilerCache, ExportHIPFlags: r.exportHIPFlags()}
+	j.Workdir, j.Artifacts = r.workdir(b), r.recipe.Artifacts
+	j.Cell = &job.Cell{CodeObjectVersion: b.cells[0].Axes[codeObjectAxis], CompilerCache: r.limits.CompilerCache, ExportHIPFlags: r.exportHIPFlags()}
 	j.Cell.KeepTree = b.testsOnGPU()
 	var ids []string
 	var sizes []int
@@ -49,7 +49,10 @@ func (r *run) buildJob(b build) job.Job {
 	return j
 }
 
-func (r *run) buildScript(row *row) string { return cmp.Or(row.Build, r.plan.Build) }
+func (r *run) buildScript(b build) string { return cmp.Or(b.row.Build, r.recipe.Build) }
+
+// workdir is the folder in which a build's steps start.
+func (r *run) workdir(build) string { return r.recipe.Workdir }
 
 // largestBuildFile bounds the files that are searched for HIPFLAGS.
 const largestBuildFile = 1 << 20

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -58,7 +59,7 @@ func TestProgressIsReadFromTheLog(t *testing.T) {
 		"hipcc -c k.hip\n": "",
 	} {
 		got := ""
-		_, _ = (&liveLog{progress: func(mark string) { got = mark }}).Write([]byte(text))
+		_, _ = (&liveLog{follower: discardedLog{io.Discard}, progress: func(mark string) { got = mark }}).Write([]byte(text))
 		if got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}

@@ -14,9 +14,13 @@ import (
 func changes(run *results.Run) (headline string, list facts) {
 	ids := map[results.Change][]string{}
 	var spills remarks
+	var uncompared []string
 	for i := range run.Cells {
 		cell := &run.Cells[i]
 		ids[cell.Change] = append(ids[cell.Change], cell.ID)
+		if cell.NotInBaseline {
+			uncompared = append(uncompared, cell.ID)
+		}
 		for _, kernel := range cell.NewSpills {
 			if !slices.ContainsFunc(cell.WorseKernels, func(c results.KernelChange) bool { return c.Name == kernel }) {
 				spills.add("new spill", "`"+kernel+"` began to spill registers", cell.ID)
@@ -42,6 +46,12 @@ func changes(run *results.Run) (headline string, list facts) {
 	}
 	if n := len(spills.order); n > 0 {
 		counts = append(counts, words.Count(n, "new spill"))
+	}
+	if n := len(uncompared); n > 0 && n == len(run.Cells) {
+		counts = slices.Insert(counts, 0, "nothing was compared, since it has none of these cells")
+	} else if n > 0 {
+		counts = append(counts, words.Count(n, "cell")+" not in it")
+		list.add("not compared", sentence, words.List(uncompared, 3*maxIDs))
 	}
 	list.add("new failure", sentence, words.List(ids[results.NewFailure], 3*maxIDs))
 	list.add("fixed", sentence, words.List(ids[results.Fixed], 3*maxIDs))

@@ -84,7 +84,7 @@ func crashOf(run *results.Run, cell *results.Cell, signature string) results.Fai
 }
 
 func crashIn(cell *results.Cell, signature string) (results.Failure, bool) {
-	for _, f := range cell.AllFailures() {
+	for _, f := range cell.Failures {
 		if f.Cause == results.CompilerCrash && f.Signature == signature {
 			return f, true
 		}

@@ -14,7 +14,7 @@ import (
 // mainFailure returns the failure that gave a cell its status. For a cell without failures it holds
 // only the cell's evidence, such as why it was skipped.
 func mainFailure(cell *results.Cell) results.Failure {
-	if failures := cell.AllFailures(); len(failures) > 0 {
+	if failures := cell.Failures; len(failures) > 0 {
 		return failures[0]
 	}
 	return results.Failure{Evidence: cell.Evidence, Excerpt: cell.Excerpt}
@@ -25,7 +25,7 @@ func mainFailure(cell *results.Cell) results.Failure {
 func cellFacts(cell *results.Cell, crashes facts) facts {
 	var list facts
 	list.addFailure(mainFailure(cell))
-	if failures := cell.AllFailures(); len(failures) > 1 {
+	if failures := cell.Failures; len(failures) > 1 {
 		list.addOthers(failures[1:])
 	}
 	list.add("cause", sentence, string(cell.Cause))

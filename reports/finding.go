@@ -65,7 +65,7 @@ func lookUp(run *results.Run, sources []results.Finding) []finding {
 	position := map[key]int{}
 	for i := range run.Cells {
 		cell := &run.Cells[i]
-		failures := cell.AllFailures()
+		failures := cell.Failures
 		if len(failures) == 0 || len(wanted[cell.ID]) == 0 {
 			continue
 		}

@@ -69,7 +69,7 @@ func TestPastedKnownEntryToleratesTheCrashAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i := range run.Cells {
-		if judge.Fail(&run.Cells[i], []results.Failure{crash}, p.Known); (run.Cells[i].Status == results.Known) != (i == 0) {
+		if judge.SetStatus(&run.Cells[i], []results.Failure{crash}, p.Known); (run.Cells[i].Status == results.Known) != (i == 0) {
 			t.Errorf("with %s, %s is %s", entry, run.Cells[i].ID, run.Cells[i].Status)
 		}
 	}

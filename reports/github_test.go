@@ -40,6 +40,7 @@ func TestMarkdownKeepsFailuresWhenTheGridIsTooLarge(t *testing.T) {
 		cell := &run.Cells[i]
 		cell.Axes["variant"] = cell.ID + strings.Repeat("長", 280)
 		if i < len(run.Cells)-1 {
+			cell.Failures = nil
 			gridtest.Settle(cell, "pass")
 		}
 	}
@@ -89,7 +90,9 @@ func TestAnnotationPathsAreRelativeToTheRepository(t *testing.T) {
 		{"libs/fft", "/opt/rocm/include/hip/hip_runtime.h", "title="},
 	} {
 		run := gridtest.Run("gfx90a\n6.2 fail")
-		run.Project, run.Cells[0].Location = c.project, &results.Location{File: c.file, Line: 7}
+		run.Project, run.Cells[0].Failures[0].Location = c.project, &results.Location{File: c.file, Line: 7}
+		run.Cells[0].SetFailures(run.Cells[0].Failures)
+		judge.Conclude(run)
 		wantAll(t, draw(t, reports.Annotations, run), "::error "+c.want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -156,14 +157,14 @@ func caseOf(run *results.Run, cell *results.Cell, crashes facts) junitCase {
 	switch status := cell.Status; {
 	case status.Passed():
 		c.Flakes, c.Output = flakesOf(cell), details
+	case judge.TurnsRed(run, cell):
+		c.Failure = problem
 	case status == results.Known:
 		skip(because("known failure", cmp.Or(cell.Reason, cell.Evidence)))
 	case status == results.Unsupported || status == results.Skipped:
 		skip(because(string(status), cell.Evidence))
 	case oldFailure(run, cell):
 		skip(because("still failing, as in the baseline", cell.Evidence))
-	case status.Red():
-		c.Failure = problem
 	default:
 		c.Error = problem
 	}

@@ -20,7 +20,7 @@ func verdict(run *results.Run) grid.Mark {
 		switch cell := &run.Cells[i]; {
 		case oldFailure(run, cell):
 			old++
-		case cell.Status.Red():
+		case judge.TurnsRed(run, cell):
 			red++
 		case !cell.Status.Passed() && cell.Status != results.Known && cell.Status != results.Unsupported:
 			open++
@@ -60,7 +60,7 @@ func verdict(run *results.Run) grid.Mark {
 // unexplained reports whether the run is not green for a reason that no failed cell shows.
 func unexplained(run *results.Run) bool {
 	erred := slices.ContainsFunc(run.Cells, func(c results.Cell) bool { return c.Status == results.Error })
-	return len(run.MissingShards) > 0 || judge.Verdict(run) == results.NoVerdict && !erred
+	return len(run.MissingShards) > 0 || len(judge.UnbuiltTargets(run)) > 0 || judge.Verdict(run) == results.NoVerdict && !erred
 }
 
 // gaps says why the run lacks a current result for cells of its plan.
@@ -77,6 +77,9 @@ func gaps(run *results.Run) []string {
 	}
 	if outdated > 0 {
 		reasons = append(reasons, words.Count(outdated, "cell")+" must be built again")
+	}
+	if targets := judge.UnbuiltTargets(run); len(targets) > 0 {
+		reasons = append(reasons, "no row's compiler can build "+prose(words.List(targets, maxIDs)))
 	}
 	var shards []string
 	for _, index := range run.MissingShards {
@@ -122,8 +125,8 @@ func provenance(run *results.Run) []grid.Mark {
 }
 
 const (
-	incompleteNote = "a step stopped at an excused failure, so others may lie behind it; " +
-		"let it keep going, as `make -k` and `ninja -k 0` do"
+	incompleteNote = "an excused failure kept a step, a command or a source file from being reached, so more failures may lie behind it; " +
+		"`make -k` and `ninja -k 0` get further"
 	outdatedNote = "the source or the configuration has changed since; `gfxmatrix run --rerun-failed` builds it again"
 )
 
@@ -154,7 +157,11 @@ func notes(run *results.Run) facts {
 		case results.Unsupported:
 			// After the semicolon clang explains how to write a target, which is not the trouble.
 			refusal, _, _ := strings.Cut(cell.Evidence, "; ")
-			marks.add("n/a", because("unsupported", cmp.Or(refusal, "the row's compiler lacks the target")), cell.ID)
+			what := "unsupported"
+			if judge.TurnsRed(run, cell) {
+				what = "passed in the baseline, and is now unsupported; go back to that row's earlier toolchain, or exclude the cell"
+			}
+			marks.add("n/a", because(what, cmp.Or(refusal, "the row's compiler lacks the target")), cell.ID)
 		case results.Skipped:
 			marks.add("skipped", cmp.Or(cell.Evidence, "not run"), cell.ID)
 		}

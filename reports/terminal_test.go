@@ -77,7 +77,7 @@ func TestTerminalPathsStartAtTheFolder(t *testing.T) {
 
 func TestUnknownCauseShowsTheEndOfTheLog(t *testing.T) {
 	run := gridtest.Run("gfx90a\n6.2 fail")
-	run.Cells[0].Cause, run.Cells[0].Excerpt = results.Unknown, "far above\n"+strings.Repeat("noise\n", 30)+"last words\n"
+	run.Cells[0].SetFailures([]results.Failure{{Cause: results.Unknown, Excerpt: "far above\n" + strings.Repeat("noise\n", 30) + "last words\n"}})
 	judge.Conclude(run)
 	got := draw(t, terminal, run)
 	wantAll(t, got, "from the log", "│ last words\n")

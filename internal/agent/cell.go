@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cache"
@@ -38,13 +39,12 @@ func (r *run) runSteps(ctx context.Context) error {
 		if record := r.report.Failed(); record != nil && record.DiskFull {
 			// The report needs room, and nothing that was built on a full disk can be trusted.
 			before.RemoveNew()
+			r.maskCommands()
 			return nil
 		}
 		if step.Name == job.StepBuild {
-			if record := r.report.Failed(); record != nil {
-				built, r.report.Unreached = false, before.HasUnreachedTarget(record.Failed)
-			}
-			if r.report.DeviceCode, err = before.DeviceCode(filepath.Join(r.output, job.DeviceCodeFolder)); err != nil {
+			built = !r.failed()
+			if err := r.collectBuild(before); err != nil {
 				return err
 			}
 		}
@@ -55,9 +55,18 @@ func (r *run) runSteps(ctx context.Context) error {
 	if built {
 		err = r.collectArtifacts(workdir)
 	}
+	r.maskCommands()
 	if !settings.KeepTree {
 		r.spentTree = before
 	}
+	return err
+}
+
+// collectBuild adds to the report what the build step left in the tree.
+func (r *run) collectBuild(before *collect.Tree) (err error) {
+	commands := r.report.Step(job.StepBuild).Commands
+	r.report.Unreached = r.failed() && before.HasUnreachedTarget(commands)
+	r.report.DeviceFiles, err = before.DeviceFiles(filepath.Join(r.output, job.DeviceCodeFolder), commands, shim.UnrecordedOutputs(r.Places.Scratch))
 	return err
 }
 
@@ -85,20 +94,28 @@ func (r *run) runStep(ctx context.Context, step job.Step, workdir string, settin
 	if err != nil {
 		return err
 	}
-	command := bash(shell.shellCode() + step.Script)
+	reachedEnd := filepath.Join(r.Places.Scratch, step.Name+"-reached-end")
+	command := bash(shell.shellCode() + markLastCommands(step, reachedEnd))
 	command.Dir, command.Env = workdir, env.list()
 	if err := r.step(ctx, step.Name, command); err != nil || r.Job.Cell == nil {
 		return err
 	}
-	failed, compiles := shim.TakeRecords(r.Places.Scratch)
-	if step.Name == job.StepBuild {
-		r.report.Compiles = compiles
+	record := r.report.Step(step.Name)
+	record.ReachedEnd, record.Commands = os.Remove(reachedEnd) == nil, shim.TakeRecords(r.Places.Scratch)
+	if step.Name != job.StepBuild && !record.Exit.Failed() {
+		record.Commands = nil // What a passing test compiles says nothing about the build.
 	}
-	if record := r.report.Failed(); record != nil {
-		record.Failed = failed
-		return r.maskRecords(failed, settings.Crashes)
+	return r.maskCrashes(settings.Crashes)
+}
+
+// markLastCommands returns the step's script, changed to create a file just before its last command.
+// The change keeps every line in its place.
+func markLastCommands(step job.Step, file string) string {
+	script := step.Script
+	for _, offset := range slices.Backward(step.LastCommands) {
+		script = script[:offset] + ">>" + shim.Quote(file) + " && " + script[offset:]
 	}
-	return os.RemoveAll(settings.Crashes)
+	return script
 }
 
 // enterStep returns the variables that a step exports and those that only its own code sees, and
@@ -124,7 +141,9 @@ func (r *run) enterStep(name string, settings shim.Settings) (env, shell environ
 		return env, shell, nil
 	}
 	r.passTarget(env, shell)
-	settings.SimulateGPU = name == job.StepBuild
+	if name == job.StepBuild {
+		settings.SimulateGPU, settings.DeviceCode = true, filepath.Join(r.output, job.DeviceCodeFolder)
+	}
 	return env, shell, errors.Join(r.separateOwnCCache(env), shim.Activate(settings, r.Places.Scratch, env, r.Job.Env))
 }
 
@@ -155,14 +174,32 @@ func (r *run) separateOwnCCache(env environment) error {
 	return os.WriteFile(file, fmt.Appendf(nil, "%q %q %q", r.Job.Toolchain.Fingerprint, r.Job.Variables, r.Job.Env), 0o644)
 }
 
-func (r *run) maskRecords(commands []job.Command, crashes string) error {
-	for i := range commands {
-		command := &commands[i]
-		command.Output, command.Dir, command.Source = r.masker.Mask(command.Output), r.masker.Mask(command.Dir), r.masker.Mask(command.Source)
-		for j, arg := range command.Args {
-			command.Args[j] = r.masker.Mask(arg)
+// maskCommands takes the secrets out of the report's commands and file names.
+func (r *run) maskCommands() {
+	mask := func(texts ...*string) {
+		for _, text := range texts {
+			*text = r.masker.Mask(*text)
 		}
 	}
+	for _, step := range r.report.Steps {
+		for i := range step.Commands {
+			command := &step.Commands[i]
+			mask(&command.Output, &command.Dir, &command.Source, &command.Linked)
+			for j := range command.Args {
+				mask(&command.Args[j])
+			}
+			for j := range command.Sources {
+				mask(&command.Sources[j].Path, &command.Sources[j].Object)
+			}
+		}
+	}
+	for i := range r.report.DeviceFiles {
+		mask(&r.report.DeviceFiles[i].Name)
+	}
+}
+
+// maskCrashes takes the secrets out of the files that were saved for reproducers.
+func (r *run) maskCrashes(crashes string) error {
 	err := filepath.WalkDir(crashes, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -74,6 +74,12 @@ func oomKills() int64 {
 	return 0
 }
 
+// hasOwnKillCount reports whether oomKills reads the count of a cgroup.
+func hasOwnKillCount() bool {
+	_, found := numberAfter(cgroupFile("memory.events"), "oom_kill ")
+	return found
+}
+
 // cgroupFile is a file of this process's cgroup, in version 2 of that interface.
 func cgroupFile(name string) string {
 	own, _ := lineAfter("/proc/self/cgroup", "0::")

@@ -29,7 +29,7 @@ func bash(script string, args ...string) *exec.Cmd {
 // step runs a command in a process group of its own, ends what it leaves there, and adds its record to
 // the report.
 func (r *run) step(ctx context.Context, name string, command *exec.Cmd) error {
-	record := job.StepRecord{Name: name, LogOffset: r.log.size}
+	record := job.StepRecord{Name: name, LogOffset: r.log.size, SharedKillCount: r.Container == nil || !hasOwnKillCount()}
 	// A pipe and not the log itself: a step that writes to /dev/stderr would truncate a file.
 	output, input, err := os.Pipe()
 	if err != nil {

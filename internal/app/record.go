@@ -174,9 +174,6 @@ type followedLog struct {
 
 func (l followedLog) Close() error { return errors.Join(l.file.Close(), l.lines.Close()) }
 
-// HasBaseline says that a failure may yet be excused after matrix has judged it.
-func (r recorder) HasBaseline() bool { return r.record.baseline != nil }
-
 func (r recorder) Unused(name string) string { return r.record.folder.Unused(name) }
 
 func (r recorder) RowReady(row results.Row) {

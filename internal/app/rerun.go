@@ -109,10 +109,10 @@ func (re *rerun) describe() []string {
 
 // carriedOver judges an earlier cell by today's known entries, and forgets its baseline.
 func carriedOver(cell results.Cell, known []plan.Known) results.Cell {
-	if failures := cell.AllFailures(); failures != nil && cell.Failures != nil {
-		judge.Fail(&cell, failures, known)
+	if len(cell.Failures) > 0 {
+		judge.SetStatus(&cell, cell.Failures, known)
 	}
-	cell.Change, cell.NewSpills, cell.WorseKernels = "", nil, nil
+	judge.ForgetBaseline(&cell)
 	cell.Notes = slices.DeleteFunc(slices.Clone(cell.Notes), func(note string) bool { return strings.HasPrefix(note, keptNote) })
 	if hasVerdict(cell) {
 		cell.Notes = append(cell.Notes, keptNote)
@@ -216,7 +216,7 @@ func wanted(reproducers []results.Reproducer, run *results.Run) []results.Reprod
 	}
 	crashes, place := map[string]bool{}, places(run.Cells)
 	for i := range run.Cells {
-		for _, f := range run.Cells[i].AllFailures() {
+		for _, f := range run.Cells[i].Failures {
 			crashes[f.Signature] = true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -112,6 +113,7 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 	run := &results.Run{
 		Schema: results.Schema, Version: Version(), Plan: p.Digest, Shard: p.Shard, Axes: p.Axes, Project: original.Prefix,
 	}
+	run.NamedTargets = p.NamedTargets
 	if p.Shard != nil {
 		run.ShardCells = len(p.Cells)
 	}
@@ -158,20 +160,11 @@ func (p *Project) rerunCommand(cell plan.Cell) string {
 	return shellescape.QuoteCommand(append(command, "--cell", cell.ID))
 }
 
-// unknownTarget takes a name for a typo when neither gfxmatrix nor any row's compiler has it. One
-// shard cannot tell.
+// unknownTarget takes a name for a typo when neither gfxmatrix nor any row's compiler has it.
 func unknownTarget(run *results.Run) error {
-	if run.Shard != nil || len(run.MissingShards) > 0 {
-		return nil
-	}
-	possible := map[string]bool{}
-	for _, cell := range run.Cells {
-		possible[cell.GFX] = possible[cell.GFX] || cell.Status != results.Unsupported
-	}
-	for _, cell := range run.Cells {
-		if target, err := gfx.Parse(cell.GFX); err == nil && !possible[cell.GFX] && !target.Known() {
-			return fmt.Errorf("no row's compiler has the target %q, and gfxmatrix does not know it%s",
-				cell.GFX, gfx.Suggestion(target.Processor))
+	for _, id := range judge.UnbuiltTargets(run) {
+		if target, err := gfx.Parse(id); err == nil && !target.Known() {
+			return fmt.Errorf("no row's compiler has the target %q, and gfxmatrix does not know it%s", id, gfx.Suggestion(target.Processor))
 		}
 	}
 	return nil

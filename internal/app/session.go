@@ -134,7 +134,7 @@ func (s *session) chooseRunners() error {
 	s.runners.containers.Scratch = s.options.Scratch
 	s.runners.passes.Containers, s.runners.passes.Scratch = s.runners.containers, s.options.Scratch
 	s.runners.installed = host.Runner{Scratch: s.options.Scratch, Cache: filepath.Join(caches, "ccache-installed")}
-	s.options.Runner = s.runners
+	s.options.Open = s.runners.Open
 	return nil
 }
 
@@ -148,10 +148,18 @@ func (s *session) build(ctx context.Context, p *plan.Plan, record *record) {
 	defer view.Stop()
 	options := s.options
 	options.Recorder = recorder{record, view, p, slices.Concat(s.source.Notes, s.request.sourceNotes)}
+	options.HasBaseline = record.baseline != nil
 	if s.request.FailFast {
 		options.StopAfter = record.turnsRed
 	}
 	matrix.Run(ctx, &pending, options)
+}
+
+// prepareRow prepares the row of the plan's first cell, and shows how that goes.
+func (s *session) prepareRow(ctx context.Context, p *plan.Plan) (*matrix.PreparedRow, error) {
+	view := live.Start(s.request.Progress, s.request.newRun(p), s.request.Display)
+	defer view.Stop()
+	return matrix.PrepareRow(ctx, p, s.options, view)
 }
 
 func (s *session) close(ctx context.Context) {

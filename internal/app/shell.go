@@ -4,19 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
-	"github.com/gfxmatrix/gfxmatrix/internal/results"
-	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
-	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // Shell runs a command, or else an interactive bash, in the request's one cell as its build would find
@@ -61,24 +56,14 @@ func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, ru
 		return s.mask(err)
 	}
 
-	preparing, stop := context.WithCancel(ctx)
-	defer stop()
-	held := &heldBuild{runners: s.runners, stop: stop}
-	progress := &rowProgress{View: live.Start(r.Progress, r.newRun(p), r.Display)}
-	options := s.options
-	options.Runner, options.Recorder = held, progress
-	matrix.Run(preparing, p, options)
-	progress.Stop()
-	switch cell := progress.cell; {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case held.build == nil:
-		return machineError{fmt.Errorf("the cell %s cannot be built: %s\n%s", cell.ID, cell.Evidence, cell.Hint)}
+	row, err := s.prepareRow(ctx, p)
+	if failure, failed := errors.AsType[matrix.NotPrepared](err); failed {
+		return machineError{fmt.Errorf("the cell %s cannot be built: %s\n%s", p.Cells[0].ID, failure.Evidence, failure.Hint)}
+	} else if err != nil {
+		return err
 	}
-	build := *held.build
-	build.Log = nil
-	if build.Dir, err = os.MkdirTemp(s.options.Scratch, "shell-"); err == nil {
-		err = use(held.Environment, build)
+	if row.Build.Dir, err = os.MkdirTemp(s.options.Scratch, "shell-"); err == nil {
+		err = use(row.Environment, row.Build)
 	}
 	if err != nil {
 		return machineError{s.mask(err)}
@@ -94,44 +79,8 @@ func addEarlierPackages(p *plan.Plan, out string) {
 		return
 	}
 	for _, row := range run.Rows {
-		for _, note := range row.Notes {
-			if row.Name == p.Rows[0].Name {
-				p.Packages = slices.Compact(slices.Sorted(slices.Values(append(p.Packages, libraries.InNote(note)...))))
-			}
+		if row.Name == p.Rows[0].Name {
+			p.Packages = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Packages, row.Packages))))
 		}
 	}
 }
-
-// heldBuild is a runner that does every job but a cell's build. That one it keeps, and stops the run.
-type heldBuild struct {
-	runner.Environment
-	runners runners
-	stop    context.CancelFunc
-	build   *runner.Request
-}
-
-func (h *heldBuild) Open(ctx context.Context, row plan.Row, source string) (_ runner.Environment, err error) {
-	h.Environment, err = h.runners.Open(ctx, row, source)
-	return h, err
-}
-
-func (h *heldBuild) Run(ctx context.Context, request runner.Request) (runner.Outcome, error) {
-	if request.Job.Cell == nil {
-		return h.Environment.Run(ctx, request)
-	}
-	h.build = &request
-	h.stop()
-	return runner.Outcome{}, ctx.Err()
-}
-
-// rowProgress shows a row being prepared. It keeps no files, and of the results only a cell that
-// came to no build.
-type rowProgress struct {
-	*live.View
-	cell results.Cell
-}
-
-func (*rowProgress) Save(name string, _ io.Reader, _ fs.FileMode) (string, error) { return name, nil }
-func (*rowProgress) Unused(name string) string                                    { return name }
-func (*rowProgress) Reproducer(results.Reproducer)                                {}
-func (p *rowProgress) CellDone(cell results.Cell)                                 { p.cell = cell }

@@ -18,7 +18,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
-	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
 // anyTarget fills the plan's one cell, which is never built. Every release has it.
@@ -141,21 +140,13 @@ func (s *session) prepareAlone(ctx context.Context, p *plan.Plan) (*preparedRow,
 	if err != nil {
 		return nil, err
 	}
-	preparing, stop := context.WithCancel(ctx)
-	defer stop()
-	held := &heldBuild{runners: s.runners, stop: stop}
-	progress := &rowProgress{View: live.Start(s.request.Progress, s.request.newRun(p), s.request.Display)}
-	options := s.options
-	options.Runner, options.Recorder = held, progress
-	matrix.Run(preparing, p, options)
-	progress.Stop()
-	switch cell := progress.cell; {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case held.build == nil:
-		return nil, machineError{fmt.Errorf("the row %q could not be prepared with C-Vise: %s", cell.ROCm, cell.Evidence)}
+	row, err := s.prepareRow(ctx, p)
+	if _, failed := errors.AsType[matrix.NotPrepared](err); failed {
+		return nil, machineError{fmt.Errorf("the row %q could not be prepared with C-Vise: %w", p.Rows[0].Name, err)}
+	} else if err != nil {
+		return nil, err
 	}
-	return &preparedRow{env: held.Environment, scratch: s.options.Scratch, base: job.Job{Toolchain: held.build.Job.Toolchain, Env: p.Rows[0].Env}}, nil
+	return &preparedRow{env: row, scratch: s.options.Scratch, base: job.Job{Toolchain: row.Build.Job.Toolchain, Env: p.Rows[0].Env}}, nil
 }
 
 // preparedRow runs a crash's scripts.

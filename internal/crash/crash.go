@@ -51,7 +51,7 @@ func diagnoseCommand(command job.Command) results.Failure {
 	if !command.Exit.Failed() {
 		return results.Failure{}
 	}
-	record := job.StepRecord{Name: job.StepBuild, Exit: command.Exit, Failed: []job.Command{command}}
+	record := job.StepRecord{Name: job.StepBuild, Exit: command.Exit, Commands: []job.Command{command}}
 	faults, _ := diagnose.Record(record, strings.NewReader(command.Output), diagnose.Build, nil) // A string can be read.
 	for _, fault := range faults {
 		if fault.Cause == results.CompilerCrash {

@@ -43,7 +43,7 @@ func TestEveryIndependentErrorIsAFailure(t *testing.T) {
 }
 
 func failedStep(commands ...job.Command) job.StepRecord {
-	return job.StepRecord{Exit: job.Exit{Code: 2}, Failed: commands}
+	return job.StepRecord{Exit: job.Exit{Code: 2}, Commands: commands}
 }
 
 func TestSourcesOfOneNameFailApart(t *testing.T) {

@@ -18,11 +18,12 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 	m := takeMatchers(rules)
 	defer m.release()
 	s := newScanner(m)
-	s.recorded = newRecorded(m, record.Failed)
+	s.recorded = newRecorded(m, record.Commands)
 	if err := s.scan(log); err != nil {
 		return nil, err
 	}
 	found := s.recorded.withHidden(s.finish(record.Exit.Code))
+	record.OutOfMemory = record.OutOfMemory && (!record.SharedKillCount || showsKill(record, found))
 	tested := step == Test || slices.ContainsFunc(found, func(f *candidate) bool { return f.byRunner })
 	for _, f := range found {
 		confirmed := f.is(results.OutOfMemory) && record.OutOfMemory || f.is(results.DiskFull) && record.DiskFull
@@ -51,6 +52,14 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 		}
 	}
 	return m.conclude(found, step, record.Exit.Code), nil
+}
+
+// showsKill reports whether one of the step's own processes ended by SIGKILL. Where jobs share the
+// kernel's count of kills, the count alone may be a neighbour's, and must not earn this step a retry.
+func showsKill(record job.StepRecord, found []*candidate) bool {
+	return record.Exit.Code == killedStatus ||
+		slices.ContainsFunc(record.Commands, func(c job.Command) bool { return c.Exit.Code == killedStatus }) ||
+		slices.ContainsFunc(found, func(f *candidate) bool { return f.is(results.OutOfMemory) && f.died })
 }
 
 // Command lists the failures of one compiler or linker command, first the one that decides. It lists
@@ -84,7 +93,7 @@ func newRecorded(m *matchers, commands []job.Command) *recorded {
 	r := &recorded{lines: map[string]bool{}, byEvidence: map[string][]*candidate{}, shown: map[*candidate]bool{}}
 	for i := range commands {
 		c := &commands[i]
-		if c.Trial || strings.HasPrefix(path.Base(c.Source), "conftest.") || path.Base(outputOf(c)) == "conftest" {
+		if c.Trial || !c.Exit.Failed() {
 			continue
 		}
 		f := readCommand(m, c)

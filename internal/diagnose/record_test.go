@@ -124,6 +124,10 @@ func TestRecord(t *testing.T) {
 		{name: "an unrecorded compiler is killed", log: "g++: fatal error: Killed signal terminated program cc1plus\n" + recipe("a.o", 1), want: []string{killed}},
 		{name: "the kernel's word", record: job.StepRecord{OutOfMemory: true}, log: "generating\n" + recipe("t.h", 1), want: []string{killed}},
 		{name: "a build ends by SIGKILL", status: 137, log: "generating\n", want: []string{killed}},
+		{name: "a neighbour's kill", record: job.StepRecord{OutOfMemory: true, SharedKillCount: true}, failed: []job.Command{a},
+			log: errorIn("a") + recipe("a.o", 1), status: 2, want: []string{errorInA}},
+		{name: "its own kill among neighbours", record: job.StepRecord{OutOfMemory: true, SharedKillCount: true},
+			log: "generating\nmake: *** [Makefile:2: t.h] Killed\n", status: 2, want: []string{killed}},
 		{name: "a real break comes before a kill", record: job.StepRecord{OutOfMemory: true}, failed: []job.Command{a},
 			log: errorIn("a") + recipe("a.o", 1), want: []string{errorInA, killed}},
 		{name: "a full disk explains a bus error", record: job.StepRecord{DiskFull: true},
@@ -149,7 +153,7 @@ func TestRecord(t *testing.T) {
 			want: []string{"test-failure Sum.Of/1024: [ FAILED ] Sum.Of/N", "test-failure Sum.Of/2048: [ FAILED ] Sum.Of/N"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			c.record.Failed, c.record.Exit.Code = c.failed, c.status
+			c.record.Commands, c.record.Exit.Code = c.failed, c.status
 			if c.status == 0 {
 				c.record.Exit.Code = 2
 			}
@@ -163,9 +167,9 @@ func TestRecord(t *testing.T) {
 
 func TestRecordLocatesACrashByItsCommand(t *testing.T) {
 	const echoed = "hipcc -c b.hip -o b.o\n"
-	record := job.StepRecord{Exit: job.Exit{Code: 2}, Failed: []job.Command{compiled("a", backendCrash)}}
+	record := job.StepRecord{Exit: job.Exit{Code: 2}, Commands: []job.Command{compiled("a", backendCrash)}}
 	faults, _ := Record(record, strings.NewReader(echoed+backendCrash+recipe("a.o", 1)), Build, nil)
-	if f := faults[0]; *f.Location != (results.Location{File: "/src/a.hip"}) || f.Command != &record.Failed[0] || f.Offset != int64(len(echoed)) {
+	if f := faults[0]; *f.Location != (results.Location{File: "/src/a.hip"}) || f.Command != &record.Commands[0] || f.Offset != int64(len(echoed)) {
 		t.Errorf("got %+v at %+v", f, f.Location)
 	}
 }
@@ -176,7 +180,7 @@ func TestRecordListsEveryCommand(t *testing.T) {
 	var log strings.Builder
 	for i := range files {
 		name := fmt.Sprint("k", i)
-		record.Failed = append(record.Failed, compiled(name, errorIn(name)))
+		record.Commands = append(record.Commands, compiled(name, errorIn(name)))
 		log.WriteString(errorIn(name))
 	}
 	log.WriteString(recipe("all", 1))
@@ -188,7 +192,7 @@ func TestRecordListsEveryCommand(t *testing.T) {
 func TestOwnRulesOutrankRecords(t *testing.T) {
 	const busy = "clang++: error: licence server is busy\n"
 	rules := []Rule{{regexp.MustCompile(`licence server`), results.Network, "it frees up"}}
-	record := job.StepRecord{Exit: job.Exit{Code: 2}, Failed: []job.Command{compiled("a", errorIn("a")), compiled("b", busy)}}
+	record := job.StepRecord{Exit: job.Exit{Code: 2}, Commands: []job.Command{compiled("a", errorIn("a")), compiled("b", busy)}}
 	faults, _ := Record(record, strings.NewReader(errorIn("a")+recipe("a.o", 1)+busy+recipe("b.o", 1)), Build, rules)
 	want := []string{"network clang++: error: licence server is busy @b.hip", "compile-error a.hip: unknown type name 'flaot' @a.hip"}
 	if diff := cmp.Diff(want, summary(faults)); diff != "" || faults[0].Hint != "it frees up" {

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,10 +26,11 @@ func Compare(r, baseline *results.Run) {
 		if before == nil {
 			before = byPlace[place(now)]
 		}
-		if before == nil {
+		if now.NotInBaseline = before == nil; before == nil {
 			before = &results.Cell{}
 		}
 		compareFailures(now, before)
+		compareWarnings(now, before)
 		now.NewSpills, now.WorseKernels = newSpills(before, now), worseKernels(before, now)
 	}
 	Conclude(r)
@@ -43,43 +45,123 @@ func place(cell *results.Cell) string {
 	return fmt.Sprintf("%q %q %q", row, cell.GFX, cell.Axes)
 }
 
+// ForgetBaseline takes back what Compare has said about a cell, apart from its failures.
+func ForgetBaseline(c *results.Cell) {
+	c.Change, c.NotInBaseline, c.NewSpills, c.WorseKernels = "", false, nil, nil
+	compareWarnings(c, &results.Cell{})
+}
+
 // compareFailures marks the failures that the cell had before, and sets its Change.
 func compareFailures(c, before *results.Cell) {
-	had := faultsOf(before)
-	failures := slices.Clone(c.AllFailures())
-	allOld, allExcused := true, true
-	for i := range failures {
-		f := &failures[i]
-		f.InBaseline = f.Cause.Status().Red() && slices.ContainsFunc(had[faultOf(*f).mark], func(c results.Cause) bool { return agrees(f.Cause, c) })
-		allOld, allExcused = allOld && f.InBaseline, allExcused && f.Excused()
+	if len(c.Failures) > 0 {
+		c.SetFailures(markOld(c.Failures, before))
 	}
-	if c.ListsFailures() {
-		c.SetFailures(failures)
-	}
+	allOld := !slices.ContainsFunc(c.Failures, func(f results.Failure) bool { return !f.InBaseline })
 	switch {
 	case c.Status.Passed() && before.Status.Failed():
 		c.Change = results.Fixed
-	case c.Status == results.Known && allOld, c.Status.Red() && allExcused:
+	case c.Status == results.Known && allOld, c.Status.Red() && c.Excused():
 		c.Change = results.StillFailing
-	case c.Status.Red():
+	case c.Status.Red(), c.Status == results.Unsupported && before.Status.Passed():
 		c.Change = results.NewFailure
 	default:
 		c.Change = ""
 	}
 }
 
-// faultsOf maps the marks of a baseline cell's faults to their causes. Where the infrastructure failed,
-// the other failures may be its doing, so only those count that were excused already.
-func faultsOf(cell *results.Cell) map[string][]results.Cause {
-	causes := map[string][]results.Cause{}
-	for _, f := range cell.AllFailures() {
-		if cell.Status.Failed() || f.Excused() {
-			mark := faultOf(f).mark
-			causes[mark] = append(causes[mark], f.Cause)
-		}
+func compareWarnings(c, before *results.Cell) {
+	type key struct {
+		check     results.Check
+		signature string
 	}
-	return causes
+	had := map[key]bool{}
+	for _, w := range before.Warnings {
+		had[key{w.Check, w.Signature}] = true
+	}
+	for _, f := range before.Failures { // The check may have been set to fail there.
+		had[key{f.Check, f.Signature}] = true
+	}
+	c.Warnings = slices.Clone(c.Warnings)
+	for i, w := range c.Warnings {
+		c.Warnings[i].InBaseline = had[key{w.Check, w.Signature}]
+	}
 }
 
-// agrees lets the empty cause of one of OtherSignatures stand for any.
-func agrees(c, other results.Cause) bool { return c == other || c == "" || other == "" }
+// oldFailure is a failure of the baseline. Each excuses one failure of the run, so that a second
+// error with the same words in the same file is new.
+type oldFailure struct {
+	results.Failure
+	used bool
+}
+
+// baselineKey finds the baseline's failures by signature and file, and first by line too.
+type baselineKey struct {
+	signature, file string
+	line            int
+}
+
+// markOld returns the failures with InBaseline set. A failure is old if the baseline's cell had one
+// with the same cause, signature and step in the same file. Its line may have moved.
+func markOld(failures []results.Failure, before *results.Cell) []results.Failure {
+	had := map[baselineKey][]*oldFailure{}
+	for _, f := range before.Failures {
+		// Where the infrastructure failed, the other failures may be its doing.
+		if before.Status.Failed() || f.Excused() {
+			old := &oldFailure{Failure: f}
+			for _, key := range slices.Concat(exactKeys(f), fileKeys(f)) {
+				had[key] = append(had[key], old)
+			}
+		}
+	}
+	failures = slices.Clone(failures)
+	for i := range failures {
+		failures[i].InBaseline = false
+	}
+	// Failures that have not moved are paired first, so that of two equal ones the right one is new.
+	for _, keysOf := range []func(results.Failure) []baselineKey{exactKeys, fileKeys, noFileKeys} {
+		for i := range failures {
+			for _, key := range keysOf(failures[i]) {
+				if f := &failures[i]; !f.InBaseline && f.Cause.Status().Red() {
+					had[key], f.InBaseline = takeMatch(had[key], *f)
+				}
+			}
+		}
+	}
+	return failures
+}
+
+// takeMatch uses up the first of the candidates that is the same as f, and returns those that are left.
+// What the baseline does not record agrees with anything, since earlier releases recorded less.
+func takeMatch(candidates []*oldFailure, f results.Failure) (left []*oldFailure, found bool) {
+	for len(candidates) > 0 && candidates[0].used {
+		candidates = candidates[1:]
+	}
+	for _, old := range candidates {
+		if !old.used && cmp.Or(old.Cause, f.Cause) == f.Cause && cmp.Or(old.Step, f.Step) == f.Step {
+			// One failure with no file stood for all that have its signature.
+			old.used = old.File() != "" || f.File() == ""
+			return candidates, true
+		}
+	}
+	return candidates, false
+}
+
+func exactKeys(f results.Failure) []baselineKey {
+	if f.Location == nil || f.Location.Line == 0 {
+		return nil
+	}
+	return []baselineKey{{cmp.Or(f.Signature, f.Evidence), f.Location.File, f.Location.Line}}
+}
+
+// fileKeys has a key for the file that the failure is in, and one for the file that was being compiled.
+func fileKeys(f results.Failure) []baselineKey {
+	keys := []baselineKey{{signature: cmp.Or(f.Signature, f.Evidence), file: f.File()}}
+	if f.Source != "" && f.Source != f.File() {
+		keys = append(keys, baselineKey{signature: keys[0].signature, file: f.Source})
+	}
+	return keys
+}
+
+func noFileKeys(f results.Failure) []baselineKey {
+	return []baselineKey{{signature: cmp.Or(f.Signature, f.Evidence)}}
+}

@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -103,6 +104,74 @@ func TestVerdict(t *testing.T) {
 		}
 		if run.Interrupted = true; judge.Verdict(run) == results.Green {
 			t.Errorf("%s is green though interrupted", c.outcomes)
+		}
+	}
+}
+
+func TestWhichFailuresTheBaselineExcuses(t *testing.T) {
+	in := func(step, source, file string, line int) results.Failure {
+		f := results.Failure{Step: step, Cause: results.CompileError, Signature: "undeclared x", Source: source}
+		if file != "" {
+			f.Location = &results.Location{File: file, Line: line}
+		}
+		return f
+	}
+	at := func(file string, line int) results.Failure { return in("build", file, file, line) }
+	type list = []results.Failure
+	for name, c := range map[string]struct {
+		before, now list
+		// newLines holds the lines of the failures that are new.
+		newLines []int
+	}{
+		"a line that moved":             {list{at("a.hip", 3)}, list{at("a.hip", 9)}, nil},
+		"another file":                  {list{at("x/k.hip", 3)}, list{at("x/k.hip", 3), at("y/k.hip", 4)}, []int{4}},
+		"another step":                  {list{in("test", "", "a.hip", 3)}, list{at("a.hip", 3)}, []int{3}},
+		"the same error once more":      {list{at("a.hip", 7)}, list{at("a.hip", 2), at("a.hip", 7)}, []int{2}},
+		"a header, from another source": {list{in("build", "a.hip", "h.h", 3)}, list{in("build", "b.hip", "h.h", 5)}, nil},
+		"no line, in another source":    {list{in("build", "a.hip", "", 0)}, list{in("build", "b.hip", "", 0)}, []int{0}},
+		"a release that knew no file":   {list{in("", "", "", 0)}, list{at("a.hip", 1), at("b.hip", 2)}, nil},
+		"a release that knew no line":   {list{in("build", "", "a.hip", 0)}, list{in("build", "a.hip", "h.h", 5)}, nil},
+	} {
+		before, now := sketch("6.2 fail"), sketch("6.2 fail")
+		before.Cells[0].SetFailures(c.before)
+		now.Cells[0].SetFailures(c.now)
+		judge.Compare(now, before)
+		var got []int
+		for _, f := range now.Cells[0].Failures {
+			if !f.InBaseline {
+				got = append(got, cmp.Or(f.Location, &results.Location{}).Line)
+			}
+		}
+		if !slices.Equal(got, c.newLines) || (judge.Verdict(now) == results.Red) != (len(got) > 0) {
+			t.Errorf("%s: the new failures are at %v, and the run is %s", name, got, judge.Verdict(now))
+		}
+	}
+}
+
+func TestCellThatCanNoLongerBeBuiltIsANewFailure(t *testing.T) {
+	for before, want := range map[string]results.Verdict{"pass": results.Red, "unsupported": results.Green, "fail": results.Green} {
+		run := sketch("6.2 pass unsupported")
+		if judge.Compare(run, sketch("6.2 pass "+before)); judge.Verdict(run) != want {
+			t.Errorf("after %s the run is %s", before, judge.Verdict(run))
+		}
+	}
+}
+
+func TestNamedTargetThatNoRowBuildsIsNoVerdict(t *testing.T) {
+	for name, c := range map[string]struct {
+		rows  string
+		named []string
+		shard *results.Shard
+		want  results.Verdict
+	}{
+		"named":             {"5.7 pass unsupported", []string{"gfx942"}, nil, results.NoVerdict},
+		"one of a family":   {"5.7 pass unsupported", []string{"gfx90a"}, nil, results.Green},
+		"built on one row":  {"5.7 pass unsupported;6.2 pass pass", []string{"gfx942"}, nil, results.Green},
+		"in one shard of 2": {"5.7 pass unsupported", []string{"gfx942"}, &results.Shard{Index: 1, Count: 2}, results.Green},
+	} {
+		run := sketch(c.rows)
+		if run.NamedTargets, run.Shard = c.named, c.shard; judge.Verdict(run) != c.want {
+			t.Errorf("%s: the run is %s", name, judge.Verdict(run))
 		}
 	}
 }

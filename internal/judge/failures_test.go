@@ -59,7 +59,7 @@ func TestBaselineWithoutAListOfFailuresStillServes(t *testing.T) {
 }
 
 func TestNoCellIsGreenWithAFailureThatIsNotExcused(t *testing.T) {
-	failures := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("fail:a fail:b crash:a crash:b known:c known:d error")), 1, 5)
+	failures := rapid.SliceOfNDistinct(rapid.SampledFrom(strings.Fields("fail:a fail:b crash:a crash:b known:c known:d error")), 1, 5, rapid.ID)
 	rapid.Check(t, func(t *rapid.T) {
 		before, now := failures.Draw(t, "before"), failures.Draw(t, "now")
 		run := sketch("6.2 " + strings.Join(now, "+"))

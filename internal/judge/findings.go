@@ -87,7 +87,7 @@ func groupsOf(r *results.Run) []*group {
 	byKey := map[key]*group{}
 	for i := range r.Cells {
 		cell := &r.Cells[i]
-		for n, f := range cell.AllFailures() {
+		for n, f := range cell.Failures {
 			rank := rankOf(r, f)
 			if cell.Status == results.Error && n == 0 {
 				rank = rankError

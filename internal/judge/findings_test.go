@@ -120,7 +120,8 @@ func TestFindingsGroupByFaultWithTheRedOnesFirst(t *testing.T) {
 
 func TestEveryCauseHasItsOwnWords(t *testing.T) {
 	for _, cause := range results.Causes() {
-		run := results.Run{Cells: []results.Cell{{ID: "a", Status: cause.Status(), Cause: cause}}}
+		run := results.Run{Cells: []results.Cell{{ID: "a"}}}
+		run.Cells[0].SetFailures([]results.Failure{{Cause: cause}})
 		if judge.Conclude(&run); strings.Contains(run.Findings[0].Summary, "(") {
 			t.Errorf("%s is worded %q", cause, run.Findings[0].Summary)
 		}

@@ -1,31 +1,122 @@
-// Package judge decides what a cell's failures come to.
+// Package judge decides what a run's facts come to: each cell's failures and status, the findings
+// across the grid, the comparison with a baseline, and the verdict. It reads no file and runs nothing.
 package judge
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/codeobject"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
-// Fail gives a cell its failures, of which there is at least one, and the status that follows from
-// them. The cell is known only if an entry describes each of them. Otherwise the first that no entry
-// describes decides. What the cell had before is replaced, and no baseline counts yet.
-func Fail(cell *results.Cell, failures []results.Failure, entries []plan.Known) {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(entry plan.Known) bool { return !slices.Contains(entry.Cells, cell.ID) })
-	failures = slices.Clone(failures)
-	for i := range failures {
-		f := &failures[i]
-		f.Known, f.Reason, f.InBaseline = false, "", false
-		if at := slices.IndexFunc(entries, func(entry plan.Known) bool { return describes(entry, *f) }); at >= 0 {
-			f.Known, f.Reason = true, entries[at].Reason
-		}
-	}
-	cell.SetFailures(failures)
+// Facts are what is known about one attempt at a cell.
+type Facts struct {
+	Target gfx.Target
+	// CodeObjectVersion is the one that the cell asks for, or 0.
+	CodeObjectVersion int
+	Project           Project
+	// Steps names the steps that the job was to run. TestsOnGPU says that gpu-test follows if all is well.
+	Steps      []string
+	TestsOnGPU bool
+	// KeepsGoing says that the build's last command goes on after an error, as `make -k` does.
+	KeepsGoing bool
+
+	Report *job.Report
+	// Code holds the device code that the report refers to, by digest.
+	Code map[string]Code
+	// Artifacts holds the device code of each artifact that has any, by the artifact's name.
+	Artifacts map[string]Code
+
+	// StepFailures are the failures of the step that failed, as its records and its log show them.
+	StepFailures []diagnose.Fault
+	// Diagnose lists the failures of one failed command.
+	Diagnose func(*job.Command) []diagnose.Fault
+	// Problems are what the checks found, and SkippedChecks the checks that could not run.
+	Problems      []results.Warning
+	SkippedChecks []results.SkippedCheck
 }
 
-func describes(entry plan.Known, f results.Failure) bool {
-	return f.Cause.Status().Red() && (entry.Cause == "" || entry.Cause == f.Cause) &&
-		strings.Contains(strings.ToLower(f.Evidence+"\n"+f.Signature), strings.ToLower(entry.Match))
+// Code is the device code of one file.
+type Code struct {
+	Objects []codeobject.Object
+	// Damage says how the file is cut short or corrupt. Such a file has no objects.
+	Damage string
+}
+
+// Outcome is what the facts of an attempt come to.
+type Outcome struct {
+	// Failures are those of the steps, the compiles and the checks. Mismatches are failures too.
+	Failures   []diagnose.Fault
+	Mismatches []Mismatch
+	// Incomplete says that there may be more failures, in work that was never reached.
+	Incomplete bool
+
+	Warnings      []results.Warning
+	SkippedChecks []results.SkippedCheck
+	Notes         []string
+	// Targets lists every target that the build made code for, and Objects is the code for the cell's.
+	Targets []string
+	Objects []codeobject.Object
+	// Unverified says why the cell's target could not be proven.
+	Unverified string
+}
+
+// Failed reports whether the attempt has any failure, excused or not.
+func (o *Outcome) Failed() bool { return len(o.Failures)+len(o.Mismatches) > 0 }
+
+// Cell judges one attempt at a cell. The outcome depends on no other cell, so a cell that is built
+// alone gets the same one as in a whole run.
+func Cell(f Facts, policy plan.Policy) Outcome {
+	o := Outcome{Failures: slices.Concat(f.StepFailures, f.overlookedCompiles())}
+	f.verify(policy.Verify, &o)
+
+	var failed []results.Failure
+	failed, o.Warnings = BySeverity(f.Problems, policy.Checks)
+	for _, failure := range failed {
+		o.Failures = append(o.Failures, diagnose.Fault{Failure: failure})
+	}
+	o.SkippedChecks = slices.DeleteFunc(slices.Clone(f.SkippedChecks), func(skipped results.SkippedCheck) bool {
+		return policy.Checks.Of(skipped.Check) == results.SeverityOff
+	})
+	o.Incomplete = o.Failed() && f.leftWorkUndone(o.Failures)
+	return o
+}
+
+// BySeverity makes each problem that a check found a failure, a warning or nothing.
+func BySeverity(problems []results.Warning, severities results.Severities) (failures []results.Failure, warnings []results.Warning) {
+	for _, problem := range problems {
+		switch severities.Of(problem.Check) {
+		case results.SeverityWarn:
+			warnings = append(warnings, problem)
+		case results.SeverityFail:
+			failure := results.Failure{
+				Step: job.StepBuild, Cause: results.LaunchError, Check: problem.Check, Kernel: problem.Kernel,
+				Signature: problem.Signature, Evidence: problem.Message, Location: problem.Location, Hint: problem.Hint,
+			}
+			if problem.Check == results.KernelRegression {
+				failure.Cause = results.OverBudget
+			}
+			failures = append(failures, failure)
+		case results.SeverityOff:
+		}
+	}
+	return failures, warnings
+}
+
+// commands returns the records of the build step.
+func (f *Facts) commands() []job.Command {
+	if build := f.Report.Step(job.StepBuild); build != nil {
+		return build.Commands
+	}
+	return nil
+}
+
+// buildFailed reports whether the build step itself ended in failure.
+func (f *Facts) buildFailed() bool {
+	failed := f.Report.Failed()
+	return failed != nil && failed.Name == job.StepBuild
 }

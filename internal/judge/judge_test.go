@@ -29,8 +29,8 @@ func TestCellIsKnownOnlyIfEachFailureIs(t *testing.T) {
 		{[]results.Failure{target, memory}, results.Fail, "Makefile", ""},
 	} {
 		cell := results.Cell{ID: "a"}
-		judge.Fail(&cell, c.failures[:1], entries)
-		judge.Fail(&cell, c.failures, entries)
+		judge.SetStatus(&cell, c.failures[:1], entries)
+		judge.SetStatus(&cell, c.failures, entries)
 		if cell.Status != c.status || cell.Location.File != c.file || cell.Reason != c.reason ||
 			cell.Failures[0].Signature != cell.Signature || len(cell.OtherSignatures) != len(c.failures)-1 {
 			t.Errorf("want %s at %s, got %+v", c.status, c.file, cell)

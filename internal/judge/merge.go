@@ -42,7 +42,7 @@ func Merge(parts []Part) (*results.Run, error) {
 	merged := &results.Run{
 		Schema: results.Schema, Version: first.Version, Plan: first.Plan, Project: first.Project,
 		Axes: first.Axes, Compared: first.Compared, MissingShards: missingShards(parts),
-		Source: first.Source, Started: first.Started,
+		NamedTargets: first.NamedTargets, Source: first.Source, Started: first.Started,
 	}
 	for _, part := range parts {
 		// Shards run side by side, so the slowest is the time that the whole took.

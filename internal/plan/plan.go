@@ -85,6 +85,7 @@ type Policy struct {
 	Known  []Known
 	Rules  []Rule
 	Verify Verify
+	Checks results.Severities
 }
 
 // Limits bound the time and the resources that a run takes.

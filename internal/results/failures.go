@@ -12,7 +12,7 @@ func (f Failure) Excused() bool { return f.Cause.Status().Red() && (f.Known || f
 
 // Excused reports whether the cell has failures, and each of them is excused.
 func (c *Cell) Excused() bool {
-	return c.Status.Failed() && !slices.ContainsFunc(c.AllFailures(), func(f Failure) bool { return !f.Excused() })
+	return c.Status.Failed() && !slices.ContainsFunc(c.Failures, func(f Failure) bool { return !f.Excused() })
 }
 
 // SetFailures gives the cell its failures, of which there is at least one. It puts those first that
@@ -50,34 +50,10 @@ func (f Failure) precedence() int {
 	}
 }
 
-// AllFailures returns Failures, which the caller must not change. For a cell that failed and has no
-// such list, as in the files of release 1, it makes one, in which all but the first have only a
-// signature. Either way the cell's own evidence, location, hint and excerpt are those of the first.
-func (c *Cell) AllFailures() []Failure {
-	if !c.Status.Failed() && c.Status != Error {
-		return nil
+// File is the project's file that the failure is in, or else the one that was being compiled.
+func (f Failure) File() string {
+	if f.Location != nil && f.Location.File != "" {
+		return f.Location.File
 	}
-	failures := c.Failures
-	if !c.ListsFailures() {
-		known, old := c.Status == Known, c.Change == StillFailing
-		failures = []Failure{{Cause: c.Cause, Signature: c.Signature, Known: known, Reason: c.Reason, InBaseline: old}}
-		for _, signature := range c.OtherSignatures {
-			failures = append(failures, Failure{Signature: signature, Known: known, InBaseline: old})
-		}
-	}
-	first := failures[0]
-	first.Evidence, first.Hint, first.Excerpt = c.Evidence, c.Hint, c.Excerpt
-	if first.Location == nil || c.Location == nil || *first.Location != *c.Location {
-		first.Location = c.Location
-	}
-	if first == failures[0] {
-		return failures
-	}
-	return append([]Failure{first}, failures[1:]...)
-}
-
-// ListsFailures is also false where a program that does not know of Failures has changed the cell.
-func (c *Cell) ListsFailures() bool {
-	return len(c.Failures) > 0 && c.Failures[0].Cause == c.Cause && c.Failures[0].Signature == c.Signature &&
-		(c.Status == c.Cause.Status() || c.Status == Known && c.Failures[0].Known)
+	return f.Source
 }

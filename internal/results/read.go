@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gfxmatrix/gfxmatrix/internal/text"
 )
 
 // Read decodes a results.json. It ignores fields that it does not know, and refuses a newer schema.
 func Read(r io.Reader) (*Run, error) {
-	decoder := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	decoder := json.NewDecoder(text.Decode(r))
 	var run Run
 	err := decoder.Decode(&run)
 	// The schema comes first: a newer one explains any field that did not fit its type.
@@ -28,7 +27,7 @@ func Read(r io.Reader) (*Run, error) {
 	if err := run.validate(); err != nil {
 		return nil, err
 	}
-	run.adoptReproducers()
+	run.migrate()
 	return &run, nil
 }
 
@@ -73,22 +72,4 @@ func (r *Run) validate() error {
 		seen[cell.ID] = true
 	}
 	return nil
-}
-
-// adoptReproducers keeps the links of a file that names its reproducers only in its findings.
-func (r *Run) adoptReproducers() {
-	if len(r.Reproducers) > 0 {
-		return
-	}
-	for _, f := range r.Findings {
-		if f.Reproducer != "" && len(f.Cells) > 0 {
-			r.Reproducers = append(r.Reproducers, Reproducer{
-				Signature: f.Signature,
-				Cell:      f.Cells[0],
-				Folder:    f.Reproducer,
-				Files:     []string{ReproScript},
-				Note:      "the results do not say whether it was tried",
-			})
-		}
-	}
 }

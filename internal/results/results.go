@@ -32,6 +32,9 @@ type Run struct {
 	Interrupted   bool  `json:"interrupted,omitempty"`
 	// Compared says that the cells were compared with a baseline, so only new failures are red.
 	Compared bool `json:"compared,omitempty"`
+	// NamedTargets are the targets that the user asked for one by one. The run has no verdict if no row
+	// can build one of them.
+	NamedTargets []string `json:"named_targets,omitempty"`
 	// Project is the project's folder within its repository; empty for the root.
 	Project string `json:"project,omitempty"`
 	// Axes names the axes besides rocm and gfx, in the order of the configuration.
@@ -86,6 +89,10 @@ type Row struct {
 	Image string `json:"image,omitempty"`
 	// Source says in words where the toolchain came from.
 	Source string `json:"source,omitempty"`
+	// Fingerprint identifies the compiler's files. It changes when the toolchain does.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Packages lists what gfxmatrix installed because a build asked for it.
+	Packages []string `json:"packages,omitempty"`
 	// Notes tell of what the row went without, such as a compiler cache.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -113,7 +120,7 @@ type Cell struct {
 	Warnings []Warning `json:"warnings,omitempty"`
 	// SkippedChecks lists the checks that could not run.
 	SkippedChecks []SkippedCheck `json:"skipped_checks,omitempty"`
-	// Incomplete says that the build stopped early, so there may be failures that are not listed.
+	// Incomplete says that a step, a command or a source file was never reached, so there may be more failures.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Inputs is a digest of the source and the settings that the cell was built from.
 	Inputs string `json:"inputs,omitempty"`
@@ -153,6 +160,8 @@ type Cell struct {
 	// Notes tell of what did not change the status, such as an artifact that was left out.
 	Notes  []string `json:"notes,omitempty"`
 	Change Change   `json:"change"`
+	// NotInBaseline says that the run has a baseline, but that it lacks this cell.
+	NotInBaseline bool `json:"not_in_baseline,omitempty"`
 	// NewSpills names the kernels that spill registers and did not in the baseline.
 	NewSpills []string `json:"new_spills,omitempty"`
 	// WorseKernels lists the kernels whose scratch, spills or occupancy are worse than in the
@@ -175,6 +184,8 @@ type Failure struct {
 	Evidence  string    `json:"evidence"`
 	Location  *Location `json:"location,omitempty"`
 	Hint      string    `json:"hint,omitempty"`
+	// Source is the file that was being compiled, if the failure comes from a compile.
+	Source string `json:"source,omitempty"`
 	// Check is the check that found the failure, if one did.
 	Check Check `json:"check,omitempty"`
 	// Kernel is the demangled name of the kernel that the failure is in, if that is known.

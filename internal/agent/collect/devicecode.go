@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"debug/elf"
+	"encoding/hex"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -23,26 +26,52 @@ var (
 	marks = []string{"amdgcn-amd", "amdgpu-amd", "AMDGPU", ".hip_fatbin", ".llvm.offloading", ".rocm_kpack", bundleMagic, "CCOB"}
 )
 
-type digest [sha256.Size]byte
-
-// copyDeviceCode copies the part of a file that may hold device code, unless to is empty, and sums it.
-func copyDeviceCode(name, to string) (sum digest, found bool, err error) {
+// SaveDeviceCode copies the part of a file that may hold device code into a folder, and names the
+// copy by its digest. It returns the digest, which is empty for a file with no device code.
+func SaveDeviceCode(name, folder string) (digest string, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return sum, false, err
+		return "", err
 	}
 	defer file.Close()
 	code, err := deviceCodeIn(file)
 	if code == nil || err != nil {
-		return sum, false, err
+		return "", err
 	}
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	// Compiles run side by side and may make the same code, so the copy appears whole or not at all.
+	unfinished := filepath.Join(folder, "unfinished-"+strconv.Itoa(os.Getpid()))
+	defer os.Remove(unfinished)
 	hash := sha256.New()
-	if to == "" {
-		_, err = io.Copy(hash, code)
-	} else {
-		err = writeFile(to, io.TeeReader(code, hash), 0o644)
+	if err := writeFile(unfinished, io.TeeReader(code, hash), 0o644); err != nil {
+		return "", err
 	}
-	return digest(hash.Sum(nil)), true, err
+	digest = hex.EncodeToString(hash.Sum(nil))
+	return digest, os.Rename(unfinished, filepath.Join(folder, digest))
+}
+
+// isFinal reports whether a file is a program or a library for the host.
+func isFinal(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	parsed, err := elf.NewFile(file)
+	return startsWith(file, "!<arch>\n") || err == nil && parsed.Machine != elf.EM_AMDGPU && parsed.Type != elf.ET_REL
+}
+
+// neededLibraries lists the shared libraries that a program or a library loads.
+func neededLibraries(name string) []string {
+	parsed, err := elf.Open(name)
+	if err != nil {
+		return nil // The build may have moved or removed it.
+	}
+	defer parsed.Close()
+	libraries, _ := parsed.ImportedLibraries()
+	return libraries
 }
 
 // deviceCodeIn is nil for a file with none. It leaves a host file's own code behind where it can.

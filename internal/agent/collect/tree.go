@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
@@ -23,22 +22,16 @@ var textEndings = []string{
 type Tree struct {
 	root    string
 	entries map[string]bool
-	// binaries holds the files that came with device code, and prebuilt the digests of that code.
+	// binaries holds the files that were there and may be binaries, to tell later whether they changed.
 	binaries map[string]fs.FileInfo
-	prebuilt map[digest]bool
 }
 
 // Survey notes what a folder holds.
 func Survey(root string) (*Tree, error) {
-	t := &Tree{root: root, entries: map[string]bool{}, binaries: map[string]fs.FileInfo{}, prebuilt: map[digest]bool{}}
-	err := t.walk(func(name string, entry fs.DirEntry) error {
+	t := &Tree{root: root, entries: map[string]bool{}, binaries: map[string]fs.FileInfo{}}
+	err := t.walk(func(name string, entry fs.DirEntry) (err error) {
 		t.entries[name] = true
-		if !mayBeBinary(entry) {
-			return nil
-		}
-		sum, found, err := copyDeviceCode(name, "")
-		if found {
-			t.prebuilt[sum] = true
+		if mayBeBinary(entry) {
 			t.binaries[name], err = entry.Info()
 		}
 		return err
@@ -66,37 +59,49 @@ func mayBeBinary(entry fs.DirEntry) bool {
 	return entry.Type().IsRegular() && !slices.Contains(textEndings, filepath.Ext(entry.Name()))
 }
 
-// DeviceCode copies to a folder the device code of each file that was written since the survey, and
-// names each copy by its place in the returned list.
-func (t *Tree) DeviceCode(to string) ([]job.DeviceFile, error) {
-	if err := os.MkdirAll(to, 0o755); err != nil {
-		return nil, err
+// DeviceFiles lists the files with device code that were written since the survey, and the shared
+// libraries in the tree that the commands' links depend on. It saves their device code in a folder.
+// unrecorded holds the base names of the files that clang wrote with no shim in front of it.
+func (t *Tree) DeviceFiles(to string, commands []job.Command, unrecorded map[string]bool) ([]job.DeviceFile, error) {
+	needed := map[string]bool{}
+	for _, command := range commands {
+		if command.Counts() && command.Linked != "" {
+			for _, library := range neededLibraries(command.Linked) {
+				needed[unversioned(filepath.Base(library))] = true
+			}
+		}
 	}
 	var files []job.DeviceFile
-	seen := map[digest]bool{}
 	err := t.walk(func(name string, entry fs.DirEntry) error {
-		relative := strings.TrimPrefix(name, t.root)
-		if !mayBeBinary(entry) || IsCompilerTest(relative) || t.unchanged(name, entry) {
+		file := job.DeviceFile{Name: strings.TrimPrefix(name, t.root+"/"), Needed: needed[unversioned(entry.Name())]}
+		if !mayBeBinary(entry) || IsCompilerTest(file.Name) {
 			return nil
 		}
-		copied := filepath.Join(to, strconv.Itoa(len(files)))
-		sum, found, err := copyDeviceCode(name, copied)
-		if !found || err != nil {
-			return err
+		written := !t.unchanged(name, entry)
+		if !written && !file.Needed {
+			return nil
 		}
-		if seen[sum] {
-			return os.Remove(copied)
+		var err error
+		if file.Code, err = SaveDeviceCode(name, to); file.Code != "" {
+			file.Final, file.Unrecorded = isFinal(name), written && unrecorded[entry.Name()]
+			files = append(files, file)
 		}
-		seen[sum] = true
-		files = append(files, job.DeviceFile{Name: relative[1:], Prebuilt: t.prebuilt[sum]})
-		return nil
+		return err
 	})
 	return files, err
 }
 
+// unversioned turns libfoo.so.1.2 into libfoo.so.
+func unversioned(library string) string {
+	if name, _, found := strings.Cut(library, ".so."); found {
+		return name + ".so"
+	}
+	return library
+}
+
 func (t *Tree) unchanged(name string, entry fs.DirEntry) bool {
-	before, known := t.binaries[name]
-	if !known {
+	before := t.binaries[name]
+	if before == nil {
 		return false
 	}
 	now, err := entry.Info()
@@ -104,15 +109,15 @@ func (t *Tree) unchanged(name string, entry fs.DirEntry) bool {
 }
 
 // HasUnreachedTarget reports whether one of the targets in CMake's Makefiles has sources, but neither
-// an object nor one of the failed commands.
-func (t *Tree) HasUnreachedTarget(failed []job.Command) bool {
+// an object nor a command that failed.
+func (t *Tree) HasUnreachedTarget(commands []job.Command) bool {
 	targets, reached := map[string]bool{}, map[string]bool{}
 	reach := func(object string) {
 		if end := strings.Index(object, ".dir/"); end >= 0 && strings.HasSuffix(object, ".o") {
 			reached[object[:end+len(".dir")]] = true
 		}
 	}
-	for _, command := range failed {
+	for _, command := range commands {
 		for _, arg := range command.Args {
 			reach(filepath.Join(command.Dir, arg))
 		}

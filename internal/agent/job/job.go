@@ -47,6 +47,9 @@ type Job struct {
 // Step is shell code that bash runs with -e and pipefail. The first step that fails ends the job.
 type Step struct {
 	Name, Script string
+	// LastCommands holds the offsets in Script, in ascending order, at which a command starts that
+	// nothing follows. A script that ends in branches has several.
+	LastCommands []int `json:",omitempty"`
 }
 
 // Cell says what the compilers of a build are for.

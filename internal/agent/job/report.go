@@ -4,7 +4,7 @@ package job
 const (
 	ReportFile = "report.json"
 	LogFile    = "log"
-	// DeviceCodeFolder holds the device code of each file in Report.DeviceCode, named by its index.
+	// DeviceCodeFolder holds the device code that the build produced, in files named by their digests.
 	DeviceCodeFolder = "device"
 	ArtifactsFolder  = "artifacts"
 	// CrashFolder holds a folder for each command whose Crash field is set.
@@ -29,22 +29,37 @@ type Report struct {
 	Probed    *Probed    `json:",omitempty"`
 	Shell     *Shell     `json:",omitempty"`
 
-	// Compiles sums up the build's compiler commands, less those by which build systems test a compiler.
-	Compiles Compiles `json:",omitzero"`
 	// Unreached says that the build failed, and CMake's Makefiles have a target that compiled nothing.
 	// Even with -k, make begins no target whose libraries failed.
 	Unreached bool `json:",omitempty"`
-	// DeviceCode lists the files that the build wrote and that may hold device code, each content once.
-	DeviceCode []DeviceFile `json:",omitempty"`
-	Artifacts  []string     `json:",omitempty"`
+	// DeviceFiles lists the files with device code that the build wrote, or that its programs depend on.
+	DeviceFiles []DeviceFile `json:",omitempty"`
+	Artifacts   []string     `json:",omitempty"`
 }
 
-// DeviceFile is a file that may hold device code.
+// DeviceFile is a file in the build tree that may hold device code.
 type DeviceFile struct {
 	// Name is relative to the source.
 	Name string
-	// Prebuilt says that the source already held the same code, so the build may only have copied it.
-	Prebuilt bool `json:",omitempty"`
+	// Code is the digest of its device code, and so names a file in DeviceCodeFolder.
+	Code string
+	// Final says that it is a program, a shared library or a static library, and not an object.
+	Final bool `json:",omitempty"`
+	// Needed says that it is a shared library that something linked by this build loads.
+	Needed bool `json:",omitempty"`
+	// Unrecorded says that clang wrote it in a command that no shim saw. That happens on an installed
+	// toolchain, when a build calls clang by its full path.
+	Unrecorded bool `json:",omitempty"`
+}
+
+// Step returns the record of the step with that name, or nil if that step never began.
+func (r *Report) Step(name string) *StepRecord {
+	for i := range r.Steps {
+		if r.Steps[i].Name == name {
+			return &r.Steps[i]
+		}
+	}
+	return nil
 }
 
 // Failed returns the step that failed, or nil.
@@ -73,39 +88,17 @@ type StepRecord struct {
 	// LogOffset is where the step's output starts in the log.
 	LogOffset int64 `json:",omitempty"`
 	TimedOut  bool  `json:",omitempty"`
+	// ReachedEnd says that the step got as far as its last command.
+	ReachedEnd bool `json:",omitempty"`
 	// OutOfMemory says that the kernel killed a process for want of memory while the step ran.
 	OutOfMemory bool `json:",omitempty"`
+	// SharedKillCount says that the kernel counts such kills together with those of other jobs, so
+	// the killed process may not have been this step's.
+	SharedKillCount bool `json:",omitempty"`
 	// DiskFull says that a file system that the step writes to was seen to have no room left.
 	DiskFull bool `json:",omitempty"`
-	// Failed lists the compiler and linker commands that failed, in the order in which they ended. A
-	// build may have expected some of them to fail, as configure does.
-	Failed []Command `json:",omitempty"`
-}
-
-// Command is a compiler or linker command that failed.
-type Command struct {
-	// Args starts with the program's full path. They are the final ones, after hipcc has added its own.
-	Args []string
-	Dir  string
-	// Output is what the command wrote to its standard error: all of it, or else its start and its end.
-	Output string `json:",omitempty"`
-	Exit   Exit
-	// Source is the file that it compiled, as a full path; empty for a link, or for several files.
-	Source string `json:",omitempty"`
-	// Trial says that a build system ran it to test the compiler, as in CMake's try_compile.
-	Trial bool `json:",omitempty"`
-	// Crash names the folder under CrashFolder with what a reproducer needs; empty if there is none.
-	Crash string `json:",omitempty"`
-}
-
-// Compiles sums up compiler commands, whether they passed or failed.
-type Compiles struct {
-	// Host counts the sources that were compiled as plain C or C++, and HIP those with device code.
-	Host int `json:",omitempty"`
-	HIP  int `json:",omitempty"`
-	// Targets lists, sorted, the targets that commands named. DefaultTarget says that one named none.
-	Targets       []string `json:",omitempty"`
-	DefaultTarget bool     `json:",omitempty"`
+	// Commands lists the compiles and links, in the order in which they ended.
+	Commands []Command `json:",omitempty"`
 }
 
 // Installed answers Install.

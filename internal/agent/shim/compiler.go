@@ -15,6 +15,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cache"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
@@ -44,12 +45,13 @@ func Compiler(args []string) error {
 	if !inCell {
 		return become(program, args)
 	}
+	stopClangLog(scratch)
 	for i, arg := range args {
 		args[i] = withoutMirrors(arg, settings.Row)
 	}
 	args = settings.withTarget(args, askedForGPU(scratch))
 	dir, _ := os.Getwd() // A build may have removed it.
-	invocation := parse(args, dir)
+	line, started := cmdline.Parse(args, dir), time.Now()
 
 	output := &outputCopy{realName: []byte(program), name: []byte(strings.TrimSuffix(program, realSuffix))}
 	command := newCommand(program, args)
@@ -60,20 +62,28 @@ func Compiler(args []string) error {
 	} else {
 		err = command.Run()
 	}
-	invocation.record(scratch)
-	ended, failed := errors.AsType[*exec.ExitError](err)
-	if !failed {
+	var exit job.Exit
+	if ended, failed := errors.AsType[*exec.ExitError](err); failed {
+		exit = ExitOf(ended.ProcessState)
+	} else if err != nil {
 		return err
 	}
-
-	args[0], _ = filepath.Abs(args[0])
-	record := job.Command{Args: args, Dir: dir, Output: output.text(), Exit: ExitOf(ended.ProcessState), Source: invocation.source(), Trial: invocation.trial}
-	name := fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid())
-	if !record.Trial && capture.Save(record, newCommand(program, args), filepath.Join(settings.Crashes, name)) {
-		record.Crash = name
+	if isRecorded(&line, dir, exit) {
+		args[0], _ = filepath.Abs(args[0])
+		record := newRecord(&line, job.Command{Args: args, Dir: dir, Output: output.text(), OutputCut: output.cut, Exit: exit})
+		name := fmt.Sprintf("%d-%d", started.UnixNano(), os.Getpid())
+		if exit.Failed() && capture.Save(record, newCommand(program, args), filepath.Join(settings.Crashes, name)) {
+			record.Crash = name
+		}
+		if record.Counts() && settings.DeviceCode != "" {
+			saveDeviceCode(&record, &line, started, settings.DeviceCode)
+		}
+		appendRecord(scratch, record)
 	}
-	recordFailure(scratch, name, record)
-	return endAs(record.Exit)
+	if err == nil {
+		return nil
+	}
+	return endAs(exit)
 }
 
 func newCommand(program string, args []string) *exec.Cmd {

@@ -36,6 +36,8 @@ type Settings struct {
 	Cache cache.Settings
 	// Row is the row's folder, and Crashes the one for what reproducers need.
 	Row, Crashes string
+	// DeviceCode is the folder in which to save the device code of each compile. It is empty outside the build step.
+	DeviceCode string
 }
 
 // layout says where a row's shims are. In a container, where they take the place of the real programs,
@@ -73,6 +75,8 @@ func Activate(settings Settings, scratch string, env, userEnv map[string]string)
 	installed := l.Launcher != ""
 	if installed {
 		set("HIP_CLANG_PATH", l.ClangFolder)
+		set(clangLogSwitch, "1")
+		set(clangLogVariable, filepath.Join(scratch, clangLogFile))
 		for _, language := range []string{"C", "CXX", "HIP"} {
 			name := "CMAKE_" + language + "_COMPILER_LAUNCHER"
 			set(name, cmp.Or(env[name], l.Launcher))

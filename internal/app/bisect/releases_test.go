@@ -12,14 +12,22 @@ import (
 
 var outcomes = map[rune]results.Cell{
 	'p': {Status: results.Pass},
-	'A': {Status: results.Crash, Signature: "A"},
-	'k': {Status: results.Known, Signature: "A"},
-	'B': {Status: results.Fail, Signature: "B"},
-	'C': {Status: results.Fail, Signature: "B", OtherSignatures: []string{"A"}},
-	'D': {Status: results.Crash, Signature: "A", OtherSignatures: []string{"B"}},
-	'i': {Status: results.Fail, Signature: "B", Incomplete: true},
+	'A': failing(results.Crash, false, "A"),
+	'k': failing(results.Known, false, "A"),
+	'B': failing(results.Fail, false, "B"),
+	'C': failing(results.Fail, false, "B", "A"),
+	'D': failing(results.Crash, false, "A", "B"),
+	'i': failing(results.Fail, true, "B"),
 	'e': {Status: results.Error, Evidence: "no image"},
 	'u': {Status: results.Unsupported},
+}
+
+func failing(status results.Status, incomplete bool, signatures ...string) results.Cell {
+	cell := results.Cell{Status: status, Signature: signatures[0], Incomplete: incomplete}
+	for _, signature := range signatures {
+		cell.Failures = append(cell.Failures, results.Failure{Signature: signature})
+	}
+	return cell
 }
 
 // searchIn takes "6.0=A 6.1=pp", with a letter of outcomes for each of a release's cells.

@@ -57,7 +57,7 @@ func (f fault) judge(cell results.Cell) (Outcome, presence) {
 		return outcome, notBuilt
 	}
 	harmless := !cell.Incomplete
-	for _, failure := range cell.AllFailures() {
+	for _, failure := range cell.Failures {
 		if failure.Signature == f.signature {
 			outcome.Cause, outcome.Signature, outcome.Evidence = failure.Cause, failure.Signature, failure.Evidence
 			return outcome, present
@@ -73,7 +73,7 @@ func (f fault) judge(cell results.Cell) (Outcome, presence) {
 // signatures lists those of the faults of the project and the compiler in a cell.
 func signatures(cell results.Cell) []string {
 	var list []string
-	for _, failure := range cell.AllFailures() {
+	for _, failure := range cell.Failures {
 		if failed(cell.Status) && failure.Cause.Status().Red() {
 			list = append(list, failure.Signature)
 		}

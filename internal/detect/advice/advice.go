@@ -20,11 +20,15 @@ type Input struct {
 	Build        string
 	DefaultBuild bool
 	// Target is the cell's.
-	Target   string
-	Compiles job.Compiles
-	// Found holds the targets of the device code that the build left.
-	Found   []string
-	Failure results.Failure
+	Target string
+	// Commands are the records of the build's compiles and links.
+	Commands []job.Command
+	// Found holds the targets that were built in place of the cell's, and DefaultTarget says that the
+	// compiler chose them. File is the one that they were built from; it is empty for the whole build.
+	Found         []string
+	DefaultTarget bool
+	File          string
+	Failure       results.Failure
 	// Command is the compiler command that the failure is of, or nil.
 	Command *job.Command
 	// Log is the build's output, or its end.
@@ -52,7 +56,7 @@ func For(in Input) (hint string, location *results.Location) {
 	case cause == results.WrongTarget:
 		return a.hardCodedTarget(in.Found)
 	case cause == results.UnsupportedTarget && in.Command != nil:
-		return a.hardCodedTarget(targetsOf(in.Command))
+		return a.hardCodedTarget(in.Command.Targets)
 	case cause.Status() != results.Fail:
 		return "", nil
 	}
@@ -72,4 +76,20 @@ func (a adviser) isCMake() bool {
 
 func locationOf(at tree.Place) *results.Location {
 	return &results.Location{File: at.File, Line: at.Line}
+}
+
+// compiled counts the sources that the build compiled for a GPU, and those that it compiled for the host alone.
+func (a adviser) compiled() (device, host int) {
+	for _, command := range a.Commands {
+		for _, source := range command.Sources {
+			switch {
+			case command.Trial:
+			case source.Device:
+				device++
+			default:
+				host++
+			}
+		}
+	}
+	return device, host
 }

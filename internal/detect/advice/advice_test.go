@@ -64,8 +64,8 @@ func TestNoHIPCompile(t *testing.T) {
 	const option = "\noption(USE_HIP \"\" OFF)"
 	own := wrongTarget(cmakeBuild)
 	own.DefaultBuild = false
-	elsewhere := wrongTarget(defaultMake)
-	elsewhere.Compiles.HIP = 1
+	noKernels := wrongTarget(defaultMake)
+	noKernels.Commands = []job.Command{{Sources: []job.Source{{Path: "/src/main.cpp", Device: true}}}}
 	expectAdvice(t, map[string]example{
 		"a CMake option":   {project: files{lists: option, "a.hip": ""}, in: wrongTarget(cmakeBuild), want: "add it to cmake-args: -DUSE_HIP=ON (CMakeLists.txt:2)"},
 		"the user's build": {project: files{lists: option, "a.hip": ""}, in: own, want: "add it to build: -DUSE_HIP=ON"},
@@ -74,9 +74,9 @@ func TestNoHIPCompile(t *testing.T) {
 		"names that are no switch": {project: files{"a.hip": kernel, "Makefile": "HIPCC ?= hipcc\nHIP_LIB = amdhip64\nHIP_KERNELS ?= no\nall:\n" +
 			"ifneq ($(CXX),$(HIPCC))\nendif\nifeq ($(HIP_LIB),other)\nendif\nifeq ($(HIP_KERNELS),yes)\nendif\nhip-tidy:\n\t$(HIPCC) -c a.hip\n"},
 			in: wrongTarget(defaultMake), want: "This looks like the switch; add it to build: HIP_KERNELS=yes (Makefile:3)."},
-		"no switch":       {project: files{"Makefile": "", "a.cu": "__global__ void k() {}"}, in: wrongTarget(defaultMake), want: "a.cu has kernels"},
-		"built elsewhere": {project: files{"Makefile": "", "a.hip": ""}, in: elsewhere, want: "inside the folder"},
-		"kernels as text": {project: files{"Makefile": "", "a.cpp": "#include <hip/hiprtc.h>\nauto k = R\"(\n__global__ void k() {})\";"}, in: elsewhere, want: "verify: if-built"},
+		"no switch":        {project: files{"Makefile": "", "a.cu": "__global__ void k() {}"}, in: wrongTarget(defaultMake), want: "a.cu has kernels"},
+		"other files only": {project: files{"Makefile": "", "a.hip": ""}, in: noKernels, want: "Build that file"},
+		"kernels as text":  {project: files{"Makefile": "", "a.cpp": "#include <hip/hiprtc.h>\nauto k = R\"(\n__global__ void k() {})\";"}, in: noKernels, want: "verify: if-built"},
 	})
 }
 
@@ -99,10 +99,12 @@ func TestHIPCodeGivenToGCC(t *testing.T) {
 
 func TestHardCodedTarget(t *testing.T) {
 	byDefault := wrongTarget(defaultMake, "gfx906")
-	byDefault.Compiles.DefaultTarget = true
+	byDefault.DefaultTarget = true
+	oneFile := wrongTarget(defaultMake, "gfx90a")
+	oneFile.File = "b.hip"
 	refused := Input{
 		Build: defaultMake, Failure: results.Failure{Cause: results.UnsupportedTarget, Evidence: "invalid target ID 'gfx940'"},
-		Command: &job.Command{Args: []string{"clang++", "--offload-arch=gfx1100,gfx940"}},
+		Command: &job.Command{Targets: []string{"gfx1100", "gfx940"}},
 	}
 	expectAdvice(t, map[string]example{
 		"among flags": {files{"Makefile": "# gfx906\nifeq ($(A),gfx906)\nendif\nFLAGS += -O2 \\\n --offload-arch=gfx906", "ci.sh": "ARCH=gfx906"},
@@ -110,6 +112,8 @@ func TestHardCodedTarget(t *testing.T) {
 		"by itself": {files{"config.mk": "ARCH := gfx90a"}, wrongTarget("make all", "gfx90a:xnack-"), `Set build: make all ARCH="$GFX"`, "config.mk:1"},
 		"CMake's variable": {files{lists: "project(a)\nset(CMAKE_HIP_ARCHITECTURES\n  gfx906)", "Makefile": "ARCH = gfx906"},
 			wrongTarget(cmakeBuild, "gfx906"), "if(NOT DEFINED CMAKE_HIP_ARCHITECTURES)", "CMakeLists.txt:3"},
+		"one file of two": {files{"Makefile": "GFX ?= gfx90a\nc_gfx90a.o: c.hip\n\thipcc --offload-arch=gfx90a -c $<\n\nb.o: b.hip\n\thipcc --offload-arch=gfx90a -c $<"},
+			oneFile, "Makefile:6 hard-codes gfx90a", "Makefile:6"},
 		"a property":       {files{lists: "set_property(TARGET a PROPERTY HIP_ARCHITECTURES gfx906)"}, wrongTarget(cmakeBuild, "gfx906"), "property HIP_ARCHITECTURES", "CMakeLists.txt:1"},
 		"in the command":   {in: wrongTarget("hipcc --offload-arch=gfx906 a.hip", "gfx906"), want: "build command names gfx906"},
 		"the default":      {project: files{"Makefile": "OLD = gfx906"}, in: byDefault, want: "told no target"},

@@ -35,11 +35,12 @@ func (a adviser) noDeviceCode() string {
 	if source == "" {
 		source = a.files.DeviceSource(".")
 	}
+	device, host := a.compiled()
 	switch {
-	case a.Compiles.HIP > 0 && source != "":
-		return fmt.Sprintf("The build compiled %s but left no device code in the project's folder, though %s has kernels. "+
-			"Build that file, and keep what is built inside the folder.", words.Count(a.Compiles.HIP, "HIP source"), source)
-	case a.Compiles.HIP > 0:
+	case device > 0 && source != "":
+		return fmt.Sprintf("The build compiled %s and got no device code, though %s has kernels. Build that file too.",
+			words.Count(device, "HIP source"), source)
+	case device > 0:
 		return noKernel
 	case source == "":
 		return strings.TrimSpace(noKernel + " " + a.switches())
@@ -52,8 +53,8 @@ func (a adviser) noDeviceCode() string {
 	switch {
 	case remedy != "":
 		return hint + strings.TrimSpace(remedy)
-	case a.Compiles.Host == 0:
-		return hint + "Set build to the command that compiles it, and keep the results of an earlier build out of the source with ignore."
+	case host == 0:
+		return hint + "Set build to the command that compiles it."
 	default:
 		return hint + "Set workdir to the folder of its build, or build to the command that compiles it."
 	}
@@ -87,7 +88,7 @@ func (a adviser) switches() string {
 func (a adviser) hostCompiler() string {
 	compiler, output, source := "A compiler that does not know HIP", a.Failure.Evidence+"\n"+a.Failure.Excerpt, "HIP code"
 	if c := a.Command; c != nil && len(c.Args) > 0 {
-		if compiler, output = path.Base(c.Args[0]), c.Output; !hostName.MatchString(compiler) && len(targetsOf(c)) > 0 {
+		if compiler, output = path.Base(c.Args[0]), c.Output; !hostName.MatchString(compiler) && len(c.Targets) > 0 {
 			return ""
 		}
 		if c.Source != "" {

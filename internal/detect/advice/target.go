@@ -21,15 +21,6 @@ var (
 	notAChoice = regexp.MustCompile(`(?i)^\s*@?(else\s*)?(if|elif|elseif|ifn?eq|message|echo|print|\$\((info|warning|error))\b`)
 )
 
-// targetsOf returns the targets that a compiler command names.
-func targetsOf(c *job.Command) []string {
-	var targets []string
-	for _, m := range targetFlag.FindAllStringSubmatch(strings.Join(c.Args, " "), -1) {
-		targets = append(targets, strings.Split(m[1], ",")...)
-	}
-	return targets
-}
-
 func processor(target string) string {
 	name, _, _ := strings.Cut(target, ":")
 	return name
@@ -48,17 +39,16 @@ func (a adviser) hardCodedTarget(built []string) (string, *results.Location) {
 	if slices.Contains(built, a.Target) && a.Failure.Cause == results.WrongTarget {
 		return "", nil
 	}
-	named := a.Compiles.Targets
 	var others []string
 	for _, target := range built {
 		// The compiler's own default is written nowhere.
-		isDefault := a.Compiles.DefaultTarget && !slices.Contains(named, target)
+		isDefault := a.DefaultTarget && !slices.ContainsFunc(a.Commands, func(c job.Command) bool { return slices.Contains(c.Targets, target) })
 		if target != a.Target && !isDefault && (a.Failure.Cause == results.WrongTarget || strings.Contains(a.Failure.Evidence, processor(target))) {
 			others = append(others, regexp.QuoteMeta(processor(target)))
 		}
 	}
 	if len(others) == 0 {
-		if a.Failure.Cause == results.WrongTarget && a.Compiles.DefaultTarget {
+		if a.Failure.Cause == results.WrongTarget && a.DefaultTarget {
 			return `The compiler was told no target, so it took its default. Add --offload-arch="$GFX" to its flags.`, nil
 		}
 		return "", nil
@@ -96,6 +86,8 @@ func (a adviser) mentions(target *regexp.Regexp) []mention {
 				a.Workdir == "." || strings.HasPrefix(file, a.Workdir+"/"),
 				isCMakeFile(file) == a.isCMake(),
 				!slices.Contains([]string{".sh", ".py", ".json"}, path.Ext(file)) || strings.Contains(a.Build, path.Base(file)),
+				a.File != "" && !strings.Contains(line, "?="), // The other files got the cell's target, so a default was overridden.
+				a.File != "" && a.isAboutFile(file, lines, i),
 				targetFlag.MatchString(line) || tree.HasWord(m.statement, "arch", "archs", "architectures", "target", "targets", "gfx"),
 			} {
 				if m.rank *= 2; fact {
@@ -106,6 +98,16 @@ func (a adviser) mentions(target *regexp.Regexp) []mention {
 		}
 	}
 	return found
+}
+
+// isAboutFile reports whether a line of a build file seems to be about the file that lacks the target:
+// the build file lies in that file's own folder, or the line or one just before it names the file.
+func (a adviser) isAboutFile(buildFile string, lines []string, line int) bool {
+	const lookBack = 2
+	stem, _, _ := strings.Cut(path.Base(a.File), ".")
+	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(stem) + `\b`)
+	inItsFolder := path.Dir(buildFile) != "." && path.Dir(buildFile) == path.Dir(a.File)
+	return inItsFolder || slices.ContainsFunc(lines[max(0, line-lookBack):line+1], name.MatchString)
 }
 
 func isCMakeFile(name string) bool {

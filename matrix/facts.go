@@ -1,0 +1,77 @@
+package matrix
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/codeobject"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+)
+
+// gatherFacts reads what a build's attempt left. The facts are the same for every cell of a fused build.
+func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Facts {
+	facts := judge.Facts{
+		Project:    judge.Project{Root: a.Root, Workdir: r.workdir(b), Files: r.files()},
+		KeepsGoing: goesOnAfterErrors(r.buildScript(b), request.KeepGoing),
+		Report:     &a.Report, StepFailures: a.faults,
+		Code: map[string]judge.Code{}, Artifacts: map[string]judge.Code{},
+		Diagnose: func(command *job.Command) []diagnose.Fault {
+			faults := diagnose.Command(command, r.rules())
+			for i := range faults {
+				faults[i] = r.inProjectTerms(faults[i], job.StepBuild, a.Root)
+			}
+			return faults
+		},
+	}
+	for _, step := range request.Job.Steps {
+		facts.Steps = append(facts.Steps, step.Name)
+	}
+	facts.TestsOnGPU = b.testsOnGPU()
+	saved, _ := os.ReadDir(a.path(job.DeviceCodeFolder)) // A build with no device code has no such folder.
+	for _, entry := range saved {
+		facts.Code[entry.Name()] = r.readCode(a.path(job.DeviceCodeFolder, entry.Name()))
+	}
+	for _, name := range a.Report.Artifacts {
+		if code := r.readCode(a.path(job.ArtifactsFolder, name)); len(code.Objects) > 0 || code.Damage != "" {
+			facts.Artifacts[name] = code
+		}
+	}
+	return facts
+}
+
+// readCode takes a file in a format that is newer than ours for code that cannot be judged.
+func (r *run) readCode(file string) judge.Code {
+	objects, err := codeobject.Read(file)
+	if err == nil || errors.Is(err, codeobject.ErrNotBinary) {
+		return judge.Code{Objects: objects}
+	}
+	reason := r.masker.Mask(strings.TrimPrefix(err.Error(), file+": "))
+	if errors.Is(err, codeobject.ErrDamaged) {
+		return judge.Code{Damage: reason}
+	}
+	return judge.Code{Objects: []codeobject.Object{{Opaque: reason}}}
+}
+
+// judgeCell has the judge decide on one cell of a build. It gives the attempt the cell's failures,
+// and the result all else that was found.
+func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, result *results.Cell) {
+	facts.Target = targetOf(cell)
+	facts.CodeObjectVersion, _ = strconv.Atoi(cell.Axes[codeObjectAxis]) // A cell without that axis gets 0.
+	outcome := judge.Cell(facts, r.policy)
+
+	a.faults = outcome.Failures
+	for _, failure := range r.adviseMismatches(b, a, outcome.Mismatches) {
+		a.fail(failure)
+	}
+	result.Incomplete, result.Unverified, result.Notes = outcome.Incomplete, outcome.Unverified, outcome.Notes
+	result.Warnings, result.SkippedChecks = outcome.Warnings, outcome.SkippedChecks
+	result.Targets, result.CodeObjectVersions = outcome.Targets, judge.CodeObjectVersions(outcome.Objects)
+	result.SetKernels(r.kernelsOf(outcome.Objects))
+}
