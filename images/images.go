@@ -4,7 +4,6 @@ package images
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,13 +20,14 @@ const (
 // From this release on, a tag is X.Y.Z-full and there is no apt folder for each release.
 var firstFull = semver.New(7, 14, 0, "", "")
 
-// Options say where releases come from. The zero value is AMD's plain Ubuntu 22.04 images.
+// Options say where releases come from. The zero value selects AMD's plain images.
 type Options struct {
-	// Repository holds images that are tagged as AMD's are.
+	// Repository holds images that are tagged as AMD's are. If its name holds a version of Ubuntu,
+	// that version is used for each release that AMD supports on it.
 	Repository string
 	// Complete adds ROCm's libraries.
 	Complete bool
-	// AptMirror stands in for AMD's apt folder, which has a folder for each release.
+	// AptMirror replaces AMD's apt repository, which has a folder for each release.
 	AptMirror string
 }
 
@@ -53,7 +53,7 @@ func For(release string, o Options) (Recipe, error) {
 	if err != nil || v.Prerelease() != "" || v.Metadata() != "" {
 		return Recipe{}, fmt.Errorf("release %q is not of the form X.Y.Z", release)
 	}
-	repository := cmp.Or(o.Repository, amdRepository)
+	repository, base := baseFor(v, cmp.Or(o.Repository, amdRepository))
 	if !v.LessThan(firstFull) {
 		return Recipe{Image: repository + ":" + release + "-full"}, nil
 	}
@@ -61,7 +61,7 @@ func For(release string, o Options) (Recipe, error) {
 	name := strings.TrimSuffix(release, ".0")
 	switch {
 	case !hasImage(release):
-		return install(name, o), nil
+		return install(name, base, o), nil
 	case o.Complete:
 		return Recipe{Image: repository + ":" + name + "-complete"}, nil
 	default:
@@ -69,27 +69,21 @@ func For(release string, o Options) (Recipe, error) {
 	}
 }
 
-// install puts on Ubuntu what AMD's own Dockerfile does.
-func install(folder string, o Options) Recipe {
-	ubuntu, suite := "22.04", "jammy"
-	switch name := path.Base(o.Repository); {
-	case strings.Contains(name, "20.04"):
-		ubuntu, suite = "20.04", "focal"
-	case strings.Contains(name, "24.04"):
-		ubuntu, suite = "24.04", "noble"
-	}
+// install returns a recipe that installs the packages of AMD's own Dockerfile on a plain Ubuntu.
+func install(folder string, base ubuntu, o Options) Recipe {
 	packages := []string{"rocm-dev", "build-essential", "libnuma-dev", "libelf1", "kmod", "file", "python3"}
 	if o.Complete {
 		packages = append(packages, "rocm-libs")
 	}
 	root := cmp.Or(strings.TrimRight(o.AptMirror, "/"), amdApt)
 	return Recipe{
-		Image: "ubuntu:" + ubuntu,
-		Apt:   &Apt{Repository: root + "/" + folder, Suite: suite, Keys: keys(root), Packages: packages},
+		Image: "ubuntu:" + base.version,
+		Apt:   &Apt{Repository: root + "/" + folder, Suite: base.suite, Keys: keys(root), Packages: packages},
 	}
 }
 
-// keys looks beside the apt folder, where AMD keeps the key, then inside it, then asks AMD.
+// keys lists where a repository's signing key may be: beside it, as on AMD's server, then inside it,
+// and last on AMD's server.
 func keys(root string) []string {
 	if root == amdApt {
 		return []string{amdKey}

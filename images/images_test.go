@@ -31,6 +31,12 @@ func TestTags(t *testing.T) {
 		{"7.2.0", Options{}, "rocm/dev-ubuntu-22.04:7.2"},
 		{"7.14.0", Options{}, "rocm/dev-ubuntu-22.04:7.14.0-full"},
 		{"10.0.0", Options{Complete: true}, "rocm/dev-ubuntu-22.04:10.0.0-full"},
+		// Each release gets an Ubuntu that AMD has it for.
+		{"10.2.0", Options{}, "rocm/dev-ubuntu-24.04:10.2.0-full"},
+		{"10.2.0", Options{Repository: "rocm/dev-ubuntu-26.04"}, "rocm/dev-ubuntu-26.04:10.2.0-full"},
+		{"6.2.0", Options{Repository: "rocm/dev-ubuntu-24.04"}, "rocm/dev-ubuntu-24.04:6.2"},
+		{"6.0.0", Options{Repository: "mirror.example/rocm/dev-ubuntu-24.04"}, "mirror.example/rocm/dev-ubuntu-22.04:6.0"},
+		{"6.0.0", Options{Repository: "acme/own-24.04"}, "acme/own-24.04:6.0"},
 	} {
 		if diff := cmp.Diff(Recipe{Image: test.want}, recipe(t, test.release, test.Options)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", test.release, diff)
@@ -47,9 +53,12 @@ func TestAReleaseWithoutAnImageIsInstalled(t *testing.T) {
 	if diff := cmp.Diff(want, recipe(t, "6.0.3", Options{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	want.Image, want.Apt.Suite = "ubuntu:24.04", "noble"
+	if diff := cmp.Diff(want, recipe(t, "6.0.3", Options{Repository: "rocm/dev-ubuntu-24.04"})); diff != "" {
+		t.Errorf("on an Ubuntu that is too new for it (-want +got):\n%s", diff)
+	}
+	want.Image, want.Apt.Suite, want.Apt.Repository = "ubuntu:24.04", "noble", "https://repo.radeon.com/rocm/apt/6.2.1"
 	want.Apt.Packages = append(want.Apt.Packages, "rocm-libs")
-	if diff := cmp.Diff(want, recipe(t, "6.0.3", Options{Repository: "rocm/dev-ubuntu-24.04", Complete: true})); diff != "" {
+	if diff := cmp.Diff(want, recipe(t, "6.2.1", Options{Repository: "rocm/dev-ubuntu-24.04", Complete: true})); diff != "" {
 		t.Errorf("complete, on 24.04 (-want +got):\n%s", diff)
 	}
 }

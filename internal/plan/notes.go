@@ -13,6 +13,8 @@ import (
 // nor a folder in its apt repository.
 var onlyFromTheRock = regexp.MustCompile(`^7\.(9|1[0-3])\.`)
 
+var ubuntuVersion = regexp.MustCompile(`2[0246]\.04`)
+
 // newerReleases tells a user who has no configuration, and gave no rows, that the default ones are old.
 func newerReleases(c *config.File, s Selection) []string {
 	if c.Exists || len(flagValues("", slices.Concat(s.ROCm, s.Images))) > 0 {
@@ -67,6 +69,9 @@ func notes(c *config.File, rows []*gridRow) []string {
 		note(c.SetupFiles.At, "setup-files does nothing, since there is no setup")
 	}
 	for _, r := range rows {
+		if wanted := ubuntuVersion.FindString(c.Image.Value); r.Release && !strings.Contains(r.Image, wanted) {
+			note(c.Image.At, "ROCm %s is not known to exist for Ubuntu %s, so that row uses %s", r.Name, wanted, r.Image)
+		}
 		if r.Release && r.AptMirror == "" && onlyFromTheRock.MatchString(r.Version) {
 			all = append(all, fmt.Sprintf("ROCm %s is a preview from TheRock, with no image and no folder in AMD's apt repository, "+
 				"so its row cannot be installed; use 7.14 or later, or give the row an image, a dockerfile or a path", r.Name))

@@ -17,6 +17,8 @@ type Query struct {
 	Library string
 	// Program is a command, with or without its folder.
 	Program string
+	// CMakeVersion is the oldest CMake that would do, such as 3.25.
+	CMakeVersion string
 }
 
 // Kind is what sort of software a provider is.
@@ -29,7 +31,7 @@ const (
 	Other
 )
 
-// Provider is a piece of software and all the packages that it takes to build with it.
+// Provider is a piece of software, with all the packages that a build needs to use it.
 type Provider struct {
 	Name string
 	Kind Kind
@@ -45,10 +47,13 @@ type entry struct {
 	headers, cmake, pkgConfig, libraries, programs string
 }
 
-// Find returns what provides the thing asked for.
+// Find returns the software that provides what the query asks for.
 func Find(q Query) (Provider, bool) {
+	if q.CMakeVersion != "" {
+		return findCMake(q.CMakeVersion)
+	}
 	for kind, entries := range table {
-		if i := slices.IndexFunc(entries, q.isAnsweredBy); i >= 0 {
+		if i := slices.IndexFunc(entries, q.matches); i >= 0 {
 			e := entries[i]
 			return Provider{Name: e.name, Kind: Kind(kind), AMD: list(e.amd), Debian: list(e.debian)}, true
 		}
@@ -56,7 +61,7 @@ func Find(q Query) (Provider, bool) {
 	return Provider{}, false
 }
 
-func (q Query) isAnsweredBy(e entry) bool {
+func (q Query) matches(e entry) bool {
 	folder, _, nested := strings.Cut(q.Header, "/")
 	return has(e.headers, q.Header) || nested && has(e.headers, folder+"/") ||
 		has(strings.ToLower(e.cmake), strings.ToLower(q.CMakePackage)) ||
