@@ -34,6 +34,9 @@ inputs:
   cache:
     description: Keep the compiler cache, and gfxmatrix itself, in GitHub's cache between runs
     default: "true"
+  free-disk:
+    description: On GitHub's own runners, delete preinstalled SDKs such as Android's if the plan's images would not fit
+    default: "false"
   artifact:
     description: The name of the uploaded output folder; a shard adds -I-of-N. By default one that no other job has
 
@@ -121,6 +124,7 @@ runs:
         GFXMATRIX_INPUT_BASELINE: ${{ inputs.baseline }}
         GFXMATRIX_INPUT_OUT: ${{ inputs.out }}
         GFXMATRIX_INPUT_VERBOSE: ${{ inputs.verbose }}
+        GFXMATRIX_INPUT_FREE_DISK: ${{ inputs.free-disk }}
         GFXMATRIX_INPUT_FAIL_FAST: ${{ inputs.fail-fast }}
         GFXMATRIX_INPUT_PROGRAM_DIR: ${{ steps.prepare.outputs.program-dir }}
         GFXMATRIX_INPUT_CACHE_DIR: ${{ steps.prepare.outputs.cache-dir }}

@@ -11,6 +11,9 @@ fi
 if is_on VERBOSE; then
 	flags+=(--verbose)
 fi
+if is_on FREE_DISK; then
+	bash "$(dirname "$0")/free-disk.sh"
+fi
 
 # The reusable workflow reports each finding once, from its merge.
 if is_on MERGED_LATER; then

@@ -41,6 +41,9 @@ on:
       env:
         description: Lines of NAME=value, for the variables that gfxmatrix.yaml names as secrets
         required: false
+      registry-logins:
+        description: Lines of "REGISTRY USER PASSWORD", for the registries of private images
+        required: false
     outputs:
       verdict:
         description: green, red or no-verdict
@@ -139,6 +142,10 @@ jobs:
         run: bash .gfxmatrix/tool/action/secrets.sh
         env:
           GFXMATRIX_INPUT_ENV: ${{ secrets.env }}
+      - name: Log in to the registries
+        run: bash .gfxmatrix/tool/action/login.sh
+        env:
+          GFXMATRIX_INPUT_LOGINS: ${{ secrets.registry-logins }}
       - uses: ./.gfxmatrix/tool
         with:
           dir: ${{ inputs.dir }}
@@ -148,6 +155,7 @@ jobs:
           tier: ${{ inputs.tier }}
           verbose: ${{ inputs.verbose }}
           shard: ${{ matrix.shard }}
+          free-disk: true
           baseline: ${{ needs.plan.outputs.has-baseline == 'true' && '.gfxmatrix/baseline' || '' }}
           artifact: ${{ needs.plan.outputs.artifact }}-shard
         env:

@@ -21,7 +21,7 @@ const mostShards = 256
 
 func planCommand() *cobra.Command {
 	var project app.Project
-	var asJSON bool
+	var asJSON, disk bool
 	var shards string
 	command := &cobra.Command{
 		Use:   "plan [DIR]",
@@ -37,16 +37,19 @@ func planCommand() *cobra.Command {
 				return err
 			case shards != "":
 				return printShards(p, shards)
+			case disk:
+				return printJSON(app.EstimateSize(project, p).Total().InEngine())
 			case asJSON:
 				return printJSON(map[string][]plan.Cell{"cells": append([]plan.Cell{}, p.Cells...)})
 			default:
-				return describePlan(p).print()
+				return describePlan(p, app.EstimateSize(project, p)).print()
 			}
 		},
 	}
 	selectionFlags(command, &project)
 	jsonFlag(command, &asJSON)
 	command.Flags().StringVar(&shards, "shards", "", "print the values of --shard for `N` shards as a JSON list; auto is one for each row")
+	command.Flags().BoolVar(&disk, "disk", false, "print roughly how many GB of the engine's disk the rows of AMD's releases take")
 	command.MarkFlagsMutuallyExclusive("shard", "shards")
 	return command
 }
@@ -67,12 +70,12 @@ func printShards(p *plan.Plan, wanted string) error {
 	return json.NewEncoder(os.Stdout).Encode(list)
 }
 
-func describePlan(p *plan.Plan) table {
+func describePlan(p *plan.Plan, estimate app.Estimate) table {
 	t := table{{"ROW", "FROM", "DOWNLOAD"}}
 	for _, row := range p.Rows {
 		size := ""
-		if download := app.DownloadOf(row); download.Fetched > 0 {
-			size = fmt.Sprintf("about %d GB", download.Fetched)
+		if download := estimate.Row(row).Download; download > 0 {
+			size = fmt.Sprintf("about %d GB", download)
 		}
 		t.add(row.Name, app.DescribeRow(row), size)
 	}
@@ -98,7 +101,7 @@ func describePlan(p *plan.Plan) table {
 		t.add(cell.ID, cell.ROCm, cell.GFX, strings.Join(axes, " "))
 	}
 	t.add()
-	if downloads := app.DescribeDownloads(p.Rows); downloads != "" {
+	if downloads := estimate.String(); downloads != "" {
 		t.add(words.Count(len(p.Cells), "cell") + "; " + downloads)
 	} else {
 		t.add(words.Count(len(p.Cells), "cell"))

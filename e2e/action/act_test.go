@@ -24,14 +24,14 @@ const (
 	defaultBranch = "main"
 )
 
-// repository is a project on a pretended GitHub, whose cache lasts from one run to the next.
+// repository is a project on a simulated GitHub, whose cache lasts from one run to the next.
 type repository struct {
 	t                    *testing.T
 	project, tool, store string
 	runs                 int
 }
 
-// newRepository takes the project's files, in which IMAGE stands for an image that holds hipcc.
+// newRepository takes the project's files, in which REGISTRY stands for the registry of test images.
 func newRepository(t *testing.T, files map[string]string) *repository {
 	t.Helper()
 	needProgram(t, "act")
@@ -41,31 +41,44 @@ func newRepository(t *testing.T, files map[string]string) *repository {
 		t.Skip("GFXMATRIX_TEST_REGISTRY does not name a registry of test images")
 	}
 	t.Parallel()
-	must(t, warmGoCache())
+	must(t, buildOnce())
 	r := &repository{t: t, project: t.TempDir(), tool: t.TempDir(), store: t.TempDir()}
 	copyTool(t, r.tool)
 	for name, content := range files {
-		write(t, filepath.Join(r.project, name), strings.ReplaceAll(content, "IMAGE", registry+"/hip:llvm19"))
+		write(t, filepath.Join(r.project, name), strings.ReplaceAll(content, "REGISTRY", registry))
 	}
 	// act runs a called workflow only from the caller's folder.
 	write(t, filepath.Join(r.project, workflowFile), read(t, filepath.Join(root, workflowFile)))
 	return r
 }
 
-// warmGoCache builds the program as the action does, so that parallel tests do not each compile its libraries.
-var warmGoCache = sync.OnceValue(func() error {
-	dir, err := os.MkdirTemp("", "gfxmatrix-action-")
-	if err != nil {
-		return err
+// goFolder holds the program, built once, and a go command that copies it instead of linking it again in
+// every job. With REALLY_BUILD set, that command is the real one.
+var goFolder string
+
+const copyingGo = `#!/usr/bin/env bash
+[[ $1 == build && -z ${REALLY_BUILD-} ]] || PATH=${PATH//"${0%/*}:"/} exec go "$@"
+while [[ $1 != -o ]]; do shift; done
+install -D "${0%/*}/built/gfxmatrix" "$2"
+`
+
+func TestMain(m *testing.M) {
+	var err error
+	if goFolder, err = os.MkdirTemp("", "gfxmatrix-action-"); err != nil {
+		panic(err)
 	}
-	defer os.RemoveAll(dir)
-	if complaint, err := exec.Command(filepath.Join(root, "action/build.sh"), dir).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, complaint)
+	defer os.RemoveAll(goFolder)
+	m.Run()
+}
+
+var buildOnce = sync.OnceValue(func() error {
+	if printed, err := exec.Command(filepath.Join(root, "action/build.sh"), filepath.Join(goFolder, "built")).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, printed)
 	}
-	return nil
+	return os.WriteFile(filepath.Join(goFolder, "go"), []byte(copyingGo), 0o755)
 })
 
-// copyTool copies what a runner would fetch of this repository, less what is large and of no use to it.
+// copyTool copies this repository as a runner would fetch it, without the large folders that the action does not use.
 func copyTool(t *testing.T, to string) {
 	t.Helper()
 	unused := []string{"bin", "dist", "ci", "docs", "e2e", "examples", "testdata", "gfxmatrix-out"}
@@ -75,7 +88,7 @@ func copyTool(t *testing.T, to string) {
 			return err
 		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(unused, entry.Name())):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && !strings.HasSuffix(name, "_test.go"):
+		case entry.Type().IsRegular() && name != ".git" && !strings.HasSuffix(name, "_test.go"):
 			write(t, filepath.Join(to, name), read(t, filepath.Join(root, name)))
 		}
 		return nil
@@ -103,7 +116,7 @@ func (r *repository) push(branch, workflow string, flags ...string) *workflowRun
 		"--workflows="+filepath.Join(testdata, "workflows", workflow), "--local-repository=gfxmatrix/gfxmatrix@main="+r.tool,
 		fmt.Sprint("--env=GITHUB_RUN_ID=", r.runs), "--env=GITHUB_REPOSITORY=tests/"+t.Name(),
 		"--env=BASH_ENV="+filepath.Join(testdata, "drain.sh"), "--env=ACT_LOG="+log.Name(),
-		"--env=DOUBLES="+filepath.Join(testdata, "actions"), "--env=STORE="+r.store, "--env=PROJECT="+r.project, "--env=TOOL="+r.tool)
+		"--env=RUNNER_ENVIRONMENT=self-hosted", "--env=DOUBLES="+filepath.Join(testdata, "actions"), "--env=STORE="+r.store, "--env=PROJECT="+r.project, "--env=TOOL="+r.tool)
 	for _, step := range stepsOf(t, "action.yml", workflowFile) {
 		if name, version, remote := strings.Cut(step.Uses, "@"); remote {
 			name = strings.Join(strings.Split(name, "/")[:2], "/")
@@ -112,7 +125,7 @@ func (r *repository) push(branch, workflow string, flags ...string) *workflowRun
 	}
 	act := exec.CommandContext(t.Context(), "act", append([]string{"push"}, flags...)...)
 	act.Dir = r.project
-	act.Env = append(act.Environ(), "ACT_DISABLE_VERSION_CHECK=1")
+	act.Env = append(act.Environ(), "ACT_DISABLE_VERSION_CHECK=1", "PATH="+goFolder+":"+os.Getenv("PATH"))
 	act.Stdout, act.Stderr = log, log
 	passed := act.Run() == nil
 	must(t, log.Close())
@@ -145,7 +158,10 @@ func (w *workflowRun) parse(printed string) {
 		if json.Unmarshal([]byte(line), &entry) != nil {
 			entry.Msg = line
 		}
-		w.log += strings.TrimSuffix(entry.Msg, "\n") + "\n"
+		// act complains before every step that the project is no git repository.
+		if !strings.Contains(entry.Msg, "not located inside a git") && !strings.HasPrefix(entry.Msg, "unable to get git") {
+			w.log += strings.TrimSuffix(entry.Msg, "\n") + "\n"
+		}
 		switch {
 		case entry.JobResult != "" && w.jobs[entry.JobID] != "failure":
 			w.jobs[entry.JobID] = entry.JobResult

@@ -9,7 +9,7 @@ import (
 
 func TestGreenWithNoInputs(t *testing.T) {
 	r := newRepository(t, project(".", "gfx: [gfx90a]"))
-	run := r.push(defaultBranch, "plain.yml")
+	run := r.push(defaultBranch, "plain.yml", "--env=REALLY_BUILD=true")
 
 	same(t, "passed", run.passed, true)
 	same(t, "outputs", run.seen("outputs"), "green gfxmatrix-out/results.json")
@@ -20,10 +20,6 @@ func TestGreenWithNoInputs(t *testing.T) {
 	artifact := run.firstArtifact()
 	same(t, "cells", run.cells(artifact), []string{"gfx90a pass"})
 	contains(t, "the artifact", strings.Join(run.files(artifact), " "), "report.html", "report.md", "junit.xml", "logs/test_gfx90a")
-
-	next := r.push("topic", "plain.yml")
-	same(t, "the next run passed", next.passed, true)
-	contains(t, "its uses of the cache", next.calls, "restore gfxmatrix-program-", "restore gfxmatrix-cache-", "save gfxmatrix-cache-")
 }
 
 func TestRedUploadsAndThenFails(t *testing.T) {

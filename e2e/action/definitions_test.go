@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	ownWorkflow = ".github/workflows/ci.yml"
-	manual      = "docs/github-actions.md"
+	ownWorkflow     = ".github/workflows/ci.yml"
+	releaseWorkflow = ".github/workflows/release.yml"
+	manual          = "docs/github-actions.md"
 )
 
 func TestOneDaggerRelease(t *testing.T) {
@@ -30,7 +31,7 @@ func TestOneDaggerRelease(t *testing.T) {
 }
 
 func TestNoExpressionIsPastedIntoAShell(t *testing.T) {
-	for _, step := range stepsOf(t, "action.yml", workflowFile, ownWorkflow) {
+	for _, step := range stepsOf(t, "action.yml", workflowFile, ownWorkflow, releaseWorkflow) {
 		if strings.Contains(step.Run, "${{") {
 			t.Errorf("pass the value through env: %s", step.Run)
 		}

@@ -32,7 +32,7 @@ func project(dir, config string) map[string]string {
 	return map[string]string{
 		filepath.Join(dir, "kernel.hip"):     kernel,
 		filepath.Join(dir, "launch.h"):       launch,
-		filepath.Join(dir, "gfxmatrix.yaml"): "rocm: [{name: test, image: IMAGE}]\nbuild: " + build + "\n" + config,
+		filepath.Join(dir, "gfxmatrix.yaml"): "rocm: [{name: test, image: 'REGISTRY/hip:llvm19'}]\nbuild: " + build + "\n" + config,
 	}
 }
 

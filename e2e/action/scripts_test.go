@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// job runs steps without act, for what act cannot bring about.
+// job runs steps without act, for the situations that act cannot produce.
 type job struct {
 	t    *testing.T
 	temp string
@@ -45,7 +45,7 @@ func (j job) step(arguments []string, variables ...string) *exec.Cmd {
 		"GITHUB_OUTPUT="+filepath.Join(j.temp, "output"), "GITHUB_ENV="+filepath.Join(j.temp, "env"),
 		"GITHUB_REPOSITORY=acme/app", "GITHUB_WORKFLOW=CI", "GITHUB_JOB=build", "GITHUB_RUN_ID=1", "GITHUB_RUN_ATTEMPT=1")
 	for _, variable := range variables {
-		if variable[0] == '_' {
+		if variable[0] == '_' && !strings.HasPrefix(variable, "_EXPERIMENTAL_") {
 			variable = "GFXMATRIX_INPUT" + variable
 		}
 		bash.Env = append(bash.Env, variable)
@@ -155,6 +155,7 @@ func TestRefusals(t *testing.T) {
 		{"prepare.sh", "RUNNER_OS=Windows", "the action needs a Linux runner, and this one is Windows"},
 		{"run.sh", "_FAIL_FAST=yes", `the input fail-fast is "yes", which is neither true nor false`},
 		{"merge.sh", "UNUSED=", "no shard left any results; the logs of the shards' jobs say why"},
+		{"login.sh", "_LOGINS=https://ghcr.io me password", "line 1 of the secret registry-logins does not start with a registry's host, such as ghcr.io"},
 		{"secrets.sh", "_ENV=A=\n-----BEGIN KEY-----", "line 2 of the secret env is not NAME=value; encode a value of several lines, such as with base64 -w0"},
 	} {
 		j := newJob(t)
@@ -226,5 +227,41 @@ func TestTheRequiredCheckPassesInOneCaseOnly(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestRegistryLoginsBecomeADockerConfiguration(t *testing.T) {
+	j := newJob(t)
+	printed, status := j.run([]string{script(t, "login.sh")}, "_LOGINS=# ours\r\nghcr.io me a \"b\"\r\n\r\ndocker.io you c\nfork.example:5000  \n")
+	same(t, "status", status, 0)
+	contains(t, "the commands", printed, "::add-mask::a \"b\"\n", "::add-mask::bWU6YSAiYiI=\n", "::warning::gfxmatrix: line 5 ")
+	folder := strings.TrimSpace(strings.TrimPrefix(read(t, filepath.Join(j.temp, "env")), "DOCKER_CONFIG="))
+	same(t, "the configuration", read(t, filepath.Join(folder, "config.json")),
+		`{"auths": {"ghcr.io": {"auth": "bWU6YSAiYiI="}, "https://index.docker.io/v1/": {"auth": "eW91OmM="}}}`+"\n")
+
+	j.run([]string{script(t, "login.sh")}, "_LOGINS=")
+	same(t, "variables without a login", read(t, filepath.Join(j.temp, "env")), "")
+}
+
+func TestDiskIsFreedOnlyAsNeededAndOnlyOnGitHubsRunners(t *testing.T) {
+	// The stand-in for sudo deletes nothing. The disk has 20 GB free, and 10 more for each of its calls.
+	path := fake(t, "sudo", `echo "${*: -1}" >>deleted`) + ":" + fake(t, "df", `echo Avail; echo $((20 + 10 * $(wc -l <deleted)))GB`) + ":" + os.Getenv("PATH")
+	program := fake(t, "gfxmatrix", `[[ $1 != plan ]] || echo "$IMAGES_GB"`)
+	for _, test := range []struct {
+		variable string
+		deleted  int
+		warns    bool
+	}{
+		{"IMAGES_GB=34", 2, false}, {"IMAGES_GB=5", 0, false}, {"IMAGES_GB=100", 5, true},
+		{"RUNNER_ENVIRONMENT=self-hosted", 0, false}, {"_FREE_DISK=false", 0, false}, {"_EXPERIMENTAL_DAGGER_RUNNER_HOST=tcp://engine.example:1234", 0, false},
+	} {
+		j := newJob(t)
+		write(t, filepath.Join(j.temp, "deleted"), "")
+		step := j.step([]string{script(t, "run.sh")}, "PATH="+path, "_PROGRAM_DIR="+program, "_FREE_DISK=true",
+			"RUNNER_ENVIRONMENT=github-hosted", "IMAGES_GB=34", "_EXPERIMENTAL_DAGGER_RUNNER_HOST=", test.variable)
+		printed, err := step.CombinedOutput()
+		must(t, err)
+		same(t, test.variable+": folders deleted", strings.Count(read(t, filepath.Join(j.temp, "deleted")), "\n"), test.deleted)
+		same(t, test.variable+": a warning", strings.Contains(string(printed), "::warning::"), test.warns)
 	}
 }

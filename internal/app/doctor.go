@@ -47,6 +47,7 @@ type Check struct {
 func Doctor(ctx context.Context, project Project) []Check {
 	rows := []plan.Row{{}}
 	var notes, gpus []Check
+	var estimate Estimate
 	configuration := Check{Subject: "configuration", Health: Healthy}
 	if p, err := project.Plan(); err != nil {
 		configuration.Health, configuration.Detail = Warning, err.Error()
@@ -61,8 +62,8 @@ func Doctor(ctx context.Context, project Project) []Check {
 		if p.GPUTest != "" {
 			gpus = append(gpus, checkGPUs(ctx, rows))
 		}
-		if downloads := DescribeDownloads(rows); downloads != "" {
-			notes = append(notes, Check{"download", downloads, Healthy})
+		if estimate = EstimateSize(project, p); estimate.String() != "" {
+			notes = append(notes, Check{"download", estimate.String(), Healthy})
 		}
 	}
 	needs := func(kind func(plan.Row) bool) Health {
@@ -72,10 +73,9 @@ func Doctor(ctx context.Context, project Project) []Check {
 		return Warning
 	}
 
-	download, _ := totalDownload(rows)
 	containers := checkContainers(ctx, rows, needs(func(row plan.Row) bool { return !row.Installed }))
 	checks := slices.Concat([]Check{configuration}, notes, containers, []Check{
-		checkSpace("disk", project.folder(), download.Unpacked),
+		checkSpace("disk", project.folder(), estimate.Total().InEngine()),
 		checkSpace("temporary disk", os.TempDir(), 0),
 		checkProgram("hipcc", hipCompilers, needs(func(row plan.Row) bool { return row.Installed && row.Path == "" }),
 			"a host row needs it; install ROCm or Debian's hipcc package"),

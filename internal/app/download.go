@@ -2,58 +2,90 @@ package app
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/tools"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// Download is roughly what an engine that has never built a row fetches and stores for it, in GB.
-type Download struct{ Fetched, Unpacked int }
+// Size is roughly what an engine with an empty cache downloads, and what that unpacks to, in GB.
+type Size struct{ Download, Unpacked int }
 
-// DownloadOf knows AMD's releases. It is zero for an image of the user's, and for an installed row.
-// The sizes are those that users of AMD's images have reported, and vary with the release.
-func DownloadOf(row plan.Row) Download {
-	switch {
-	case !row.Release:
-		return Download{}
-	case strings.HasSuffix(row.Image, "-full"):
-		return Download{8, 28}
-	case strings.HasSuffix(row.Image, "-complete"), row.Apt != nil && slices.Contains(row.Apt.Packages, "rocm-libs"):
-		return Download{5, 26}
-	default:
-		return Download{1, 4}
-	}
+// InEngine is the disk that the engine needs, since it keeps the downloaded layers beside the unpacked ones.
+func (s Size) InEngine() int { return s.Download + s.Unpacked }
+
+// These sizes are those that users of AMD's images have reported. They vary with the release.
+var (
+	plainImage    = Size{1, 4}
+	completeImage = Size{5, 26}
+	fullImage     = Size{8, 28}
+)
+
+// Estimate is the size of a plan's rows. Only AMD's releases have a known size.
+type Estimate struct {
+	rows []plan.Row
+	// largeLibraries is the number of ROCm's large libraries that a row may have to install.
+	largeLibraries int
 }
 
-// DescribeDownloads says what a first run of the rows downloads. It is empty where none is a release.
-func DescribeDownloads(rows []plan.Row) string {
-	total, others := totalDownload(rows)
-	if total == (Download{}) {
+// EstimateSize counts the libraries in the plan's packages, and those that install-missing may add.
+func EstimateSize(project Project, p *plan.Plan) Estimate {
+	packages := p.Packages
+	if p.InstallMissing && slices.ContainsFunc(p.Rows, func(row plan.Row) bool { return row.Release }) {
+		packages = slices.Concat(packages, tools.ROCmPackages(tree.New(os.DirFS(project.folder())), p.Build))
+	}
+	return Estimate{p.Rows, libraries.CountLarge(packages)}
+}
+
+// Row returns the size of one row. It is zero for a row that is not a release.
+func (e Estimate) Row(row plan.Row) Size {
+	switch {
+	case !row.Release:
+		return Size{}
+	case strings.HasSuffix(row.Image, "-full"):
+		return fullImage
+	case strings.HasSuffix(row.Image, "-complete"), row.Apt != nil && slices.Contains(row.Apt.Packages, "rocm-libs"):
+		return completeImage
+	}
+	// Each large library counts as an equal share of what the complete image adds to the plain one.
+	withShare := func(plain, complete int) int {
+		return plain + ((complete-plain)*e.largeLibraries+libraries.AllLarge-1)/libraries.AllLarge
+	}
+	return Size{withShare(plainImage.Download, completeImage.Download), withShare(plainImage.Unpacked, completeImage.Unpacked)}
+}
+
+// Total counts each release once, even if several rows use it.
+func (e Estimate) Total() (total Size) {
+	counted := map[string]bool{}
+	for _, row := range e.rows {
+		if size := e.Row(row); row.Release && !counted[row.Version] {
+			counted[row.Version] = true
+			total = Size{total.Download + size.Download, total.Unpacked + size.Unpacked}
+		}
+	}
+	return total
+}
+
+// String says what a first run downloads. It is empty if no row is a release.
+func (e Estimate) String() string {
+	total := e.Total()
+	if total == (Size{}) {
 		return ""
 	}
-	text := fmt.Sprintf("a first run downloads about %d GB, which unpacks to about %d GB", total.Fetched, total.Unpacked)
-	if others > 0 {
-		text += ", and the images of " + words.Count(others, "other row")
+	text := fmt.Sprintf("a first run downloads about %d GB, which unpacks to about %d GB", total.Download, total.Unpacked)
+	if e.largeLibraries > 0 {
+		text += " with the ROCm libraries that the project uses"
 	}
-	if slices.ContainsFunc(rows, func(row plan.Row) bool { return row.Release && strings.HasSuffix(row.Image, "-full") }) {
+	if others := slices.DeleteFunc(slices.Clone(e.rows), func(row plan.Row) bool { return row.Release || row.Installed }); len(others) > 0 {
+		text += ", and the images of " + words.Count(len(others), "other row")
+	}
+	if slices.ContainsFunc(e.rows, func(row plan.Row) bool { return row.Release && strings.HasSuffix(row.Image, "-full") }) {
 		text += "; from 7.14, AMD's only image is the large -full one"
 	}
 	return text
-}
-
-// totalDownload counts an image once, and also returns how many container rows are of unknown size.
-func totalDownload(rows []plan.Row) (total Download, others int) {
-	counted := map[string]bool{}
-	for _, row := range rows {
-		if !row.Release && !row.Installed {
-			others++
-		}
-		if size := DownloadOf(row); row.Release && !counted[row.Version] {
-			counted[row.Version] = true
-			total = Download{total.Fetched + size.Fetched, total.Unpacked + size.Unpacked}
-		}
-	}
-	return total, others
 }

@@ -79,6 +79,7 @@ func TestNotes(t *testing.T) {
 		"setup-files: Makefile":                         "gfxmatrix.yaml:1: setup-files does nothing",
 		"test:\n  echo start\n  ctest\n  ls":            "gfxmatrix.yaml:2: YAML joins the lines of test into one command",
 		"build: [hipcc -Wl,-s a.hip]":                   `gfxmatrix.yaml:1: YAML starts a new item of build at the comma before "-s a.hip"`,
+		"rocm: [6.0, 6.2]\nimage: a/dev-ubuntu-24.04":   "gfxmatrix.yaml:2: ROCm 6.0 is not known to exist for Ubuntu 24.04, so that row uses a/dev-ubuntu-22.04:6.0",
 		"rocm: [7.2, 7.10, 7.14]":                       "ROCm 7.10 is a preview from TheRock",
 		"rocm: [6.4, host]\nimage: a/b\nvariant: plain": "",
 	} {

@@ -73,8 +73,10 @@ var largeLibraries = map[string]string{
 	"rocm-libs": "ck hipblaslt miopen rccl rocblas rocfft rocsolver rocsparse",
 }
 
-// CountLarge returns how many libraries with prebuilt kernels these packages of AMD's install, with
-// their dependencies. There are eight, and they take nearly all of ROCm's size beyond the compiler.
+// AllLarge is the number of libraries with prebuilt kernels. They take most of ROCm's size beyond the compiler.
+const AllLarge = 8
+
+// CountLarge returns how many of those libraries these packages of AMD's install, with their dependencies.
 func CountLarge(packages []string) int {
 	var large []string
 	for _, name := range packages {

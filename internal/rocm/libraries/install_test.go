@@ -43,7 +43,7 @@ func TestEveryLibraryThatTheRockBuildsHasItsPackage(t *testing.T) {
 }
 
 func TestALargeLibraryCountsOnce(t *testing.T) {
-	for packages, want := range map[string]int{"rocprim-dev cmake": 0, "rocblas-dev": 1, "hipblas-dev rocblas rocsparse-dev": 3, "rocm-libs rccl-dev": 8} {
+	for packages, want := range map[string]int{"rocprim-dev cmake": 0, "rocblas-dev": 1, "hipblas-dev rocblas rocsparse-dev": 3, "rocm-libs rccl-dev": AllLarge} {
 		if got := CountLarge(list(packages)); got != want {
 			t.Errorf("%s: got %d, want %d", packages, got, want)
 		}

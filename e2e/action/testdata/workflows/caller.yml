@@ -9,6 +9,7 @@ jobs:
     secrets:
       env: |
         TOKEN=${{ secrets.TOKEN }}
+      registry-logins: ${{ vars.REGISTRY }} ci ${{ secrets.TOKEN }}
   # act starts no further job once a called workflow has failed.
   after:
     needs: rocm
