@@ -22,7 +22,7 @@ import (
 // DefaultFolder is where a run writes unless told otherwise.
 const DefaultFolder = "gfxmatrix-out"
 
-// unfinished holds files while they are written, so that none is ever seen in part.
+// unfinished is the subfolder that holds files while they are written, so that no reader sees half a file.
 const unfinished = ".gfxmatrix-unfinished"
 
 // Folder is an output folder that no other run is using. Its methods are safe for concurrent use.
@@ -37,12 +37,12 @@ type Folder struct {
 	mu       sync.Mutex
 	manifest *manifest
 	serial   int
-	setAside map[string]*asideFile
-	// unsaved is true for a log that Grow started and Save has not replaced.
+	setAside map[string]*setAsideFile
+	// unsaved marks the logs that Grow started and Save has not replaced.
 	unsaved map[string]bool
 }
 
-// Open takes a folder, making it if need be. It changes nothing that an earlier run left.
+// Open creates a folder if needed, and locks it. It changes nothing that an earlier run left.
 func Open(dir string) (*Folder, error) {
 	f := &Folder{unsaved: map[string]bool{}}
 	if err := f.open(dir); err != nil {
@@ -72,7 +72,7 @@ func (f *Folder) open(dir string) (err error) {
 	return errors.Join(f.root.RemoveAll(unfinished), f.root.Mkdir(unfinished, 0o755))
 }
 
-// Close gives the folder up.
+// Close releases the folder.
 func (f *Folder) Close() {
 	if f.manifest != nil {
 		_ = f.root.RemoveAll(unfinished) // The next run tries again.
@@ -86,28 +86,35 @@ func (f *Folder) Close() {
 }
 
 // Clear removes the files of earlier runs, except for those to keep. Restore can bring back the
-// recoverable ones until the folder is closed.
+// recoverable ones until the folder is closed. Call it before anything is saved.
 func (f *Folder) Clear(keep []string, recoverable ...string) error {
+	if err := f.removeEarlierFiles(keep, recoverable); err != nil {
+		return err
+	}
+	return f.hideFromGit()
+}
+
+func (f *Folder) removeEarlierFiles(keep, recoverable []string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.setAside = map[string]*asideFile{}
+	f.setAside = map[string]*setAsideFile{}
 	wanted := map[string]bool{}
 	for _, name := range recoverable {
 		wanted[name] = true
 	}
 	kept := map[string]checksum{}
 	for _, name := range keep {
-		if sum, ours := f.manifest.sums[name]; ours {
+		if sum, ours := f.manifest.checksums[name]; ours {
 			kept[name] = sum
 		}
 	}
-	for name, sum := range f.manifest.sums {
+	for name, sum := range f.manifest.checksums {
 		if _, stays := kept[name]; stays || !f.ours(name) {
 			continue
 		}
 		var err error
 		if wanted[name] {
-			f.setAside[name] = &asideFile{path: fmt.Sprintf("%s/earlier-%d", unfinished, len(f.setAside)), sum: sum}
+			f.setAside[name] = &setAsideFile{path: fmt.Sprintf("%s/earlier-%d", unfinished, len(f.setAside)), sum: sum}
 			err = f.root.Rename(name, f.setAside[name].path)
 		} else {
 			err = f.root.Remove(name)
@@ -120,6 +127,33 @@ func (f *Folder) Clear(keep []string, recoverable ...string) error {
 	return f.manifest.reset(kept)
 }
 
+// hideFromGit writes a .gitignore that covers the whole folder, unless the user has files there too.
+func (f *Folder) hideFromGit() error {
+	const rules = "# gfxmatrix wrote everything in this folder.\n*\n"
+	onlyOurs := true
+	err := fs.WalkDir(f.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		_, listed := f.manifest.checksums[name]
+		switch {
+		case err == nil && (listed || name == "." || name == manifestName || name == ResultsName):
+			return nil
+		case err == nil && entry.IsDir():
+			// bisect has an output folder of its own inside this one.
+			if _, err := f.root.Lstat(path.Join(name, manifestName)); err == nil || name == unfinished {
+				return fs.SkipDir
+			}
+			if entry.Name() != ".git" {
+				return nil
+			}
+		}
+		onlyOurs = false
+		return fs.SkipAll
+	})
+	if err == nil && onlyOurs {
+		_, err = f.Save(".gitignore", strings.NewReader(rules), 0o644)
+	}
+	return err
+}
+
 // removeEmptyFolders removes the folders above a name, as far as they are empty.
 func (f *Folder) removeEmptyFolders(name string) {
 	for folder := path.Dir(name); folder != "." && f.isFolder(folder) && f.root.Remove(folder) == nil; {
@@ -127,28 +161,28 @@ func (f *Folder) removeEmptyFolders(name string) {
 	}
 }
 
-// asideFile is a file that Clear has left recoverable.
-type asideFile struct {
+// setAsideFile is a file that Clear has left recoverable.
+type setAsideFile struct {
 	path     string
 	sum      checksum
 	restored bool
 }
 
-// Restore brings back a recoverable file, and returns its path: name, or one like it if that has been
-// taken since. For any other file, and one that cannot be moved, it returns name. Calls must not overlap.
+// Restore brings back a recoverable file and returns its path, which is numbered if name has been taken
+// since. For any other file it just returns name. Calls must not overlap.
 func (f *Folder) Restore(name string) string {
 	file := f.setAside[name]
 	if file == nil {
 		return name
 	}
 	if !file.restored {
-		placed, _ := f.place(file.path, f.Unused(name), file.sum) // Whatever keeps it out will also fail the save of the results.
+		placed, _ := f.place(file.path, f.Unused(name), file.sum) // The same error will come up when the results are saved.
 		file.path, file.restored = cmp.Or(placed, name), true
 	}
 	return file.path
 }
 
-// Save keeps a file, and returns its path: name, or one like it if the user has something there.
+// Save writes a file and returns its path. The path is numbered if the user has a file under name.
 func (f *Folder) Save(name string, content io.Reader, mode fs.FileMode) (string, error) {
 	sum := crc32.NewIEEE()
 	temporary, err := f.stage(mode, func(w io.Writer) error {
@@ -161,11 +195,11 @@ func (f *Folder) Save(name string, content io.Reader, mode fs.FileMode) (string,
 	return f.place(temporary, name, checksum(sum.Sum32()))
 }
 
-// place moves a staged file to its name, or to one like it, and lists it as ours.
+// place moves a staged file to a free name, and adds it to the manifest.
 func (f *Folder) place(temporary, name string, sum checksum) (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	name = f.vacant(name, f.ours)
+	name = f.freeName(name, f.ours)
 	f.unsaved[name] = sum == growing
 	err := f.manifest.add(name, sum)
 	if err == nil {
@@ -181,12 +215,12 @@ func (f *Folder) place(temporary, name string, sum checksum) (string, error) {
 	return name, nil
 }
 
-// Unused returns name, or a name like it, at which there is nothing yet.
+// Unused returns name, numbered if something already has that name.
 func (f *Folder) Unused(name string) string {
-	return f.vacant(name, func(string) bool { return false })
+	return f.freeName(name, func(string) bool { return false })
 }
 
-// stage writes a file that is yet to be moved to its place.
+// stage writes a temporary file, for place to move.
 func (f *Folder) stage(mode fs.FileMode, write func(io.Writer) error) (string, error) {
 	f.mu.Lock()
 	f.serial++
@@ -211,8 +245,8 @@ func cause(err error) error {
 	return err
 }
 
-// vacant numbers each part of a path that is in the way: logs/a.log may become logs-2/a.log.
-func (f *Folder) vacant(name string, replaceable func(string) bool) string {
+// freeName numbers each part of a path that is already taken: logs/a.log may become logs-2/a.log.
+func (f *Folder) freeName(name string, replaceable func(string) bool) string {
 	var found string
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
@@ -240,7 +274,7 @@ func (f *Folder) isFolder(name string) bool {
 
 // ours reports whether a file is still as gfxmatrix wrote it.
 func (f *Folder) ours(name string) bool {
-	written, listed := f.manifest.sums[name]
+	written, listed := f.manifest.checksums[name]
 	if info, err := f.root.Lstat(name); !listed || err != nil || !info.Mode().IsRegular() {
 		return false
 	}

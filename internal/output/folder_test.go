@@ -58,6 +58,25 @@ func TestClearLeavesWhatIsEditedOrKept(t *testing.T) {
 	}
 }
 
+func TestFolderIgnoresItselfOnlyWhileItIsOursAlone(t *testing.T) {
+	for other, hidden := range map[string]bool{"bisect/" + manifestName: true, "logs/mine.txt": false, ".git/HEAD": false} {
+		dir := t.TempDir()
+		wantHidden := func(want bool) {
+			f := open(t, dir)
+			defer f.Close()
+			must(t, f.Clear([]string{"logs/kept.log"}))
+			save(t, f, "logs/kept.log")
+			if rules, _ := os.ReadFile(filepath.Join(dir, ".gitignore")); strings.HasSuffix(string(rules), "\n*\n") != want {
+				t.Errorf("%s: want it ignored: %v; got %q", other, want, rules)
+			}
+		}
+		wantHidden(true)
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, other)), 0o755))
+		must(t, os.WriteFile(filepath.Join(dir, other), nil, 0o644))
+		wantHidden(hidden)
+	}
+}
+
 func TestClearedFileCanBeRestoredBesideANewOne(t *testing.T) {
 	dir := t.TempDir()
 	f := open(t, dir)

@@ -12,8 +12,8 @@ import (
 // fill the disk through it.
 const maxGrowth = 64 << 20
 
-// Grow starts a log that can be read while it is written, at the path that Save would give the same
-// name. Its writes never fail: the log that counts is the one that Save puts in its place.
+// Grow starts a log that users can follow while it is written. Save later replaces it with the final
+// log, so write errors do not matter and are never returned.
 func (f *Folder) Grow(name string) io.WriteCloser {
 	log := &growingLog{folder: f, sum: crc32.NewIEEE()}
 	temporary, err := f.stage(0o644, func(io.Writer) error { return nil })
@@ -70,7 +70,7 @@ func (l *growingLog) append(p []byte) {
 	l.size += written
 }
 
-// Close gives the log its checksum, unless Save has replaced it already.
+// Close records the log's checksum, unless Save has replaced it already.
 func (l *growingLog) Close() error {
 	if l.file == nil {
 		return nil
@@ -79,7 +79,7 @@ func (l *growingLog) Close() error {
 	l.file = nil
 	l.folder.mu.Lock()
 	defer l.folder.mu.Unlock()
-	if l.folder.manifest.sums[l.name] == growing {
+	if l.folder.manifest.checksums[l.name] == growing {
 		_ = l.folder.manifest.add(l.name, checksum(l.sum.Sum32())) // Without it the log is still ours.
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// The manifest is not a hidden file, because tools that pass the folder on leave those out.
+// The manifest is not a hidden file, because upload tools tend to skip those.
 const (
 	manifestName = "gfxmatrix-files.txt"
 	manifestHead = "# The files that gfxmatrix wrote here. The next run removes those that are unchanged."
@@ -24,13 +24,14 @@ type checksum uint64
 // The log is ours whatever it holds, so that the next run removes what a killed one left.
 const growing checksum = 1 << 32
 
-// manifest lists the files that are ours. A name goes in before its file appears.
+// manifest lists the files that gfxmatrix wrote. A name is added before its file is created, so a killed
+// run leaves no unlisted file.
 type manifest struct {
-	file *os.File
-	sums map[string]checksum
+	file      *os.File
+	checksums map[string]checksum
 }
 
-// Written names what runs have written in dir; nothing if it is no output folder.
+// Written lists the files that gfxmatrix wrote in dir. It is empty unless dir is an output folder.
 func Written(dir string) []string {
 	content, err := os.ReadFile(filepath.Join(dir, manifestName))
 	if err != nil {
@@ -59,30 +60,30 @@ func openManifest(root *os.Root) (*manifest, error) {
 }
 
 func parseManifest(content string) map[string]checksum {
-	sums := map[string]checksum{}
+	checksums := map[string]checksum{}
 	for line := range strings.Lines(content) {
 		var sum checksum
 		var name string
 		if _, err := fmt.Sscanf(line, "%x %q", &sum, &name); err == nil {
-			sums[name] = sum
+			checksums[name] = sum
 		}
 	}
-	return sums
+	return checksums
 }
 
 func (m *manifest) add(name string, sum checksum) error {
-	m.sums[name] = sum
+	m.checksums[name] = sum
 	_, err := fmt.Fprintf(m.file, "%08x %q\n", sum, name)
 	return err
 }
 
-func (m *manifest) reset(sums map[string]checksum) error {
-	clear(m.sums)
+func (m *manifest) reset(checksums map[string]checksum) error {
+	clear(m.checksums)
 	err := m.file.Truncate(int64(len(manifestHead)))
 	_, headErr := fmt.Fprintln(m.file)
 	err = errors.Join(err, headErr)
-	for _, name := range slices.Sorted(maps.Keys(sums)) {
-		err = errors.Join(err, m.add(name, sums[name]))
+	for _, name := range slices.Sorted(maps.Keys(checksums)) {
+		err = errors.Join(err, m.add(name, checksums[name]))
 	}
 	return err
 }

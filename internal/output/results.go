@@ -45,7 +45,7 @@ func decode(name string, file io.ReadCloser) (*results.Run, error) {
 	return run, nil
 }
 
-// SaveResults replaces results.json in one step. Calls must not overlap.
+// SaveResults replaces results.json atomically. Calls must not overlap.
 func (f *Folder) SaveResults(run *results.Run) error {
 	temporary, err := f.stage(0o644, run.Write)
 	if errors.Is(err, syscall.ENOSPC) {
@@ -62,14 +62,14 @@ func (f *Folder) SaveResults(run *results.Run) error {
 	return nil
 }
 
-// reserve keeps room on the disk, so that results.json can still tell of a disk that has filled up.
-// Its file has no name, and so goes away with the process.
+// reserve holds some disk space, so that results.json can still be saved after a build has filled the
+// disk. Its file is unlinked, so the space is freed when the process ends.
 type reserve struct {
 	file *os.File
 	held int64
 }
 
-// hold takes what it can get.
+// hold grows the reserve to suit the number of cells, as far as the disk allows.
 func (r *reserve) hold(root *os.Root, cells int) {
 	const name = unfinished + "/reserve"
 	if r.file == nil {

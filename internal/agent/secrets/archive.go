@@ -17,7 +17,7 @@ import (
 const (
 	// maxNesting counts each layer, so a wheel in a .tar.gz has three.
 	maxNesting = 8
-	// The layers of a file may together unpack to baseBudget and maxExpansion times its size.
+	// All layers together may unpack to baseBudget plus maxExpansion times the size of the file.
 	baseBudget   = 1 << 30
 	maxExpansion = 200
 
@@ -25,10 +25,10 @@ const (
 	tarMagic, tarMagicOffset = "ustar", 257
 )
 
-// Finding is what the search of a file came to.
+// Finding is the result of searching a file.
 type Finding int
 
-// The findings.
+// The results of a search.
 const (
 	Clean Finding = iota
 	HoldsSecret
@@ -42,7 +42,7 @@ type Compression struct {
 	Open  func(io.Reader) (io.ReadCloser, error)
 }
 
-// InFile reports whether Search finds a secret with the formats of the standard library.
+// InFile reports whether Search finds a secret, using only the formats of the standard library.
 func (m *Masker) InFile(name string) (bool, error) {
 	finding, err := m.Search(name)
 	return finding == HoldsSecret, err
@@ -110,8 +110,8 @@ func (s *scanner) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// layer searches a stream as it is, which covers the names and comments in an archive, and unpacked.
-// Its error is that of reading the stream, which inside an archive means damage and is passed over.
+// layer searches a stream's raw bytes, which include an archive's names and comments, and then what it
+// unpacks to. It returns the error of reading r. Inside an archive that means damage, and callers ignore it.
 func (s *search) layer(r io.Reader, depth int) error {
 	if depth > maxNesting && s.finding == Clean {
 		s.finding = Unchecked

@@ -7,10 +7,14 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func gzipped(content []byte) []byte {
@@ -103,4 +107,46 @@ func TestSearchIsBounded(t *testing.T) {
 	if _ = s.layer(endless, 0); s.finding != Unchecked || endless.N < 1<<19 {
 		t.Errorf("past the budget: %v, with %d bytes unread", s.finding, endless.N)
 	}
+}
+
+// Whatever the nesting, a secret is found wherever it lies, a clean file is clean, and damage is no error.
+func TestSearchOnGeneratedArchives(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "artifact")
+	search := func(t *rapid.T, content []byte) Finding {
+		if err := os.WriteFile(name, content, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		finding, err := tokenMasker().Search(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return finding
+	}
+	packers := map[string]func([]byte) []byte{"gzip": gzipped, "tar": tarred, "zip": zipped, "ar": inAr}
+	rapid.Check(t, func(t *rapid.T) {
+		padding := bytes.Repeat([]byte("ghp_s3cr3t "), rapid.IntRange(0, 500).Draw(t, "padding"))
+		clean, leaking := padding, slices.Insert(bytes.Clone(padding), rapid.IntRange(0, len(padding)).Draw(t, "at"), []byte(token)...)
+		for _, format := range rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(packers))), 0, 4).Draw(t, "formats") {
+			clean, leaking = packers[format](clean), packers[format](leaking)
+		}
+		if search(t, clean) != Clean || search(t, leaking) != HoldsSecret {
+			t.Fatalf("clean: %v; with a secret: %v", search(t, clean), search(t, leaking))
+		}
+		if len(clean) > 0 {
+			clean[rapid.IntRange(0, len(clean)-1).Draw(t, "damaged")] = rapid.Byte().Draw(t, "damage")
+			if got := search(t, clean[:rapid.IntRange(0, len(clean)).Draw(t, "cut")]); got != Clean {
+				t.Fatalf("damaged: %v", got)
+			}
+		}
+	})
+}
+
+func FuzzSearch(f *testing.F) {
+	f.Add(inAr(gzipped(tarred([]byte("text")))))
+	f.Add(zipped([]byte("text")))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if searchBytes(t, append(bytes.Clone(content), token...)) == Clean {
+			t.Error("a secret after the archive was missed")
+		}
+	})
 }

@@ -20,8 +20,8 @@ type visible struct {
 	complete int
 }
 
-// gap says that the visible byte at an offset, and those after it, have this many dropped bytes
-// before them.
+// gap maps offsets back to the raw text. From the visible offset at onwards, a total of dropped bytes
+// has been removed.
 type gap struct{ at, dropped int }
 
 func visiblePart(raw []byte) visible {
@@ -63,8 +63,7 @@ func (v visible) rawOffset(offset int) int {
 	return offset + v.gaps[after-1].dropped
 }
 
-// measure describes the escape sequence, control character or other than ASCII character with
-// which text starts.
+// measure describes the escape sequence, control character or non-ASCII character at the start of text.
 func measure(text []byte) (size int, hidden, finished bool) {
 	switch {
 	case text[0] == escape:

@@ -21,7 +21,7 @@ import (
 type Device struct {
 	// Target has SRAMECC set where the driver tells.
 	Target gfx.Target
-	// index is its place among the machine's GPUs, and uuid its name to the runtime, if it has its own.
+	// index is its position among the machine's GPUs. uuid is empty unless it has a unique one.
 	index int
 	uuid  string
 }
@@ -36,8 +36,8 @@ func (d Device) Runs(target gfx.Target) bool {
 func (d Device) id() string { return cmp.Or(d.uuid, strconv.Itoa(d.index)) }
 
 // Devices lists the GPUs that this process may use. It asks the kernel's driver, which needs no ROCm
-// on the machine. Where that lists none, as under WSL, it takes enumerated: the targets that
-// rocm_agent_enumerator printed.
+// on the machine. If the driver lists none, as under WSL, it falls back on enumerated, the
+// output of rocm_agent_enumerator.
 func Devices(enumerated []string) []Device {
 	devices := fromDriver(os.DirFS("/"))
 	if len(devices) == 0 {
@@ -74,8 +74,8 @@ func fromEnumerator(names []string) []Device {
 	return devices
 }
 
-// fromDriver reads the driver's topology in the runtime's order. Like the runtime, it passes over
-// a GPU whose device file is not there, as in a container that was given only some.
+// fromDriver reads the driver's topology in the runtime's order. Like the runtime, it skips a GPU
+// whose device file is missing, as in a container that was given only some GPUs.
 func fromDriver(root fs.FS) []Device {
 	const topology, hasSRAMECC = "sys/class/kfd/kfd/topology/nodes", 1 << 26
 	nodes, _ := fs.ReadDir(root, topology) // Without the driver there are none.
@@ -118,11 +118,11 @@ func readProperties(root fs.FS, name string) map[string]uint64 {
 	return properties
 }
 
-// hipFilters are the variables with which HIP picks among the runtime's devices. It heeds the first
+// hipFilters are the variables with which HIP picks among the runtime's devices. It uses the first
 // that is set.
 var hipFilters = []string{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}
 
-// visible keeps to the GPUs that the caller, or a scheduler such as Slurm, has chosen.
+// visible keeps only the GPUs that the caller, or a scheduler such as Slurm, has chosen.
 func visible(devices []Device, lookUp func(string) (string, bool)) []Device {
 	if list, set := lookUp("ROCR_VISIBLE_DEVICES"); set {
 		devices = pick(devices, list)

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// Each commit adds a folder for each row, so only those that were used last are kept.
+	// Each commit adds a folder for each row, so only the most recently used folders are kept.
 	maxFolders, maxSize = 32, 2 << 30
 
 	cellPrefix = "cell-"
@@ -32,7 +32,7 @@ const (
 var errHoldsSecret = errors.New("a file holds a secret")
 
 // folder holds the passes of one source in one image, each as a zip archive of the job's files.
-// Whatever goes wrong with it only means that a job runs.
+// Its errors are ignored, since the worst that they cause is that a job runs again.
 type folder string
 
 func openFolder(dir, agent, image, source string) folder {
@@ -46,35 +46,35 @@ func (f folder) hasCells() bool {
 	return len(found) > 0
 }
 
-// nameOf sums all that a job's result follows from, but for what its folder stands for. input is a
-// folder of files that the job is given in place of the project, or empty.
-func nameOf(history string, request runner.Request, input string) (string, error) {
-	described, err := json.Marshal(request.Job)
+// cacheKey hashes the job, its secrets and the row's earlier jobs. The agent, image and source are
+// already in the folder's name. input is a folder that the job gets instead of the project, or empty.
+func cacheKey(history string, request runner.Request, input string) (string, error) {
+	encoded, err := json.Marshal(request.Job)
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %q", history, secrets.NewMasker(request.Secrets).Mask(string(described)))
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q", history, secrets.NewMasker(request.Secrets).Mask(string(encoded)))
 	if len(request.Secrets) > 0 {
-		// A saved cache may be read by strangers, so this is slow to compute and too short to settle a guess.
-		mark, err := pbkdf2.Key(sha256.New, fmt.Sprintf("%q %s", request.Secrets, described), sum.Sum(nil), 10_000, 4)
+		// Others may be able to read a saved cache. This hash is slow, and too short to confirm a guessed secret.
+		secretsHash, err := pbkdf2.Key(sha256.New, fmt.Sprintf("%q %s", request.Secrets, encoded), hash.Sum(nil), 10_000, 4)
 		if err != nil {
 			return "", err
 		}
-		sum.Write(mark)
+		hash.Write(secretsHash)
 	}
 	if input != "" {
 		err = fs.WalkDir(os.DirFS(input), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
 			}
-			return describeFile(sum, input, name)
+			return hashFile(hash, input, name)
 		})
 	}
-	return fmt.Sprintf("%.16x", sum.Sum(nil)), err
+	return fmt.Sprintf("%.16x", hash.Sum(nil)), err
 }
 
-func describeFile(to io.Writer, dir, name string) error {
+func hashFile(to io.Writer, dir, name string) error {
 	path := filepath.Join(dir, name)
 	info, err := os.Lstat(path)
 	if err != nil {
@@ -98,7 +98,7 @@ func copyFile(to io.Writer, path string) error {
 	return err
 }
 
-// load leaves a pass's files where the job would have.
+// load unpacks a stored pass into the job's output folder.
 func (f folder) load(name string, request runner.Request) (runner.Outcome, bool) {
 	if request.Fresh {
 		return runner.Outcome{}, false
@@ -135,7 +135,7 @@ func (f folder) save(name string, request runner.Request, outcome runner.Outcome
 	})
 }
 
-// findSecret matters for device code, which the agent hands over as it is.
+// findSecret keeps secrets out of the cache. The agent masks logs, but cannot mask device code.
 func findSecret(dir string, masker *secrets.Masker) error {
 	if masker.Empty() {
 		return nil

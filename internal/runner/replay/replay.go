@@ -1,5 +1,5 @@
-// Package replay keeps the jobs that passed in a folder, so that a run on a new engine can take them
-// from there. A row whose jobs are all found never pulls its image.
+// Package replay stores the jobs that passed in a folder, so that a run on a new engine need not repeat
+// them. If all of a row's jobs are stored, its image is never pulled.
 package replay
 
 import (
@@ -18,26 +18,26 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
-// Containers is the runner that does the jobs which are not found.
+// Containers is the runner for the jobs that are not stored.
 type Containers interface {
 	// Resolve gives the row's image with its digest, and does not pull it.
 	Resolve(ctx context.Context, row plan.Row) (string, error)
 	Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error)
 }
 
-// Runner stands in front of the runner for containers.
+// Runner wraps the runner for containers, and answers from the stored passes where it can.
 type Runner struct {
 	Containers Containers
 	// Dir holds the passes; without it, nothing is kept. Scratch is a folder for temporary files.
 	Dir, Scratch string
-	// Digest is that of the source which Open is given. Without it, nothing is kept either.
+	// Digest identifies the source. Without it, nothing is kept either.
 	Digest string
 
 	trimmed sync.Once
 }
 
-// Open pulls the image at once unless a cell has passed in it with this source, so that a failure to
-// prepare a row is nearly always told as one.
+// Open delays pulling the image only if a cell has passed in it with this source. Otherwise it pulls at
+// once, so that a failed pull is reported as a failure of the row, not of a cell.
 func (r *Runner) Open(ctx context.Context, row plan.Row, project string) (runner.Environment, error) {
 	// Only building a Dockerfile tells which images it starts from.
 	if r.Dir == "" || r.Digest == "" || row.Dockerfile != "" {
@@ -71,9 +71,9 @@ type environment struct {
 	postponed []runner.Request
 
 	mu sync.Mutex
-	// history sums the jobs that have changed the row.
+	// history is a hash of the jobs that have changed the row.
 	history string
-	// changes goes up as such a job starts and as it ends, so it is odd while one runs.
+	// changes is incremented when such a job starts and when it ends, so it is odd while one runs.
 	changes int
 }
 
@@ -121,7 +121,7 @@ func (e *environment) advance(history string) {
 
 func (e *environment) build(ctx context.Context, request runner.Request) (runner.Outcome, error) {
 	history, changes := e.state()
-	name, err := nameOf(history, request, "")
+	name, err := cacheKey(history, request, "")
 	if err != nil {
 		return runner.Outcome{}, err
 	}
@@ -136,16 +136,16 @@ func (e *environment) build(ctx context.Context, request runner.Request) (runner
 	return outcome, err
 }
 
-// change does a job that prepares the row.
+// change runs or replays a job that prepares the row.
 func (e *environment) change(ctx context.Context, request runner.Request) (outcome runner.Outcome, err error) {
 	history, _ := e.state()
-	name, err := nameOf(history, request, request.Source)
+	name, err := cacheKey(history, request, request.Source)
 	if err != nil {
 		return outcome, err
 	}
 	e.advance(history)
 	defer func() {
-		// The probe's questions vary with the selection of cells, and its answer is part of each job.
+		// The probe stays out of the history. It varies with the selected cells, and each job holds its answer.
 		if passed(outcome, err) && request.Job.Probe == nil {
 			history = name
 		}
@@ -160,7 +160,8 @@ func (e *environment) change(ctx context.Context, request runner.Request) (outco
 	return outcome, err
 }
 
-// postpone replays a job that prepares the row, and keeps what it takes to run it later.
+// postpone replays a job that prepares the row. It keeps the job and its input, in case a later job
+// needs the real container.
 func (e *environment) postpone(ctx context.Context, name string, request runner.Request) (runner.Outcome, bool) {
 	e.preparing.Lock()
 	defer e.preparing.Unlock()
@@ -183,7 +184,7 @@ func (e *environment) postpone(ctx context.Context, name string, request runner.
 	if found {
 		e.postponed = append(e.postponed, later)
 	}
-	// The number of jobs follows from this, and the pass may come from a larger machine.
+	// The pass may come from a larger machine, and the number of cores decides how many jobs run.
 	if installed := outcome.Report.Installed; installed != nil {
 		installed.Machine.Cores = min(installed.Machine.Cores, runtime.NumCPU())
 	}

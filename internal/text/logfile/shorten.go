@@ -14,8 +14,8 @@ const (
 	tail   = 4 << 20
 )
 
-// Shorten reads a log's start, its end, and the part around the evidence at the given offset, with a
-// line for each gap. That line repeats the verdict, whose evidence may lie deep in one vast line.
+// Shorten returns a log's start, its end, and the part around the evidence at the given offset. A line
+// marks each gap. That line repeats the verdict, in case the evidence was inside a huge line and got cut.
 func Shorten(log io.ReaderAt, size, evidence int64, verdict string) io.Reader {
 	if size <= head+around+tail {
 		return io.NewSectionReader(log, 0, size)

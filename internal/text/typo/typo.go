@@ -13,8 +13,8 @@ import (
 // Comparing costs the product of two lengths, so only this many bytes of a word count.
 const longestWord = 128
 
-// Nearest returns the valid word that takes the fewest edits to reach, whatever the case. Of equals
-// it takes the one that starts most like word, then the first. It is empty only if valid is.
+// Nearest returns the valid word that takes the fewest edits to reach, whatever the case. A tie goes
+// to the longest shared prefix, and then to the first. It is empty only if valid is.
 func Nearest(word string, valid []string) string {
 	word = fold(word)
 	best, bestEdits, bestPrefix := "", math.MaxInt, 0
@@ -60,7 +60,7 @@ func Choices(word string, valid []string) string {
 	return suggestion
 }
 
-// isClose allows a slip in every third letter, or two swapped ones, or an end that is cut or added.
+// isClose allows one wrong letter in three, two swapped letters, or a missing or extra ending.
 func isClose(a, b string) bool {
 	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
 	if shorter > 0 && sharedPrefix(a, b) == shorter && (shorter >= 4 || longer-shorter <= 2) {

@@ -77,7 +77,7 @@ var oneLine = strings.NewReplacer("\n", " ", "\t", " ")
 // Line is Text on one line.
 func Line(s string) string {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '#' }) {
-		return strings.TrimSpace(s) // as nearly every text is, and a large report has a million
+		return strings.TrimSpace(s) // A fast path: nearly every text is plain, and a large report has a million.
 	}
 	return strings.TrimSpace(oneLine.Replace(Text(s)))
 }
