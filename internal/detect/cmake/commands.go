@@ -50,7 +50,7 @@ func (r *run) builtin(name string, args []string) {
 	case "file":
 		r.fileCommand(first, from(args, 1))
 	case "math":
-		r.set(at(args, 1), sum(at(args, 2)))
+		r.set(at(args, 1), addition(at(args, 2)))
 	case "get_filename_component":
 		r.set(first, r.component(at(args, 1), at(args, 2)))
 	case "aux_source_directory":
@@ -59,13 +59,14 @@ func (r *run) builtin(name string, args []string) {
 		r.parseArguments(args)
 	case "externalproject_add", "fetchcontent_makeavailable", "cpmaddpackage":
 		r.trace.Incomplete = true
+		r.observe(name, args)
 	default:
 		r.setOutputs(name, args)
 		r.observe(name, args)
 	}
 }
 
-// setOutputs makes unknown what a command that asks the machine would set.
+// setOutputs handles commands that ask the machine, such as execute_process. Their results are Unknown.
 func (r *run) setOutputs(name string, args []string) {
 	switch {
 	case name == "execute_process":
@@ -115,7 +116,8 @@ func (r *run) declare(name, kind, help, value string) {
 	if v := r.variable(name); v != nil && v.Type == "" {
 		v.Type, v.Help, v.Default, v.At = kind, help, value, r.place()
 	}
-	if !r.cache.find(name).defined {
+	// An option leaves the cache alone where a normal variable has its name.
+	if !r.cache.find(name).defined && (kind != "BOOL" || !r.scope.find(name).defined) {
 		r.noteAssignment(name, value)
 		r.bind(r.cache, name, binding{value, true})
 	}
@@ -138,7 +140,6 @@ func (r *run) project(name string, args []string) {
 	dir := r.get("CMAKE_CURRENT_SOURCE_DIR")
 	top := dir == r.get("CMAKE_SOURCE_DIR")
 	if top {
-		r.trace.IsProject = true
 		r.set("CMAKE_PROJECT_NAME", name)
 	}
 	r.set("PROJECT_NAME", name)
@@ -146,7 +147,7 @@ func (r *run) project(name string, args []string) {
 		r.set(prefix+"_SOURCE_DIR", dir)
 		r.set(prefix+"_BINARY_DIR", r.get("CMAKE_CURRENT_BINARY_DIR"))
 		r.set(prefix+"_VERSION", after(args, "VERSION"))
-		r.set(prefix+"_IS_TOP_LEVEL", flag(top))
+		r.set(prefix+"_IS_TOP_LEVEL", boolean(top))
 	}
 	if r.get("CMAKE_CXX_COMPILER") == "" {
 		r.bind(r.cache, "CMAKE_CXX_COMPILER", binding{"/usr/bin/c++", true})
@@ -161,7 +162,7 @@ func (r *run) project(name string, args []string) {
 	r.enable(args)
 }
 
-func flag(on bool) string {
+func boolean(on bool) string {
 	if on {
 		return "TRUE"
 	}
@@ -192,7 +193,7 @@ func (r *run) enable(languages []string) {
 	}
 }
 
-// needsCUDA notes an error, since the imagined machine has no CUDA.
+// needsCUDA notes an error, since the simulated machine has no CUDA.
 func (r *run) needsCUDA(required bool) {
 	if required && r.doubt == 0 {
 		r.trace.Errors = append(r.trace.Errors, r.at)
@@ -289,12 +290,17 @@ func (r *run) glob(pattern string, recursive bool) []string {
 }
 
 func (r *run) component(name, part string) string {
+	if name == "" {
+		return ""
+	}
 	switch part {
 	case "DIRECTORY", "PATH":
 		return path.Dir(name)
 	case "NAME":
 		return path.Base(name)
-	case "NAME_WE", "NAME_WLE":
+	case "NAME_WE":
+		return strings.Split(path.Base(name), ".")[0]
+	case "NAME_WLE":
 		return strings.TrimSuffix(path.Base(name), path.Ext(name))
 	case "EXT", "LAST_EXT":
 		return path.Ext(name)
@@ -325,7 +331,7 @@ func (r *run) parseArguments(args []string) {
 		}
 	}
 	for _, name := range options {
-		r.set(prefix+name, flag(values[name] != nil))
+		r.set(prefix+name, boolean(values[name] != nil))
 	}
 	for _, name := range slices.Concat(single, multiple, []string{unparsed}) {
 		r.bind(r.scope, prefix+name, binding{strings.Join(values[name], ";"), values[name] != nil})

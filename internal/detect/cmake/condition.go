@@ -239,7 +239,7 @@ func (r *run) matches(text, pattern string) truth {
 	return truthOf(groups != nil)
 }
 
-// pattern is nil for an expression that is unknown, or that Go does not take.
+// pattern compiles a regular expression once. It returns nil for one that is unknown, or invalid in Go.
 func (p *Project) pattern(expression string) *regexp.Regexp {
 	re, seen := p.patterns[expression]
 	if !seen && !isUnknown(expression) {

@@ -17,7 +17,7 @@ import (
 // ListsFile is the file that makes a folder a CMake project.
 const ListsFile = "CMakeLists.txt"
 
-// The folders of the imagined machine.
+// The folders of the simulated machine.
 const (
 	sourceRoot = "/source"
 	binaryRoot = "/binary"
@@ -31,7 +31,7 @@ const (
 	maxProjectSteps = 3_000_000
 	// bytesPerStep makes long arguments count towards those bounds.
 	bytesPerStep = 256
-	// maxLoops bounds the turns of a while or a RANGE.
+	// maxLoops bounds the iterations of a while or a RANGE.
 	maxLoops = 1000
 )
 
@@ -66,7 +66,7 @@ type run struct {
 	targets      map[string]*target
 	// asHIP holds the sources whose language was set to HIP, and guarded the files with include_guard.
 	asHIP, guarded map[string]bool
-	// doubt counts the enclosing branches that may not be taken.
+	// doubt counts the enclosing branches whose condition is unknown.
 	doubt   int
 	changes []change
 	// at is the current command, and caller the outermost call of a function or macro in the file being run.
@@ -85,8 +85,21 @@ const (
 )
 
 // Configure follows the project in dir, with cache entries as -D gives them. A name such as
-// ENV{CXX} sets a variable of the environment.
-func (p *Project) Configure(dir string, definitions map[string]string) *Trace {
+// ENV{CXX} sets a variable of the environment. If this package has a bug that the project runs into,
+// the trace is Incomplete: a guess is lost, but the real CMake can still build.
+func (p *Project) Configure(dir string, definitions map[string]string) (trace *Trace) {
+	r := p.newRun(definitions)
+	defer func() {
+		p.spent += r.steps
+		if trace = r.trace; recover() != nil {
+			trace.Incomplete = true
+		}
+	}()
+	r.configure(dir)
+	return r.trace
+}
+
+func (p *Project) newRun(definitions map[string]string) *run {
 	r := &run{
 		Project: p, trace: &Trace{byName: map[string]*Variable{}}, cache: newScope(nil), scope: newScope(nil),
 		procedures: map[string]*command{}, targets: map[string]*target{}, asHIP: map[string]bool{}, guarded: map[string]bool{},
@@ -96,14 +109,16 @@ func (p *Project) Configure(dir string, definitions map[string]string) *Trace {
 			r.bind(r.cache, name, binding{value, true})
 		}
 	}
-	r.set("CMAKE_SOURCE_DIR", path.Join(sourceRoot, dir))
-	r.folder(path.Join(sourceRoot, dir))
-	p.spent += r.steps
-	r.finish()
-	return r.trace
+	return r
 }
 
-// inProject turns a path of the imagined machine into a name in the tree.
+func (r *run) configure(dir string) {
+	r.set("CMAKE_SOURCE_DIR", path.Join(sourceRoot, dir))
+	r.folder(path.Join(sourceRoot, dir))
+	r.finish()
+}
+
+// inProject turns a path of the simulated machine into a name in the tree.
 func (r *run) inProject(name string) (string, bool) {
 	name, ok := strings.CutPrefix(r.absolute(name)+"/", sourceRoot+"/")
 	return path.Clean(name), ok
@@ -150,6 +165,7 @@ func (r *run) file(name string) bool {
 	if r.guarded[name] {
 		return true
 	}
+	r.trace.Folders = append(r.trace.Folders, path.Dir(name))
 	body, seen := r.parsed[name]
 	if !seen {
 		body = parse(name, r.files.Read(name))
@@ -316,6 +332,7 @@ func (r *run) loopValues(args []string) []string {
 }
 
 func (r *run) call(procedure *command, args []string) flow {
+	r.steps += len(args)
 	parameters := r.values(procedure.args[1:])
 	bound := map[string]string{
 		"ARGC": strconv.Itoa(len(args)), "ARGV": strings.Join(args, ";"),
@@ -342,7 +359,7 @@ func (r *run) call(procedure *command, args []string) flow {
 	return onward
 }
 
-// at is empty past either end, so that a call with too few arguments does no harm.
+// at returns args[i], or "" if there is none, so that a call with too few arguments does no harm.
 func at(args []string, i int) string {
 	if i < 0 || i >= len(args) {
 		return ""
@@ -350,7 +367,8 @@ func at(args []string, i int) string {
 	return args[i]
 }
 
-func from(args []string, i int) []string { return args[min(i, len(args)):] }
+// from returns the arguments from i on. Like at, it takes any index.
+func from(args []string, i int) []string { return args[min(max(i, 0), len(args)):] }
 
 // after returns the argument that follows a keyword.
 func after(args []string, keyword string) string {

@@ -14,10 +14,13 @@ var (
 
 // list is CMake's command of that name.
 func (r *run) list(operation, name string, args []string) {
-	list, output := items(r.get(name)), at(args, len(args)-1)
+	list, output := r.itemsWithEmpty(name), at(args, len(args)-1)
 	r.steps += len(list) / 10
 	if slices.Contains(list, Unknown) && slices.Contains([]string{"LENGTH", "GET"}, operation) {
 		r.set(output, Unknown)
+		return
+	}
+	if _, defined := r.lookup(name); !defined && (len(args) == 0 || operation == "REMOVE_ITEM" || operation == "FILTER" || operation == "TRANSFORM") {
 		return
 	}
 	switch operation {
@@ -30,6 +33,11 @@ func (r *run) list(operation, name string, args []string) {
 		r.set(name, strings.Join(append(from(args, 1), list...), ";"))
 	case "REMOVE_ITEM":
 		r.set(name, strings.Join(slices.DeleteFunc(list, func(item string) bool { return slices.Contains(args, item) }), ";"))
+	case "SORT":
+		r.set(name, strings.Join(slices.Sorted(slices.Values(list)), ";"))
+	case "REMOVE_DUPLICATES":
+		seen := map[string]int{}
+		r.set(name, strings.Join(slices.DeleteFunc(list, func(item string) bool { seen[item]++; return seen[item] > 1 }), ";"))
 	case "FILTER":
 		if re := r.pattern(at(args, 2)); re != nil {
 			exclude := at(args, 0) == "EXCLUDE"
@@ -38,18 +46,17 @@ func (r *run) list(operation, name string, args []string) {
 	case "TRANSFORM":
 		r.transform(name, list, args)
 	case "LENGTH":
-		r.set(output, strconv.Itoa(len(r.itemsWithEmpty(name))))
+		r.set(output, strconv.Itoa(len(list)))
 	case "GET":
-		all := r.itemsWithEmpty(name)
 		i, err := strconv.Atoi(at(args, 0))
 		if i < 0 {
-			i += len(all)
+			i += len(list)
 		}
-		if r.set(output, at(all, i)); err != nil {
+		if r.set(output, at(list, i)); err != nil {
 			r.set(output, Unknown)
 		}
 	case "FIND":
-		i := slices.Index(r.itemsWithEmpty(name), at(args, 0))
+		i := slices.Index(list, at(args, 0))
 		if r.set(output, strconv.Itoa(i)); i < 0 && isUnknown(r.get(name)+at(args, 0)) {
 			r.set(output, Unknown)
 		}
@@ -67,7 +74,7 @@ func (r *run) itemsWithEmpty(name string) []string {
 	return nil
 }
 
-// bounded does not even make a value that would be too long.
+// bounded calls value only if its estimated size is acceptable, and otherwise returns Unknown.
 func (r *run) bounded(size int, value func() string) string {
 	if size > 16*maxValue {
 		return Unknown
@@ -148,8 +155,8 @@ func (r *run) regex(operation, expression string, args []string) {
 	}
 }
 
-// sum works out the one kind of arithmetic that walking a list takes.
-func sum(expression string) string {
+// addition works out A+B and A-B, which is all the arithmetic that a loop over a list needs.
+func addition(expression string) string {
 	m := addends.FindStringSubmatch(strings.ReplaceAll(expression, " ", ""))
 	if m == nil {
 		return Unknown

@@ -11,14 +11,14 @@ import (
 
 // Trace is what one run of a project's CMake code did.
 type Trace struct {
-	// IsProject says that the top folder calls project().
-	IsProject bool
-	Events    []Event
+	Events []Event
 	// Variables are the cache entries that it declares and the variables that it reads without
 	// having set them, in the order in which it met them.
 	Variables []*Variable
 	// Errors are the places at which the run would surely have failed.
 	Errors []tree.Place
+	// Folders are those whose CMake files it ran.
+	Folders []string
 	// Compiles says that some target has a source.
 	Compiles bool
 	// Incomplete says that some of the project's code is elsewhere, or could not be followed.
@@ -27,7 +27,7 @@ type Trace struct {
 	byName map[string]*Variable
 }
 
-// Kind is a way in which a project deals with HIP.
+// Kind is a way in which a project uses HIP.
 type Kind int
 
 // The kinds of Event.
@@ -50,7 +50,7 @@ const (
 	Target
 )
 
-// Event is one such dealing. It is not Sure if it depends on what only a real run can tell.
+// Event is one use of HIP. It is not Sure if it depends on a condition or a value that is unknown.
 type Event struct {
 	Kind Kind
 	Text string
@@ -110,7 +110,7 @@ func (r *run) place() tree.Place {
 	return r.at
 }
 
-// variable is nil for a name that a user would not set.
+// variable records a variable in the trace. It returns nil for a name that a user would not set.
 func (r *run) variable(name string) *Variable {
 	v := r.trace.byName[name]
 	if v == nil && settable.MatchString(name) && !strings.HasPrefix(name, "CMAKE_") && !strings.HasSuffix(name, "_FOUND") {
@@ -120,9 +120,7 @@ func (r *run) variable(name string) *Variable {
 	return v
 }
 
-func (r *run) noteRead(name string) { r.variable(name) }
-
-// noteTest leaves out a variable that the project has set for itself.
+// noteTest records that a condition depends on a variable, unless the project has set it itself.
 func (r *run) noteTest(name string) *Variable {
 	if r.scope.find(name).defined && r.trace.byName[name] == nil {
 		return nil
@@ -165,7 +163,10 @@ func (r *run) noteCXXFlags(flags string) {
 	}
 }
 
-func isHipcc(command string) bool { return path.Base(guess(command)) == "hipcc" }
+// isHipcc reports whether a word is hipcc, or an argument such as -DCMAKE_CXX_COMPILER=hipcc.
+func isHipcc(word string) bool {
+	return path.Base(guess(word)) == "hipcc" || strings.HasSuffix(word, "COMPILER=hipcc")
+}
 
 func (r *run) noteFlags(text string) {
 	if strings.Contains(text, "--") {
@@ -181,7 +182,7 @@ func (r *run) observe(name string, args []string) {
 		r.noteFlags(arg)
 	}
 	switch {
-	case name == "add_custom_command" || name == "add_custom_target":
+	case name == "add_custom_command" || name == "add_custom_target" || name == "externalproject_add":
 		if i := slices.IndexFunc(args, isHipcc); i >= 0 {
 			r.note(OwnCompiler, args[i], isUnknown(args[i]))
 			r.trace.Compiles = true
@@ -243,7 +244,7 @@ func (r *run) setProperty(args []string) {
 	}
 }
 
-// finish notes what follows from the targets as a whole.
+// finish adds the DeviceLibrary event, which needs every target's sources and links.
 func (r *run) finish() {
 	var first *target
 	for _, t := range r.targets {

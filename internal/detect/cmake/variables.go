@@ -3,11 +3,13 @@ package cmake
 import (
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 // Unknown stands in a value for what only a real run can tell. It travels with the text through
 // every operation, and the text around it is the best guess.
-const Unknown = "\x00"
+const Unknown = shell.Unknown
 
 // maxValue bounds a value, which a loop could otherwise double without end.
 const maxValue = 1 << 18
@@ -116,7 +118,8 @@ func (r *run) either(branches [][]*command) {
 	}
 }
 
-// merge keeps the first outcome that is not empty, and marks those of its items that another lacks.
+// merge combines the values that a variable has after different branches. It takes the first that is
+// not empty, and marks each item that another branch lacks as unknown.
 func merge(outcomes []binding) binding {
 	if !slices.ContainsFunc(outcomes, func(b binding) bool { return b != outcomes[0] }) {
 		return outcomes[0]
@@ -203,7 +206,7 @@ func (r *run) reference(prefix, name string) string {
 	}
 	value, defined := r.lookup(name)
 	if !defined {
-		r.noteRead(name)
+		r.variable(name)
 	}
 	return value
 }

@@ -12,15 +12,16 @@ var (
 	// otherBuild matches the commands that may hide a whole build.
 	otherBuild = regexp.MustCompile(`^(cmake|ninja|meson|configure|cargo|scons|pip3?|docker|.*\.(sh|bash|py))$`)
 	compiler   = regexp.MustCompile(`^(cc|CC|gcc|nvcc|hipcc|mpicc|mpicxx|.*clang.*|.*\+\+.*)$`)
-	talkers    = []string{"echo", "printf", "which", "command", "test", "["}
+	// nonBuilders may name a compiler without running it.
+	nonBuilders = []string{"echo", "printf", "which", "command", "test", "["}
 )
 
 // Program is the name of the command's program, without its folder.
 func (c Command) Program() string { return path.Base(strings.ReplaceAll(c.Words[0], Unknown, "")) }
 
-// CompilesHIP reports whether the command runs hipcc, or has another compiler take HIP.
+// CompilesHIP reports whether the command runs hipcc, or makes another compiler compile HIP.
 func (c Command) CompilesHIP() bool {
-	if slices.Contains(talkers, c.Program()) {
+	if slices.Contains(nonBuilders, c.Program()) {
 		return false
 	}
 	text := " " + strings.ReplaceAll(strings.Join(c.Words, " "), Unknown, "") + " "
@@ -43,7 +44,7 @@ func (c Command) Targets() []string {
 
 // MayHideABuild reports whether the command runs a script, another build system or an unknown program.
 func (c Command) MayHideABuild() bool {
-	return !slices.Contains(talkers, c.Program()) && (strings.Contains(c.Words[0], Unknown) ||
+	return !slices.Contains(nonBuilders, c.Program()) && (strings.Contains(c.Words[0], Unknown) ||
 		slices.ContainsFunc(c.Words[:min(len(c.Words), 3)], func(word string) bool { return otherBuild.MatchString(path.Base(word)) }))
 }
 

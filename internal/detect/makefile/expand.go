@@ -114,7 +114,8 @@ func (r *reader) restore(name string) func() {
 	}
 }
 
-// function runs those that decide for themselves which arguments to expand, and hands on the others.
+// function runs one of make's functions. Those that expand only some of their arguments are here, and
+// the rest in textFunction.
 func (r *reader) function(name string, args []string) string {
 	arg := func(i int) string {
 		if i >= len(args) {
@@ -181,11 +182,15 @@ func (r *reader) textFunction(name, a, b, c string) string {
 	case "subst":
 		if len(b)*len(c) > 16*maxValue {
 			return Unknown
+		} else if a == "" {
+			return c + b
 		}
 		return strings.ReplaceAll(c, a, b)
 	case "patsubst":
 		return substitute(strings.TrimSpace(a), strings.TrimSpace(b), c)
-	case "strip", "sort":
+	case "sort":
+		return strings.Join(slices.Compact(slices.Sorted(strings.FieldsSeq(a))), " ")
+	case "strip":
 		return strings.Join(strings.Fields(a), " ")
 	case "findstring":
 		if strings.Contains(b, a) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 const (
@@ -24,11 +25,9 @@ const (
 )
 
 var (
-	commandSeparator = regexp.MustCompile(`&&|\|\||[;|\n]`)
-	shellLoop        = regexp.MustCompile(`\bfor\s+(\w+)\s+in\s+([^;]*);`)
-	settable         = regexp.MustCompile(`^[A-Za-z]\w+$`)
-	// preamble is what may stand before the name of a command.
-	preamble = regexp.MustCompile(`^[\s@+({-]*((do|then|else|if|time|env|ccache|\w+=\S*)\s+[({]*)*`)
+	settable = regexp.MustCompile(`^[A-Za-z]\w+$`)
+	// recipePrefix is what make itself reads at the start of a recipe's line.
+	recipePrefix = regexp.MustCompile(`(?m)^[ \t@+-]+`)
 )
 
 // Project is the Makefiles of a tree, split into lines once for all runs.
@@ -61,6 +60,8 @@ type Trace struct {
 	Goal    string
 	// Errors are the places of $(error) calls that would surely be reached.
 	Errors []tree.Place
+	// Folders are those in which make runs or whose Makefiles it includes.
+	Folders []string
 	// Incomplete says that some of the build could not be followed.
 	Incomplete bool
 
@@ -93,19 +94,29 @@ type Variable struct {
 // Variable returns the one with that name, or nil.
 func (t *Trace) Variable(name string) *Variable { return t.byName[name] }
 
-// run is what a make shares with those that it starts.
+// run is the state that a make process shares with its sub-makes.
 type run struct {
 	*Project
 	trace        *Trace
 	steps, depth int
 }
 
-// Make follows a call, and the calls of make that it leads to.
-func (p *Project) Make(call Call) *Trace {
-	r := &run{Project: p, trace: &Trace{byName: map[string]*Variable{}}}
+// Make follows a call, and the calls of make that it leads to. If this package has a bug that the
+// project runs into, the trace is Incomplete: a guess is lost, but the real make can still build.
+func (p *Project) Make(call Call) (trace *Trace) {
+	r := p.newRun()
+	defer func() {
+		p.spent += r.steps
+		if trace = r.trace; recover() != nil {
+			trace.Incomplete = true
+		}
+	}()
 	r.make(call)
-	p.spent += r.steps
 	return r.trace
+}
+
+func (p *Project) newRun() *run {
+	return &run{Project: p, trace: &Trace{byName: map[string]*Variable{}}}
 }
 
 func (r *run) exhausted() bool {
@@ -116,7 +127,7 @@ func (r *run) exhausted() bool {
 	return false
 }
 
-// enter reports whether there is room to go deeper. If so, leave must follow.
+// enter counts a level of nesting, and reports false at the limit. After true, the caller must call leave.
 func (r *run) enter() bool {
 	if r.depth >= maxNesting {
 		r.trace.Incomplete = true
@@ -134,6 +145,7 @@ func (r *run) make(call Call) {
 		r.trace.Incomplete = true
 		return
 	}
+	r.trace.Folders = append(r.trace.Folders, call.Dir)
 	m := &reader{run: r, dir: call.Dir, variables: map[string]variable{}, rules: map[string]*rule{}}
 	m.read(logicalLines("", builtIn))
 	builtInRules := m.patterns
@@ -147,7 +159,7 @@ func (r *run) make(call Call) {
 		}
 	}
 	for name, value := range call.Variables {
-		m.variables[name] = variable{text: value, simple: true, fixed: true}
+		m.variables[name] = variable{text: value, fixed: true}
 	}
 	m.readFile(file)
 	m.patterns = append(m.patterns, builtInRules...)
@@ -167,7 +179,8 @@ func (r *run) make(call Call) {
 	}
 }
 
-// variable is nil for a name that a user would not set, and while the built-in rules are read.
+// variable records a variable in the trace. It returns nil for a name that a user would not set, and
+// while the built-in rules are read.
 func (r *reader) variable(name string) *Variable {
 	v := r.trace.byName[name]
 	if r.at.File == "" {
@@ -236,7 +249,7 @@ func (w walk) build(name string) {
 	w.runRecipe(t)
 }
 
-// anyPattern lists the project's pattern rules for a target whose name is not known.
+// anyPattern handles a target whose name is unknown. Any pattern rule may build it, so all are run.
 func (w walk) anyPattern(name string) {
 	if !strings.Contains(name, Unknown) {
 		return
@@ -260,7 +273,8 @@ func (w walk) locate(name string) string {
 	return ""
 }
 
-// implicit returns the first pattern rule, filled in, whose first prerequisite is there or can be made.
+// implicit finds the first pattern rule that can make name, and fills in its stem. Only the rule's
+// first prerequisite has to exist or have a rule.
 func (w walk) implicit(name string, chain int) *rule {
 	for _, pattern := range w.patterns {
 		stem, ok := match(pattern.target, name)
@@ -290,32 +304,26 @@ func (w walk) runRecipe(t rule) {
 	automatic := map[string]string{"@": t.target, "<": first, "^": all, "+": all, "?": all, "*": t.stem, "@D": path.Dir(t.target)}
 	for _, l := range t.recipe {
 		w.at = l.at
-		text := w.with(automatic, func() string { return w.expand(l.text) })
-		loop := shellLoop.FindStringSubmatch(text)
-		if loop == nil {
-			w.shell(text, t.target, l.at)
-			continue
-		}
-		for word := range strings.FieldsSeq(loop[2]) {
-			w.shell(strings.NewReplacer(loop[0], "", "${"+loop[1]+"}", word, "$"+loop[1], word).Replace(text), t.target, l.at)
-		}
+		w.runLine(w.with(automatic, func() string { return w.expand(l.text) }), t.target)
 	}
 }
 
-// shell splits a recipe's line into commands. It is no parser: quotes are only dropped.
-func (w walk) shell(text, target string, at tree.Place) {
-	dir := w.dir
-	for _, part := range commandSeparator.Split(text, -1) {
-		part = strings.NewReplacer(`"`, "", "'", "").Replace(preamble.ReplaceAllString(part, ""))
-		words := strings.Fields(strings.TrimRight(part, ")} \t"))
-		switch {
-		case len(words) == 0 || w.exhausted():
-		case words[0] == "cd" && len(words) > 1:
-			dir = join(dir, words[1])
-		case words[0] == "make" || words[0] == "gmake":
-			w.submake(dir, words[1:])
+// runLine lists the commands in one line of a recipe, and follows those that call make.
+func (w walk) runLine(text, target string) {
+	at := w.at
+	commands, complete := shell.Commands(recipePrefix.ReplaceAllString(text, ""))
+	if !complete {
+		// The line may be broken only because a part of it is unknown, so its words are still a clue.
+		w.trace.Incomplete = true
+		commands = append(commands, shell.Command{Words: strings.Fields(text), Dir: "."})
+	}
+	for _, c := range commands {
+		switch dir := join(w.dir, c.Dir); {
+		case len(c.Words) == 0 || w.exhausted():
+		case c.Words[0] == "make" || c.Words[0] == "gmake":
+			w.submake(dir, c.Words[1:])
 		default:
-			w.trace.Commands = append(w.trace.Commands, Command{words, dir, target, at})
+			w.trace.Commands = append(w.trace.Commands, Command{c.Words, dir, target, at})
 		}
 	}
 }

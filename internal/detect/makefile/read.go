@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 // Unknown stands in a value for what only a real run can tell, such as the output of $(shell).
-const Unknown = "\x00"
+const Unknown = shell.Unknown
 
-// The folders of the imagined machine.
+// The folders of the simulated machine.
 const (
 	sourceRoot = "/source"
 	// ROCmRoot is where its ROCm is.
@@ -54,7 +55,7 @@ var (
 type variable struct {
 	text   string
 	simple bool
-	// fixed variables come from the command line.
+	// fixed variables come from the command line or from an override. Only another override changes them.
 	fixed bool
 }
 
@@ -84,7 +85,7 @@ type reader struct {
 	goal      string
 	// open holds the rules to which a line that starts with a tab belongs.
 	open []*rule
-	// doubt counts the enclosing conditionals that may not hold.
+	// doubt counts the enclosing conditionals whose result is unknown.
 	doubt int
 	at    tree.Place
 }
@@ -162,7 +163,8 @@ func isConditional(word string) bool {
 	return word == "ifeq" || word == "ifneq" || word == "ifdef" || word == "ifndef"
 }
 
-// branch reads every branch that may be taken. word is empty for a plain else.
+// branch decides whether the next branch of a conditional is read: it is unless it surely is not taken.
+// word is empty for a plain else.
 func (r *reader) branch(c *conditional, word, rest string) {
 	if c.active = !c.taken; c.taken {
 		return
@@ -188,11 +190,12 @@ func (r *reader) test(word, rest string) (holds, known bool) {
 	sides := splitArguments(strings.TrimSuffix(strings.TrimPrefix(rest, "("), ")"))
 	if m := quotedPair.FindStringSubmatch(rest); m != nil {
 		sides = m[1:]
-	}
-	if len(sides) != 2 {
+	} else if len(sides) == 2 {
+		sides = []string{strings.TrimSpace(sides[0]), strings.TrimSpace(sides[1])}
+	} else {
 		return false, false
 	}
-	a, b := strings.TrimSpace(r.expand(sides[0])), strings.TrimSpace(r.expand(sides[1]))
+	a, b := r.expand(sides[0]), r.expand(sides[1])
 	// Any word of the condition may be the value that it looks for, as in $(filter hip,$(BACKENDS)).
 	literals := strings.FieldsFunc(reference.ReplaceAllString(rest, ""), func(c rune) bool { return strings.ContainsRune(`$(){}, "'`+"\t", c) })
 	for _, m := range reference.FindAllStringSubmatch(rest, -1) {
@@ -201,7 +204,7 @@ func (r *reader) test(word, rest string) (holds, known bool) {
 	return a == b == (word == "ifeq"), !strings.Contains(a+b, Unknown)
 }
 
-// define returns the number of lines that it took.
+// define reads a define block, and returns the number of its lines.
 func (r *reader) define(header string, lines []line, active bool) int {
 	var body []string
 	for _, l := range lines {
@@ -257,6 +260,7 @@ func (r *reader) include(name string, required bool) {
 func (r *reader) readFile(name string) {
 	r.variables["MAKEFILE_LIST"] = variable{text: strings.TrimSpace(r.variables["MAKEFILE_LIST"].text + " " + name), simple: true}
 	name, _ = r.inProject(name)
+	r.trace.Folders = append(r.trace.Folders, path.Dir(name))
 	if r.parsed[name] == nil {
 		r.parsed[name] = logicalLines(name, r.files.Read(name))
 	}
@@ -266,7 +270,7 @@ func (r *reader) readFile(name string) {
 
 func (r *reader) assign(name, operator, text string, override bool) {
 	old, defined := r.variables[name]
-	v := variable{text: text, simple: operator == ":=" || operator == "::=" || operator == "+=" && old.simple, fixed: old.fixed}
+	v := variable{text: text, simple: operator == ":=" || operator == "::=" || operator == "+=" && old.simple, fixed: old.fixed || override}
 	if old.fixed && !override || operator == "?=" && defined {
 		return
 	}
@@ -349,9 +353,6 @@ func (r *reader) explicit(name string) *rule {
 func (r *reader) addRecipe(text string) {
 	if text = strings.TrimSpace(text); text == "" || text[0] == '#' {
 		return
-	}
-	if r.doubt > 0 {
-		text += " " + Unknown
 	}
 	r.steps += len(r.open)
 	for _, t := range r.open {

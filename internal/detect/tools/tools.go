@@ -8,13 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
-
-// maxScript bounds the shell code that is parsed, since the parser recurses as deep as the code nests.
-const maxScript = 100_000
 
 var (
 	// toolOf maps a command to the tool that provides it.
@@ -22,9 +18,6 @@ var (
 		"cmake": "cmake", "ctest": "cmake", "cpack": "cmake", "ninja": "ninja", "make": "make", "gmake": "make", "git": "git",
 		"meson": "meson", "autoreconf": "autoconf", "autoconf": "autoconf", "automake": "automake",
 	}
-	// A wrapper runs the command that follows its own options, numbers and variables.
-	wrappers     = []string{"command", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout", "xargs"}
-	wrapperWord  = regexp.MustCompile(`^(-|[0-9]|\w+=|\$)`)
 	interpreters = []string{"bash", "sh", "source", ".", "python", "python3"}
 	// In Python, a command is a text that starts with its name.
 	pythonCommand  = regexp.MustCompile(`[(\[]\s*f?["'](?:cmake|ctest|ninja|make|git)["' ][^)\]]*`)
@@ -37,7 +30,7 @@ var (
 type toolSearch struct {
 	project *tree.Tree
 	needed  map[string]bool
-	// configures says that CMake picks its generator, and ninjaByDefault that the environment does.
+	// configures says that a step runs cmake with no -G. ninjaByDefault says that it then uses Ninja.
 	configures, ninjaByDefault bool
 }
 
@@ -88,70 +81,25 @@ func (s *toolSearch) generator(ninja bool) {
 
 // shell reads as far as the code parses: a mistake in it is for the step to report.
 func (s *toolSearch) shell(code string, in scope) {
-	_ = syntax.NewParser().Stmts(strings.NewReader(code), func(statement *syntax.Stmt) bool {
-		syntax.Walk(statement, func(n syntax.Node) bool {
-			switch n := n.(type) {
-			case *syntax.Assign:
-				if n.Name != nil && n.Value != nil {
-					s.assignment(n.Name.Value, literal(n.Value.Parts))
-				}
-			case *syntax.CallExpr:
-				var words []string
-				for _, word := range n.Args {
-					words = append(words, literal(word.Parts))
-				}
-				s.command(words, &in)
-			}
-			return true
-		})
-		return true
-	})
-}
-
-// literal is a word without its quotes. A variable gives its default, and what cannot be known a $.
-func literal(parts []syntax.WordPart) string {
-	var word strings.Builder
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			word.WriteString(part.Value)
-		case *syntax.SglQuoted:
-			word.WriteString(part.Value)
-		case *syntax.DblQuoted:
-			word.WriteString(literal(part.Parts))
-		case *syntax.ParamExp:
-			if part.Exp != nil && part.Exp.Word != nil {
-				word.WriteString(literal(part.Exp.Word.Parts))
-			} else {
-				word.WriteString("$")
-			}
-		default:
-			word.WriteString("$")
+	commands, _ := shell.Commands(code)
+	for _, c := range commands {
+		for name, value := range c.Variables {
+			s.assignment(name, value)
 		}
+		s.command(c.Words, scope{start: in.start, dir: path.Join(in.dir, c.Dir), inScript: in.inScript})
 	}
-	return word.String()
 }
 
-// assignment takes CMAKE=cmake for a call that comes later.
+// assignment notes the choice of a generator. It also counts CMAKE=cmake as a call of cmake.
 func (s *toolSearch) assignment(name, value string) {
 	if name == "CMAKE_GENERATOR" {
 		s.ninjaByDefault = strings.HasPrefix(value, "Ninja")
 	} else if toolOf[value] != "" && strings.Contains(strings.ToLower(name), value) {
-		s.command([]string{value}, &scope{})
+		s.command([]string{value}, scope{})
 	}
 }
 
-func (s *toolSearch) command(words []string, in *scope) {
-	for len(words) > 0 && slices.Contains(wrappers, words[0]) {
-		if words[0] == "command" && slices.Contains(words, "-v") {
-			return
-		}
-		for words = words[1:]; len(words) > 0 && wrapperWord.MatchString(words[0]); words = words[1:] {
-			if name, value, ok := strings.Cut(words[0], "="); ok {
-				s.assignment(name, value)
-			}
-		}
-	}
+func (s *toolSearch) command(words []string, in scope) {
 	if len(words) == 0 {
 		return
 	}
@@ -161,19 +109,17 @@ func (s *toolSearch) command(words []string, in *scope) {
 	}
 	switch {
 	case name == "cmake":
-		s.cmake(args, *in)
+		s.cmake(args, in)
 	case name == "meson":
 		s.needed["ninja"] = true
 	case name == "autoreconf":
 		s.needed["automake"] = true
-	case name == "cd" && len(args) > 0:
-		in.dir = path.Join(in.dir, args[0])
 	case slices.Contains(args, "install") && slices.ContainsFunc(args, isGitRequirement):
 		s.needed["git"] = true
 	case slices.Contains(interpreters, strings.TrimPrefix(name, "/bin/")):
-		s.interpreter(args, *in)
+		s.interpreter(args, in)
 	case strings.Contains(name, "/"):
-		s.script(name, *in)
+		s.script(name, in)
 	}
 }
 
@@ -192,7 +138,7 @@ func (s *toolSearch) cmake(args []string, in scope) {
 			generator = args[i+1]
 		}
 		switch {
-		case chooses && strings.HasPrefix(generator, "$"):
+		case chooses && strings.HasPrefix(generator, shell.Unknown):
 			s.needed["ninja"], s.needed["make"] = true, true
 			return
 		case chooses:
@@ -229,12 +175,11 @@ func (s *toolSearch) script(name string, in scope) {
 	if code == "" {
 		code = s.project.Read(path.Join(in.start, name))
 	}
-	code = code[:min(len(code), maxScript)]
 	if shebang, _, _ := strings.Cut(code, "\n"); path.Ext(name) != ".py" && !strings.Contains(shebang, "python") {
 		s.shell(code, in)
 		return
 	}
 	for _, call := range pythonCommand.FindAllString(code, -1) {
-		s.command(slices.DeleteFunc(pythonWord.FindAllString(call, -1), func(word string) bool { return word == "f" }), &in)
+		s.command(slices.DeleteFunc(pythonWord.FindAllString(call, -1), func(word string) bool { return word == "f" }), in)
 	}
 }
