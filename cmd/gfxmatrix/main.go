@@ -23,7 +23,7 @@ import (
 type outcome struct {
 	run       *results.Run
 	noVerdict bool
-	// status is that of the command that `gfxmatrix shell` ran.
+	// status is the exit code of a command that has no run, such as shell or inspect.
 	status int
 }
 
@@ -66,7 +66,7 @@ Exit codes: 0 green, 1 red, 2 bad usage or configuration, 3 no verdict, 130 inte
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(runCommand(o), planCommand(), initCommand(), explainCommand(), inspectCommand(),
+	root.AddCommand(runCommand(o), planCommand(), initCommand(), explainCommand(), inspectCommand(o),
 		mergeCommand(o), reportCommand(), bisectCommand(o), shrinkCommand(), doctorCommand(o), shellCommand(o))
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

@@ -17,6 +17,12 @@ type Kernel struct {
 	SGPRSpills    int    `json:"sgpr_spills"`
 	LDS           int    `json:"lds_bytes"`
 	Scratch       int    `json:"scratch_bytes"`
+	// Empty says that the kernel reads none of its arguments, or only traps.
+	Empty bool `json:"empty,omitempty"`
+	// Unregistered says that the host code never registers the kernel, and so cannot launch it.
+	Unregistered bool `json:"unregistered,omitempty"`
+	// Location is the kernel's place in the source. Only an empty or unregistered kernel has one.
+	Location Location `json:"location,omitzero"`
 }
 
 // Spills reports whether the kernel ran out of registers of either kind.

@@ -30,6 +30,8 @@ type Object struct {
 	// Variables holds the mangled names of the global variables, sorted. It is nil if the code object
 	// has no symbol table.
 	Variables []string `json:"-"`
+	// Compressed says that the code's bundle is compressed.
+	Compressed bool `json:"-"`
 	// Host is the host file whose section .hip_fatbin holds the code. It is zero if there is none.
 	Host Extent `json:"-"`
 	// BundleOffset is where the code's bundle starts in that section, or in a file of bundles.
@@ -95,7 +97,7 @@ func Read(path string) ([]Object, error) {
 		return nil, err
 	}
 	defer file.Close()
-	objects, err := read(file, info.Size())
+	objects, err := ReadFrom(file, info.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -120,7 +122,8 @@ type scan struct {
 	zstd  *zstd.Decoder
 }
 
-func read(source io.ReaderAt, size int64) ([]Object, error) {
+// ReadFrom is Read for a file that is already open. Its errors do not name the file.
+func ReadFrom(source io.ReaderAt, size int64) ([]Object, error) {
 	s := &scan{
 		unpacked:  newBudget("the unpacked device code", size, maxUnpackedBytes),
 		described: newBudget("the list of objects and kernels", size, maxDescriptionBytes),

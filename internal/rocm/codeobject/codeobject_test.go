@@ -220,6 +220,6 @@ func BenchmarkReadLibrary(b *testing.B) {
 
 // anyUnit is for the tests that are not about where the code lies.
 var anyUnit = cmp.Options{
-	cmpopts.IgnoreFields(Object{}, "Unit", "Host", "BundleOffset", "Variables"),
+	cmpopts.IgnoreFields(Object{}, "Unit", "Host", "BundleOffset", "Variables", "Compressed"),
 	cmpopts.IgnoreFields(Kernel{}, "MangledName"),
 }

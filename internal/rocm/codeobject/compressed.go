@@ -85,7 +85,11 @@ func (s *scan) compressedBundle(r region) (uint64, error) {
 	if kind != formatBundle {
 		return 0, damaged("corrupt: it does not unpack to a plain bundle")
 	}
+	first := len(s.objects)
 	_, err = s.bundle(plain)
+	for i := first; i < len(s.objects); i++ {
+		s.objects[i].Compressed = true
+	}
 	return max(header.total, header.size+packed), err
 }
 

@@ -29,14 +29,24 @@ var formats = []format{
 func (f format) size() uint64 { return uint64(len(f)) }
 
 func formatOf(r region) (format, error) {
-	head, err := r.head(formatBundle.size())
-	if err != nil {
-		return formatUnknown, err
-	}
+	head, err := r.head(uint64(MagicBytes))
+	return formatStarting(head), err
+}
+
+func formatStarting(head []byte) format {
 	for _, candidate := range formats {
 		if strings.HasPrefix(string(head), string(candidate)) {
-			return candidate, nil
+			return candidate
 		}
 	}
-	return formatUnknown, nil
+	return formatUnknown
+}
+
+// MagicBytes is how much of a file's start IsBinary needs.
+const MagicBytes = len(formatBundle)
+
+// IsBinary reports whether a file that starts with these bytes can hold device code.
+func IsBinary(head []byte) bool {
+	kind := formatStarting(head)
+	return kind != formatUnknown && kind != formatThinArchive
 }

@@ -32,7 +32,15 @@ func (s *scan) kernelNames(name string) (demangled, mangled string, err error) {
 
 // Demangle returns the name of a kernel or a variable as the source writes it. A name that is not
 // mangled, such as that of an extern "C" kernel, comes back as it is.
-func Demangle(mangled string) (name string) {
+func Demangle(mangled string) string { return demangleWith(mangled) }
+
+// FunctionName is Demangle without the template arguments, the parameters and the return type. All
+// instances of a template share it.
+func FunctionName(mangled string) string {
+	return demangleWith(mangled, demangle.NoParams, demangle.NoTemplateParams)
+}
+
+func demangleWith(mangled string, options ...demangle.Option) (name string) {
 	// With -fgpu-rdc, clang ends a static name with a hash of the command line, which differs in each cell.
 	if strings.Contains(mangled, ".") {
 		mangled = uniqueSuffix.ReplaceAllString(mangled, "")
@@ -45,7 +53,7 @@ func Demangle(mangled string) (name string) {
 			name = mangled
 		}
 	}()
-	name = demangle.Filter(mangled, demangle.LLVMStyle, demangle.NoRust, demangle.MaxLength(maxDemangledBits))
+	name = demangle.Filter(mangled, append(options, demangle.LLVMStyle, demangle.NoRust, demangle.MaxLength(maxDemangledBits))...)
 	if len(name) >= 1<<maxDemangledBits {
 		return mangled
 	}
