@@ -34,6 +34,8 @@ type candidate struct {
 	evidence, hint string
 	excerpt        string
 	next           string // the line below, which may complete the message
+	detail         string // of a compiler's error: the source that it quotes, and its notes
+	echoed         string // the command that the log shows right above a compiler's first error
 	trace          string // of a crash: the lines of its stack dump
 	// signature and location are worked out from the evidence, unless a reader has set them.
 	signature string
@@ -47,7 +49,9 @@ type candidate struct {
 	later *laterErrors
 	// repeat numbers the errors of one command that have the same text and no position.
 	repeat int
-	// usersLine is the line that led to an error inside a library's template, if there is one.
+	// trail lists the places that led to the error, the nearest first.
+	trail []results.Location
+	// usersLine is the first of them outside any library, for an error inside one.
 	usersLine    *results.Location
 	stoppedEarly bool
 

@@ -25,7 +25,7 @@ var ciPrefix = `\A(?:` + strings.Join([]string{
 	` +>> \d+ {2,}| {7}> |[a-z][\w.+-]{0,40}> `,                                  // Spack, Nix
 	`\[(?:build|cmake|ctest|(?:roc|hip)\w+|[\w-]+ (?:configure|build))\](?: |$)`, // VS Code, TheRock
 	`\[(?:rank|default)\d+\]: ?`,                                                 // torchrun
-	`npm (?:ERR!|error)(?: |$)|┃ |│ |\| `,
+	`npm (?:ERR!|error)(?: |$)|┃ |│ |(?:# )?\| `,
 }, "|") + `)`
 
 // withoutPrefixes keeps the line's own indentation.

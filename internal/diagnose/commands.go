@@ -108,7 +108,7 @@ func (s *scanner) suspect(f *candidate) {
 	}
 	old := s.reason
 	sameOutage := old != nil && old.is(results.Network) && f.is(results.Network) && !s.doubted
-	keep := sameOutage && (f.role == warned || old.role != warned && s.hintFor(f) != certificateHint) ||
+	keep := sameOutage && (f.role == warned || old.role != warned && !compiledPattern(certificateError).MatchString(f.evidence)) ||
 		old != nil && old.refusal && old.role != warned && s.age < 2 && (!f.is(results.Network) || old.ruleID() == "broken-client") ||
 		old != nil && f.is(results.Unknown) && !old.is(results.Unknown, results.Network) && old.role != warned
 	if !keep {

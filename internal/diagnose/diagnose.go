@@ -44,6 +44,9 @@ type Fault struct {
 	Offset int64
 	// Command is the recorded command that failed; nil for a failure that only the log shows.
 	Command *job.Command
+	// Trail lists the instantiations and includes that led to a compiler's error, the nearest first. Where
+	// Location is not in the project, the first of them that is says what to change.
+	Trail []results.Location
 	// Missing is what the build asked for and did not find, if that is the failure.
 	Missing libraries.Query
 	// StoppedEarly says that the compiler or linker may have more errors than are listed. It reached its

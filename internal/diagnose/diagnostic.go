@@ -15,7 +15,8 @@ type diagnostic struct {
 	message string
 	// quoted is the line of source that the compiler shows.
 	quoted string
-	notes  []string
+	// notes holds the text of each note, and noteLines the first of them with their positions.
+	notes, noteLines []string
 	// callers are the template instantiations and calls that led to place, the innermost first.
 	callers []results.Location
 	// includers are the #include lines that led to place, the innermost first. A compiler prints them
@@ -23,11 +24,17 @@ type diagnostic struct {
 	includers []results.Location
 }
 
+// These bound what a failure keeps of a diagnostic.
+const (
+	maxNotes         = 4
+	maxCommandLength = 2000
+)
+
 var (
 	positionedLine = regexp.MustCompile(`^(?:In file included from |from )?((?:[A-Za-z]:)?[^:]+):(\d+)(?::(\d+))?[:,] *(.*)`)
 	callerNote     = regexp.MustCompile(`(?:requested|required|needed) (?:from )?here|^note: (?:in call to|called by|in expansion of|in instantiation of|while substituting)|^(?:recursively )?required (?:from|by)`)
 	// libraryFile matches the headers of ROCm, of the compiler and of installed packages.
-	libraryFile = regexp.MustCompile(`^/(?:usr|opt)/(?:.*/)?include/|/(?:site|dist)-packages/|/lib/clang/\d`)
+	libraryFile = regexp.MustCompile(`^/(?:usr|opt)/(?:.*/)?include/|/rocm(?:-[\d.]+)?/include/|/(?:site|dist)-packages/|/lib/clang/\d`)
 )
 
 // readDiagnostic reads the message on the window's line.
@@ -47,6 +54,9 @@ func readDiagnostic(w window) diagnostic {
 			continue
 		}
 		if at, note := splitPosition(text); at != nil && strings.HasPrefix(note, "note: ") {
+			if len(d.noteLines) < maxNotes {
+				d.noteLines = append(d.noteLines, shorten(text, 0, 2*excerptWidth))
+			}
 			if d.notes = append(d.notes, note); callerNote.MatchString(note) {
 				d.callers = append(d.callers, *at)
 			}
@@ -90,6 +100,23 @@ func splitPosition(text string) (*results.Location, string) {
 		return nil, text
 	}
 	return newLocation(m[1], m[2], m[3]), m[4]
+}
+
+// detail is the text below the message that a hint may depend on.
+func (d *diagnostic) detail() string {
+	return shorten(d.quoted, 0, excerptWidth) + "\n" + strings.Join(d.noteLines, "\n")
+}
+
+// commandAbove returns the compiler's command if the log shows it right above the window's message.
+func commandAbove(w window) string {
+	above := -1
+	for w.is(above, leadIn) {
+		above--
+	}
+	if text := w.text(above); isCompilerCommand(text) {
+		return shorten(text, len(text), maxCommandLength)
+	}
+	return ""
 }
 
 func (d *diagnostic) inLibrary() bool { return d.place != nil && libraryFile.MatchString(d.place.File) }

@@ -65,6 +65,7 @@ func (s *scanner) startErrorList(first *candidate, w window) {
 	if first.later == nil {
 		first.later = &laterErrors{}
 		first.later.isIndependent(first, w)
+		first.echoed = commandAbove(w)
 	}
 	first.later.stopped = first.later.stopped || stoppedEarly.MatchString(w.text(0))
 }
@@ -102,6 +103,7 @@ func (l *laterErrors) isIndependent(f *candidate, w window) bool {
 		l.undeclared = nil
 	}
 	d := readDiagnostic(w)
+	f.detail = d.detail()
 	if d.place == nil {
 		// The backend names no line, so only their number tells its errors in two functions from one.
 		if l.unplaced == nil {
@@ -111,8 +113,11 @@ func (l *laterErrors) isIndependent(f *candidate, w window) bool {
 		f.repeat = l.unplaced[text]
 		return true
 	}
-	if d.inLibrary() && len(d.callers) > 0 {
-		f.usersLine = d.usersLine()
+	if f.trail = d.trail(); d.inLibrary() {
+		if f.usersLine = d.usersLine(); f.usersLine == nil && l.includedAt.File != "" {
+			at := l.includedAt
+			f.usersLine = &at
+		}
 	}
 	follows := l.follows(d)
 	l.remember(d)
@@ -214,7 +219,7 @@ func withLaterErrors(found []*candidate) []*candidate {
 		}
 		first.stoppedEarly = first.later.stopped
 		for _, f := range first.later.listed {
-			f.command, f.stoppedEarly = first.command, first.stoppedEarly
+			f.command, f.echoed, f.stoppedEarly = first.command, first.echoed, first.stoppedEarly
 			if first.command != nil {
 				f.position = first.position // Its own is in the command's output, not in the log.
 			}

@@ -104,14 +104,20 @@ var precedence = map[results.Cause]int{
 }
 
 // rank puts first the failure that decides. A user's rule outranks all. A shortage or a refused
-// target explains what follows it, but not what had already gone wrong.
+// target explains what follows it, but not what had already gone wrong. An exception never
+// outranks the compiler's error that it passes on.
 func rank(found []*candidate) []*candidate {
 	first := slices.IndexFunc(found, func(f *candidate) bool { return precedence[f.cause] <= precedence[results.TestFailure] })
+	compilerSpoke := slices.ContainsFunc(found, func(f *candidate) bool {
+		return f.byCompiler && f.role == fatal && f.is(results.CompileError, results.LinkError) && !f.isWrapper()
+	})
 	place := map[*candidate]int{}
 	for i, f := range found {
 		switch place[f] = precedence[f.cause]; {
 		case f.own, f.is(results.Timeout) && f.died:
 			place[f] = 0
+		case compilerSpoke && !f.byRunner && f.isWrapper():
+			place[f] = max(place[f], precedence[results.CompileError]+1)
 		case f.isShortage() && (first < 0 || i < first), f.is(results.UnsupportedTarget) && i == first:
 			place[f] = 1
 		case f.role == vague && f.is(results.CompileError, results.LinkError):
@@ -153,8 +159,9 @@ func (m *matchers) describe(found []*candidate) []Fault {
 		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.is(results.CompilerCrash), Failure: results.Failure{
 			Cause: f.cause, Signature: f.signature, Evidence: f.evidence, Location: f.location, Excerpt: cmp.Or(f.excerpt, f.evidence),
 		}}
-		if fault.Hint = f.hint; !f.own && f.hint == "" {
-			fault.Hint = cmp.Or(hintForMissing(fault.Missing), m.hintFor(f))
+		fault.Hint, _ = m.advise(f, fault.Missing)
+		if !f.inTrial {
+			fault.Location, fault.Trail = cmp.Or(f.usersLine, f.location), f.trail
 		}
 		faults = append(faults, fault)
 	}

@@ -1,10 +1,14 @@
 package diagnose
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
+
+// pythonException matches the line on which Python names an exception.
+const pythonException = `^(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:: |$)|^Exception: |^(?:[a-z_]\w+\.)+(?:\w*error|[A-Z][a-z]\w+): `
 
 var pythonForms = []form{
 	{`^File "[^"]+", line \d+`, aside, func(s *scanner, w window) {
@@ -13,7 +17,7 @@ var pythonForms = []form{
 			s.skip(w, 1) // The line of source.
 		}
 	}},
-	{`^(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:: |$)|^Exception: |^(?:[a-z_]\w+\.)+(?:\w*error|[A-Z][a-z]\w+): `, 0, readException},
+	{pythonException, 0, readException},
 	{`(?i)^(?:\S+: )?(?:\[?warn(?:ing)?\b|W: |note: |hint: )|\wWarning: `, 0, readWarning},
 	{`^(?:fatal )?error: `, 0, readUnownedError},
 }
@@ -51,4 +55,16 @@ func readUnownedError(s *scanner, w window) {
 	default:
 		readByRule(s, w)
 	}
+}
+
+// isWrapper reports whether the evidence is a Python exception that quotes no compiler on its line.
+func (f *candidate) isWrapper() bool {
+	return !f.own && compiledPattern(pythonException).MatchString(f.evidence) && !strings.Contains(f.evidence, " error: ")
+}
+
+var escapedNewline = []byte(`\n`)
+
+// holdsEscapedOutput reports whether a line quotes a compiler's output as one string, as Python prints bytes.
+func holdsEscapedOutput(text []byte) bool {
+	return bytes.Contains(text, escapedNewline) && bytes.Contains(text, []byte(": error: ")) && compiledPattern(pythonException).Match(bytes.TrimSpace(text))
 }

@@ -27,6 +27,7 @@ const (
 
 const (
 	httpStatus = `(?i:returned error|HTTP(?:/[\d.]+)?(?: error| status(?: code)?| response(?: code)?)?|HTTPError|status(?:[ _]?code)?|response code|GET returned|response\.\.\.|server returned|tunnel (?:connection )?failed(?:, response)?|respon(?:ded|se)(?: with| was)?|(?-i:\bERROR|: Error))[:=]? ?\(?`
+	staleIndex = `404 for \S+/repodata/[0-9a-f]{32,}-|/(?:repodata/[0-9a-f]{32,}-|by-hash/)\S+ .*(?:\b404\b|all mirrors)|Downloading error\(s\): repodata/[0-9a-f]{32,}-`
 	endOfCode  = `(?:$|[^.\w]|\.$|\.\D)`
 )
 
@@ -57,6 +58,9 @@ var rules = []rule{
 		pattern: `(?i:\bout of memory\b|(?:cannot|could not|unable to|failed to) allocate (?:memory(?:$|[^ ]| \()|[\d.]+ ?(?:[GM]iB|bytes))|memory exhausted|(?:not enough|insufficient) memory|paging file is too small|memory allocation of \d+ bytes failed)|std::bad_alloc|MemoryError(?:$|:)|fork: (?:retry: )?Resource temporarily`,
 		matches: "OSError: [Errno 12] Cannot allocate memory", spares: "ImportError: libgomp.so.1: cannot allocate memory in static TLS block"},
 
+	{id: "compiled-as-cuda", cause: results.ConfigureError, speaker: anyTool, why: "the compiler has the target, but took the file for CUDA",
+		pattern: `unsupported CUDA gpu architecture: gfx`,
+		matches: "clang++: error: unsupported CUDA gpu architecture: gfx1100", spares: "clang++: error: unsupported HIP gpu architecture: gfx1100"},
 	{id: "target-refused", cause: results.UnsupportedTarget, speaker: anyTool, why: "the compiler refuses the target or one of its features",
 		pattern: `(?i)invalid target ID|(?:unsupported|unknown|invalid) (?:(?:HIP|CUDA|AMDGPU) )?(?:gpu|offload) arch|(?:error|failed): \W?unsupported arch|unknown target (?:CPU|triple) '(?:gfx|amdgcn|sm_)|` +
 			`(?:invalid|unsupported|unknown|unrecognized|bad) (?:target|processor|value|argument(?: in option)?|chipset(?: name)?):? \W*(?:march=)?gfx|invalid feature combination|` +
@@ -102,6 +106,9 @@ var rules = []rule{
 	{id: "empty-download", cause: results.Network, role: passing, why: "these are the SHA-256 and the MD5 of no bytes at all",
 		pattern: `(?:was|Got|actual\W*\w*)\W+(?:e3b0c44298fc1c14|d41d8cd98f00b204)`,
 		matches: "Checksum was e3b0c44298fc1c149afb but wanted e9c136e5", spares: "Checksum was 5f70bf18a0860070 but wanted e9c136e5"},
+	{id: "stale-index", cause: results.Network, role: passing, why: "the repository's own index named this file, so the address is right",
+		pattern: staleIndex,
+		matches: "Status code: 404 for https://a.example.org/repodata/0123456789abcdef0123456789abcdef-primary.xml.gz", spares: "Status code: 404 for https://a.example.org/repodata/repomd.xml"},
 	{id: "http-refusal", cause: results.ConfigureError, role: passing, refusal: true, why: "the server answered that the file is missing, or not for us",
 		pattern: httpStatus + `(?:40[0-79]|410|451)` + endOfCode + `|(?i)\b40[0-7]:? +\(?(?:Not Found|Forbidden|Unauthorized|Bad Request|Client Error|Proxy Auth)`,
 		matches: "error: HTTP Error 404: The specified blob does not exist.", spares: "max error 404.5"},

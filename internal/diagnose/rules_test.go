@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -31,8 +33,9 @@ func TestEachRuleMatchesItsLineAndSparesTheOther(t *testing.T) {
 }
 
 func TestEachHintIsGivenForItsExample(t *testing.T) {
-	for _, h := range hints {
-		if got := first(h.example, options{}); got.Hint != h.text {
+	for _, h := range slices.Concat(infrastructureHints, libraryWarningHints, setupHints, codeHints) {
+		start, _, _ := strings.Cut(h.text, "${")
+		if got := first(h.example, options{}); !strings.HasPrefix(got.Hint, start) || strings.Contains(got.Hint, "${") {
 			t.Errorf("%s\nis %s with the hint %q", h.example, got.Cause, got.Hint)
 		}
 	}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 
@@ -13,6 +14,8 @@ type scanner struct {
 	*matchers
 	ring      ring
 	inWarning bool
+	// wrapMargin is the indentation at which the latest line would go on, if Spack wrapped it; else 0.
+	wrapMargin int
 	// resumeAt is the index of the first line that no reader has already taken as part of a message.
 	resumeAt int
 	// ownLine is the number of the latest line that a user's rule matched.
@@ -49,10 +52,20 @@ func (s *scanner) scan(log io.Reader) error {
 }
 
 func (s *scanner) admit(text []byte, at position, continued bool) {
+	if s.joinWrapped(text) {
+		return
+	}
 	l := &s.ring.lines[uint(s.ring.count)%ringSize]
 	if l.raw = l.raw[:0]; continued {
 		l.raw = append(l.raw, "…"...)
 	} else if text = s.withoutPrefixes(text); len(text) == 0 {
+		return
+	}
+	// A step's record already has the compiler's own output.
+	if s.recorded == nil && holdsEscapedOutput(text) {
+		for part := range bytes.SplitSeq(text, escapedNewline) {
+			s.admit(part, at, false)
+		}
 		return
 	}
 	l.position, l.raw, l.continued, l.cleaned = at, append(l.raw, text...), continued, ""
@@ -65,6 +78,34 @@ func (s *scanner) admit(text []byte, at position, continued bool) {
 	if s.ring.count++; s.ring.count > lookahead {
 		s.examine(window{&s.ring, s.ring.count - 1 - lookahead})
 	}
+}
+
+// Spack shows a log's errors as "  >> 205    text", and wraps each at the terminal's width, in mid-word.
+const (
+	spackMark     = "  >> "
+	spackMinWidth = 78
+)
+
+// joinWrapped adds to the latest line the part of it that Spack wrapped, and reports whether text was that.
+func (s *scanner) joinWrapped(text []byte) bool {
+	if s.wrapMargin == 0 && !bytes.Contains(text, []byte(spackMark)) {
+		return false
+	}
+	for n := 1; n > 0 && !bytes.HasPrefix(text, []byte("  ")); text = text[n:] {
+		n = s.prefix.Prefix(text) // A CI's own prefix comes before Spack's margin.
+	}
+	if s.wrapMargin > 0 && s.ring.count > 0 && len(text) > s.wrapMargin && len(bytes.TrimLeft(text[:s.wrapMargin], " ")) == 0 {
+		l := s.end().line(-1)
+		if l.raw, l.cleaned = append(l.raw, text[s.wrapMargin:]...), ""; len(text) < spackMinWidth || len(l.raw) > maxPiece {
+			s.wrapMargin = 0
+		}
+		l.meaning = s.meaningOf(l.raw)
+		return true
+	}
+	if s.wrapMargin = 0; len(text) >= spackMinWidth && bytes.HasPrefix(text, []byte(spackMark)) {
+		s.wrapMargin = len(text) - len(bytes.TrimLeft(bytes.TrimLeft(text[len(spackMark):], digits), " "))
+	}
+	return false
 }
 
 // end is the view from just past the last line.

@@ -138,7 +138,7 @@ func identifyLine(cause results.Cause, evidence, next string) (string, *results.
 		if strings.HasPrefix(location.File, "<") {
 			location = nil
 		}
-	case cause == results.CompileError, cause == results.LinkError, cause == results.UnsupportedTarget:
+	case cause == results.CompileError, cause == results.LinkError, cause == results.UnsupportedTarget, strings.Contains(message, "unsupported CUDA gpu architecture"):
 		message = cmp.Or(linkMessage.FindString(message), warningFlag.ReplaceAllString(toolName.ReplaceAllString(message, ""), ""))
 	default:
 		message = apply(readings, apply(incidentals, ctestLine.ReplaceAllString(message, "$1 ")))

@@ -1,0 +1,107 @@
+package diagnose
+
+import "github.com/gfxmatrix/gfxmatrix/internal/results"
+
+var infrastructure = []results.Cause{results.Network, results.OutOfMemory}
+
+var infrastructureHints = []hint{
+	{pattern: certificateError, causes: infrastructure, example: "curl: (60) SSL certificate problem: self-signed certificate", text: certificateHint},
+	{pattern: `(?i)toomanyrequests|rate limit`, causes: infrastructure,
+		example: "toomanyrequests: You have reached your pull rate limit.", text: "The server limits anonymous requests. Log in, or use a mirror."},
+	{pattern: staleIndex + `|Mirror sync in progress|Hash Sum mismatch|File has unexpected size`, causes: infrastructure,
+		example: "E: Failed to fetch http://a.example.org/Packages.gz  Hash Sum mismatch",
+		text:    "The repository's index and its files are out of step, as while its servers are updated. The address is right: clear the package manager's cache, and try again later."},
+	{pattern: `(?i)(?:HIP|CUDA|GPU|hipMalloc).*out of memory`, causes: infrastructure,
+		example: "torch.OutOfMemoryError: HIP out of memory.", text: "The GPU's memory ran out, not the machine's. Use a smaller problem, or run fewer programs on the GPU at once."},
+}
+
+// setupHints are for the toolchain, the build system and the packages.
+var setupHints = []hint{
+	// The toolchain
+	{pattern: `'(?:cmath|cstdlib|iostream|type_traits|vector|bits/c\+\+config\.h)' file not found|Could not find standard C\+\+ header|-lstdc\+\+`, blame: results.BlameRow,
+		example: "a.h:50:10: fatal error: 'cmath' file not found",
+		text:    "clang uses the newest GCC that it finds, and that one has no C++ library. Install `libstdc++-N-dev` for the GCC that `clang++ -v` selects: `libstdc++-12-dev` on Ubuntu 22.04, `libstdc++-14-dev` on 24.04."},
+	{pattern: `cannot find ROCm device library ?for ABI`, blame: results.BlameRow,
+		example: "clang: error: cannot find ROCm device library for ABI version 6",
+		text:    "The device libraries are older than this code object version. Use those of the compiler's own release, or pass a lower -mcode-object-version."},
+	{pattern: `cannot find (?:ROCm device library[;.]|HIP runtime)`, blame: results.BlameRow,
+		example: "clang: error: cannot find ROCm device library; provide its path",
+		text:    "The ROCm installation is incomplete, or the compiler looks in another. Install `rocm-device-libs`, and check that ROCM_PATH and HIP_DEVICE_LIB_PATH name the compiler's own release."},
+	{pattern: `\(Producer: '|Reader: 'LLVM|inconsistency in registered|registered more than once`, blame: results.BlameRow,
+		example: "Invalid record (Producer: 'LLVM20.0.0git' Reader: 'LLVM 18.0.0git')",
+		text:    "The installation mixes two releases of LLVM. Make PATH, ROCM_PATH and HIP_DEVICE_LIB_PATH name the same ROCm."},
+	{pattern: `error while loading shared libraries: libxml2`, blame: results.BlameRow,
+		example: "lld: error while loading shared libraries: libxml2.so.2: cannot open shared object file",
+		text:    "The installation is broken: its compiler cannot load libxml2. Install the package with that version of the library, or use a ROCm that was built for this distribution."},
+	{pattern: `(?:error while loading shared libraries|ImportError): lib`, blame: results.BlameUnclear,
+		example: "./gen: error while loading shared libraries: libamdhip64.so.6: cannot open",
+		text:    "That library is missing, or is from another release. Install it, or add its folder to LD_LIBRARY_PATH."},
+	{pattern: `Executable "(?:ld\.)?lld" doesn't exist|invalid linker name`, blame: results.BlameRow,
+		example: `clang: error: unable to execute command: Executable "ld.lld" doesn't exist!`, text: "The installation lacks its linker. Install `lld`, or `rocm-llvm` from AMD's repository."},
+	{pattern: `does not contain the HIP runtime CMake package`, blame: results.BlameRow,
+		example: "CMake Error at a.cmake:1 (message): The ROCm root directory: /usr does not contain the HIP runtime CMake package, expected at: /usr/lib/cmake/hip-lang/hip-lang-config.cmake",
+		text: "CMake cannot enable the HIP language with this ROCm, in any project: it does not find `hip-lang-config.cmake`. Install `hip-dev`, or use a newer CMake, " +
+			"which also looks where Debian keeps that file. A build with CXX=hipcc does not need it."},
+	{pattern: `provided by "(?:hip|HIP|hip-lang|AMDDeviceLibs)"|Could NOT find HIP|Failed to find ROCm root|hipcc: (?:command )?not found|hip/hip_runtime(?:_api)?\.h\W+(?:file not found|No such)|-lamdhip64`, blame: results.BlameUnclear,
+		example: "/usr/bin/ld: cannot find -lamdhip64",
+		text:    "The build does not find HIP. Install `hip-dev` (Debian: `libamdhip64-dev`), and give the build ROCm's folder in ROCM_PATH and CMAKE_PREFIX_PATH."},
+	{pattern: `(?:^|[ /'"])(?:amd)?clang(?:\+\+)?(?:-\d+)?'?: (?:(?:[cC]ommand )?not found|No such file)|COMPILER: \S*clang\S* is not a full path`, blame: results.BlameRow,
+		example: "make: clang++: No such file or directory",
+		text:    "The build does not find clang by that name. ROCm's own is in the folder that `hipconfig -l` prints, and a step has it as $ROCM_CLANG. Point the build there, or add `clang` to `packages`."},
+	{pattern: `nvcc'?: (?:(?:[cC]ommand )?not found|No such file)|Failed to find nvcc|No CMAKE_CUDA_COMPILER could be found|Could not find .?nvcc|Could NOT find CUDA|CUDA_TOOLKIT_ROOT_DIR|nvcc fatal +: Unknown option '-+(?:offload|amdgpu)`, blame: results.BlameRow,
+		example: "make: nvcc: No such file or directory",
+		text:    "The build asks for NVIDIA's nvcc, which is no part of ROCm. Choose the project's HIP build in `build` or `cmake-args`. If it is hipcc that calls nvcc, set HIP_PLATFORM=amd."},
+
+	// Targets
+	{pattern: `cannot determine \w+ (?:GPU )?architecture|Failed to find a default HIP architecture|HIP_ARCHITECTURES is empty|invalid target ID '(?:gfx000|native|)'`,
+		example: "clang: error: cannot determine amdgcn architecture", text: "The build asks for the machine's GPU, and there is none. Name the target with --offload-arch or CMAKE_HIP_ARCHITECTURES."},
+	{pattern: `invalid target ID '[^']*gfx\w+[; ]+gfx`,
+		example: "clang: error: invalid target ID 'gfx90a;gfx942'", text: "A list of targets was passed as one. Give --offload-arch once for each, or separate them with commas."},
+	{pattern: `(?:invalid target ID '|HIP gpu architecture: )(?:sm_|compute_)\d\d`,
+		example: "clang: error: unsupported HIP gpu architecture: sm_80", text: "That is an NVIDIA architecture. Give the HIP build an AMD target, such as gfx90a."},
+	{pattern: `NoBinaryForGpu|no kernel image is available|invalid device function|Unable to find code object for|No compatible code objects`, causes: []results.Cause{results.UnsupportedTarget},
+		example: "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!", text: "The program, or a library that it loads, has no code for this GPU. Build it for this target, or use a release of the library that has it."},
+
+	// CMake
+	{pattern: `Unknown CMake command "hip_`, blame: results.BlameProject,
+		example: `CMake Error at CMakeLists.txt:9 (hip_add_executable): Unknown CMake command "hip_add_executable".`,
+		text:    "That command is from FindHIP.cmake. Add its folder in ROCm, `lib/cmake/hip`, to CMAKE_MODULE_PATH, and call find_package(HIP MODULE) first."},
+	{pattern: `CMAKE_HIP_COMPILER is set to the hipcc wrapper`, example: "CMake Error: CMAKE_HIP_COMPILER is set to the hipcc wrapper", text: "Set CMAKE_HIP_COMPILER to ROCm's clang++, or leave it unset."},
+	{pattern: `The current CMakeCache\.txt directory`, example: "CMake Error: The current CMakeCache.txt directory /a is different", text: "A build folder came with the source. Leave it out with .gitignore or `ignore`."},
+	{pattern: `CMake [\d.]+ or higher is required|Unknown CMake command "block"`, blame: results.BlameRow,
+		example: "CMake Error at CMakeLists.txt:1 (cmake_minimum_required): CMake 3.28 or higher is required.",
+		text:    "Install a newer CMake in `setup`, as with `pip install 'cmake<4'`. CMake 4 refuses the CMake files of ROCm 5.7 to 6.2."},
+	{pattern: `Compatibility with CMake < 3\.5 has been removed`,
+		example: "CMake Error: Compatibility with CMake < 3.5 has been removed from CMake.", text: "Pass -DCMAKE_POLICY_VERSION_MINIMUM=3.5, or use CMake 3."},
+	{pattern: `\(add_subdirectory\): The source directory .* does not contain a CMakeLists\.txt`,
+		example: "CMake Error at CMakeLists.txt:4 (add_subdirectory): The source directory /a/b does not contain a CMakeLists.txt file.", text: "If that folder is a submodule, check it out with `git submodule update --init --recursive`."},
+
+	// Packages
+	{pattern: `CUDA_HOME\b.* not set`,
+		example: "AssertionError: CUDA_HOME is not set", text: "The build took its CUDA path. Install the ROCm build of PyTorch first, and pass --no-build-isolation so that pip uses it."},
+	{pattern: `Unable to locate package (?:roc|hip|miopen|rccl)`,
+		example: "E: Unable to locate package rocm-dev", text: "No apt source has that package. AMD's names need AMD's repository, and Debian's are of the form `librocblas-dev`."},
+	{pattern: `Unable to locate package|has no installation candidate`,
+		example: "E: Unable to locate package cmak", text: "No apt source of this distribution has that package. Check its name, and that `apt-get update` ran first."},
+	{pattern: `Depends: (?:roc|hip)\S+ \(.* is to be installed`, blame: results.BlameRow,
+		example: "rocm-dev : Depends: rocm-cmake (= 0.14.0) but 5.0.0-1 is to be installed",
+		text:    "The distribution's own ROCm packages outrank AMD's. Pin AMD's repository with priority 600 in /etc/apt/preferences.d."},
+	{pattern: `NO_PUBKEY|EXPKEYSIG`, example: "W: GPG error: NO_PUBKEY 9386B48A1A693C5C", text: "The repository's signing key is missing or has expired. Fetch its current key."},
+	{pattern: `\(from versions: \d`, example: "ERROR: Could not find a version that satisfies the requirement a==1 (from versions: 2)", text: "The index no longer has the pinned version. Pin one of those that it lists."},
+	{pattern: `(?i)(?:checksum|hash(?:es)?) (?:mismatch|was |did not match)|MATCH THE HASHES|does not match expected value`,
+		example: "file DOWNLOAD HASH mismatch", text: "The file is not the one that was pinned. If it changed upstream, update the pinned hash."},
+	{pattern: `no wheels with a matching|is not a supported wheel|requires a different Python`,
+		example: "ERROR: a.whl is not a supported wheel on this platform.", text: "That release is not built for this platform or Python. Pin one that is, or use another index."},
+	{pattern: `externally-managed-environment`, example: "error: externally-managed-environment", text: "Install into a virtual environment."},
+	{pattern: `No module named '?torch'?$`, blame: results.BlameRow,
+		example: "ModuleNotFoundError: No module named 'torch'", text: "Install PyTorch first. If pip runs this build, also pass --no-build-isolation."},
+	{pattern: `No module named '?([\w.]+)`, blame: results.BlameRow,
+		example: "ModuleNotFoundError: No module named 'joblib'", text: "The Python that the build runs lacks `${1}`. Install it with pip in `setup`, or add its package to `packages`."},
+	{pattern: `detected dubious ownership`, example: "fatal: detected dubious ownership in repository at '/src'", text: "Add the folder to git's safe.directory."},
+	{pattern: httpStatus + `40[13]\b|40[13]:? (?:Unauthorized|Forbidden)|could not read Username|\(publickey|pull access denied`,
+		example: "curl: (22) The requested URL returned error: 403", text: "The server refused access. Check the address and the credentials."},
+	{pattern: `Failed to fetch \S+\.deb +404`,
+		example: "E: Failed to fetch http://a.example.org/a_1.deb  404  Not Found", text: "apt's lists name a version that the server no longer has. Run `apt-get update` in the same step, before the install."},
+	{pattern: httpStatus + `(?:40[49]|410)\b|404:? +Not Found|manifest unknown|failed to resolve .*: not found|remote ref |not our ref|does not have a Release file`,
+		example: "error: HTTP Error 404: Not Found", text: "The server no longer has this, or never had. Update the pinned version or the address."},
+}
