@@ -11,6 +11,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
@@ -61,7 +62,7 @@ func fetchWorkspace(ctx context.Context, workspace *dagger.Workspace, r *app.Req
 	if err := fetchNamed(certificatesNamed(r.Project)); err != nil {
 		return err
 	}
-	if p, _ := r.Plan(); p != nil && p.KeepGit { // The run reports a mistake in the plan.
+	if config, _ := plan.ReadConfig(r.Dir, r.Config); config != nil && config.KeepGit { // The run reports a mistake in it.
 		return fetch("/", projectFolder, dagger.WorkspaceDirectoryOpts{Include: []string{".git"}})
 	}
 	return nil

@@ -30,8 +30,8 @@ func planCommand() *cobra.Command {
   gfxmatrix plan --gfx MI300X --json
   gfxmatrix plan --shards auto   # ["1/3","2/3","3/3"], for a workflow's fromJSON`,
 		Args: optionalDir(&project),
-		RunE: func(*cobra.Command, []string) error {
-			p, err := project.Plan()
+		RunE: func(command *cobra.Command, _ []string) error {
+			p, err := project.Plan(command.Context())
 			switch {
 			case err != nil:
 				return err

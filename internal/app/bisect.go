@@ -23,7 +23,7 @@ import (
 func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Result, error) {
 	// The configuration's own rows may all exclude the target, which is no obstacle between two releases.
 	var configured []plan.Row
-	own, planErr := r.Plan()
+	own, planErr := r.Plan(ctx)
 	if planErr == nil {
 		configured = own.Rows
 	}
@@ -31,7 +31,7 @@ func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Res
 	if r.ROCm, err = bisect.Between(from, to, configured); err != nil {
 		return bisect.Result{}, errors.Join(err, planErr)
 	}
-	whole, err := r.Plan()
+	whole, err := r.load(ctx, r.ownFiles())
 	if err != nil {
 		return bisect.Result{}, err
 	}
@@ -45,12 +45,12 @@ func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Res
 		return bisect.Result{}, err
 	}
 	defer s.close(ctx)
-	if err := s.snapshot(ctx, r.sourceFolder(), whole); err != nil {
+	if err := s.snapshot(ctx, whole); err != nil {
 		return bisect.Result{}, s.mask(err)
 	}
 	record.run.Source = s.describeSource()
 	found, err := bisect.Search(r.ROCm, func(release string) ([]results.Cell, error) {
-		p := onRow(whole, release)
+		p := onRow(whole.Plan, release)
 		if len(p.Cells) == 0 {
 			return []results.Cell{{Status: results.Skipped, Evidence: "the configuration excludes it"}}, nil
 		}
@@ -63,13 +63,14 @@ func BisectReleases(ctx context.Context, r Request, from, to string) (bisect.Res
 
 // startBisect opens a session with results that have no cell yet. It turns the investigation of
 // crashes off, since that would take minutes in each build.
-func startBisect(ctx context.Context, r Request, p *plan.Plan) (*session, *record, error) {
+func startBisect(ctx context.Context, r Request, p planned) (*session, *record, error) {
 	p.Investigate = 0
-	s, err := openSession(ctx, r, p)
+	s, err := openSession(ctx, r, p.Plan)
 	if err != nil {
 		return nil, nil, err
 	}
 	record := newRecord(s.folder, r.newRun(&plan.Plan{Grid: plan.Grid{Axes: p.Axes}}), time.Now())
+	record.run.Project = r.prefix(p)
 	if err := record.start(); err != nil {
 		s.close(ctx)
 		return nil, nil, err
@@ -96,14 +97,14 @@ const commitAxis = "commit"
 // BisectCommits builds the request's one cell at commits from good to bad, and keeps all that it tried
 // in the output folder. Every commit is built as the working tree's configuration says.
 func BisectCommits(ctx context.Context, r Request, good, bad string) (bisect.CommitResult, error) {
-	p, err := r.Plan()
+	p, err := r.load(ctx, r.ownFiles())
 	if err != nil {
 		return bisect.CommitResult{}, err
 	}
 	if len(p.Cells) != 1 {
 		return bisect.CommitResult{}, fmt.Errorf("--cell takes one cell here, not %d", len(p.Cells))
 	}
-	root, prefix := source.Repository(r.sourceFolder())
+	root, prefix := source.Repository(p.listing.Dir())
 	if root == "" {
 		return bisect.CommitResult{}, fmt.Errorf("--good needs a git repository, and %s is in none", r.folder())
 	}
@@ -122,13 +123,16 @@ func BisectCommits(ctx context.Context, r Request, good, bad string) (bisect.Com
 		defer scratch.Remove(checkout)
 		err := repository.Checkout(ctx, commit.Hash, checkout)
 		if err == nil {
-			err = s.snapshot(ctx, filepath.Join(checkout, prefix), p)
+			p.listing, err = source.List(ctx, filepath.Join(checkout, prefix), sourceOptions(p.Ignore, p.KeepGit, nil))
+		}
+		if err == nil {
+			err = s.snapshot(ctx, p)
 		}
 		if err != nil {
 			// As when the project's folder or a submodule's commit is not there: others may do.
 			return results.Cell{Status: results.Skipped, Evidence: s.masker.Mask(err.Error())}, ctx.Err()
 		}
-		return s.buildAt(ctx, commit, *p, record), ctx.Err()
+		return s.buildAt(ctx, commit, *p.Plan, record), ctx.Err()
 	})
 	return found, s.mask(errors.Join(err, record.finish(ctx)))
 }

@@ -49,7 +49,7 @@ func Doctor(ctx context.Context, project Project) []Check {
 	var notes, gpus []Check
 	var estimate Estimate
 	configuration := Check{Subject: "configuration", Health: Healthy}
-	if p, err := project.Plan(); err != nil {
+	if p, err := project.Plan(ctx); err != nil {
 		configuration.Health, configuration.Detail = Warning, err.Error()
 		if _, err := os.Stat(filepath.Join(project.folder(), "gfxmatrix.yaml")); err == nil || project.Config != "" {
 			configuration.Health = Problem

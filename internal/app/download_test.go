@@ -24,7 +24,7 @@ func TestTheEstimateCountsLibraries(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		p, err := project.Plan()
+		p, err := project.Plan(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -46,10 +46,11 @@ type Original struct {
 // results, also beside an error. They lack the earlier results that the folder merely keeps.
 func Run(ctx context.Context, r Request) (*results.Run, error) {
 	started := time.Now()
-	p, err := r.Plan()
+	loaded, err := r.load(ctx, r.ownFiles())
 	if err != nil {
 		return nil, err
 	}
+	p := loaded.Plan
 	if err := r.reachesRows(p); err != nil {
 		return nil, err
 	}
@@ -66,11 +67,11 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	}
 	defer s.close(ctx)
 
-	if err := s.snapshot(ctx, r.sourceFolder(), p); err != nil {
+	if err := s.snapshot(ctx, loaded); err != nil {
 		return nil, s.mask(err)
 	}
 	run := r.newRun(p)
-	run.Source, run.Notes = s.describeSource(), p.Notes
+	run.Project, run.Source, run.Notes = r.prefix(loaded), s.describeSource(), slices.Concat(p.Notes, s.source.Notes)
 	in := newInputs(p, *run.Source)
 	for i, cell := range p.Cells {
 		run.Cells[i].Inputs = in.of(cell)
@@ -96,22 +97,26 @@ func (r Request) reachesRows(p *plan.Plan) error {
 	return nil
 }
 
-func (r Request) original() Original {
+// prefix is the path of the source within its repository.
+func (r Request) prefix(p planned) string {
 	switch {
-	case r.Copied != nil && r.repository != "":
-		return Original{Project: r.Copied.Project}
+	case p.wholeRepository:
+		return ""
 	case r.Copied != nil:
-		return *r.Copied
+		return r.Copied.Prefix
 	}
-	_, prefix := source.Repository(r.sourceFolder())
-	return Original{r.Project, prefix}
+	_, prefix := source.Repository(p.listing.Dir())
+	return prefix
 }
 
 // newRun is the results of a plan of which nothing is built yet.
 func (r Request) newRun(p *plan.Plan) *results.Run {
-	original := r.original()
+	original := r.Project
+	if r.Copied != nil {
+		original = r.Copied.Project
+	}
 	run := &results.Run{
-		Schema: results.Schema, Version: Version(), Plan: p.Digest, Shard: p.Shard, Axes: p.Axes, Project: original.Prefix,
+		Schema: results.Schema, Version: Version(), Plan: p.Digest, Shard: p.Shard, Axes: p.Axes,
 	}
 	run.NamedTargets = p.NamedTargets
 	if p.Shard != nil {
@@ -134,7 +139,7 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 
 // rerunCommand repeats the flags without which the cell would not be in the plan. A tier is not
 // among them, since it only picks from the cells that are there without it.
-func (p *Project) rerunCommand(cell plan.Cell) string {
+func (p Project) rerunCommand(cell plan.Cell) string {
 	command := []string{"gfxmatrix", "run"}
 	if p.folder() != "." {
 		command = append(command, p.Dir)

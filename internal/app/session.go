@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -34,7 +33,7 @@ type session struct {
 	options matrix.Options
 	runners runners
 	folder  *output.Folder
-	source  source.Info
+	source  source.Snapshot
 	masker  *secrets.Masker
 }
 
@@ -85,29 +84,39 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 	return s, nil
 }
 
-// snapshot copies the source of the project in dir, for the builds that follow.
-func (s *session) snapshot(ctx context.Context, dir string, p *plan.Plan) error {
+// snapshot copies the source, for the builds that follow.
+func (s *session) snapshot(ctx context.Context, p planned) (err error) {
 	s.source.Release()
-	except := []string{s.options.Scratch, s.runners.installed.Cache}
-	if s.runners.containers.Cache != "" {
-		except = append(except, s.runners.containers.Cache, s.runners.passes.Dir)
-	}
-	// A baseline that was put in the project is no part of what is built.
-	if info, err := os.Stat(s.request.Baseline); err == nil && !info.IsDir() {
-		except = append(except, s.request.Baseline)
-	}
-	var err error
-	s.source, err = source.Take(ctx, dir, source.Options{Ignore: p.Ignore, KeepGit: p.KeepGit, Except: except})
+	s.source, err = p.listing.Snapshot(ctx)
+	s.source.FailureNotes = append(s.source.FailureNotes, p.failureNotes...)
 	s.options.Source = s.source.Dir
 	s.runners.containers.UseSource(s.source.Dir, s.source.Parts)
-	// gpu-test goes on from a build's tree, which a stored pass lacks.
+	// gpu-test needs the build's tree, which a stored pass lacks.
 	if s.runners.passes.Digest = s.source.Digest; p.GPUTest != "" {
 		s.runners.passes.Digest = ""
 	}
-	if _, refused := errors.AsType[source.Refusal](err); err != nil && !refused {
-		return machineError{err}
+	return sourceError(err)
+}
+
+// The folders in the cache folder.
+const (
+	containerCache = "ccache-containers"
+	installedCache = "ccache-installed"
+	storedPasses   = "passes"
+)
+
+// ownFiles are the caches and the baseline. They may lie in the project, but are no part of its source.
+func (r Request) ownFiles() []string {
+	var paths []string
+	if r.CacheDir != "" {
+		for _, name := range []string{containerCache, installedCache, storedPasses} {
+			paths = append(paths, filepath.Join(r.CacheDir, name))
+		}
 	}
-	return err
+	if info, err := os.Stat(r.Baseline); err == nil && !info.IsDir() {
+		paths = append(paths, r.Baseline)
+	}
+	return paths
 }
 
 func (s *session) describeSource() *results.Source {
@@ -128,12 +137,12 @@ func (s *session) chooseRunners() error {
 		if err != nil {
 			return fmt.Errorf("--cache-dir: %w", err)
 		}
-		s.runners.containers.Cache = filepath.Join(caches, "ccache-containers")
-		s.runners.passes.Dir = filepath.Join(caches, "passes")
+		s.runners.containers.Cache = filepath.Join(caches, containerCache)
+		s.runners.passes.Dir = filepath.Join(caches, storedPasses)
 	}
 	s.runners.containers.Scratch = s.options.Scratch
 	s.runners.passes.Containers, s.runners.passes.Scratch = s.runners.containers, s.options.Scratch
-	s.runners.installed = host.Runner{Scratch: s.options.Scratch, Cache: filepath.Join(caches, "ccache-installed")}
+	s.runners.installed = host.Runner{Scratch: s.options.Scratch, Cache: filepath.Join(caches, installedCache)}
 	s.options.Open = s.runners.Open
 	return nil
 }
@@ -147,7 +156,7 @@ func (s *session) build(ctx context.Context, p *plan.Plan, record *record) {
 	view := live.Start(s.request.Progress, record.run, s.request.Display)
 	defer view.Stop()
 	options := s.options
-	options.Recorder = recorder{record, view, p, slices.Concat(s.source.Notes, s.request.sourceNotes)}
+	options.Recorder = recorder{record, view, p, s.source.FailureNotes}
 	options.HasBaseline = record.baseline != nil
 	if s.request.FailFast {
 		options.StopAfter = record.turnsRed

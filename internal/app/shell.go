@@ -35,10 +35,11 @@ func CellContainer(ctx context.Context, r Request) (id string, err error) {
 
 // beforeBuild prepares the cell's row just as a run does, and stops where the run would build.
 func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, runner.Request) error) error {
-	p, err := r.Plan()
+	loaded, err := r.load(ctx, r.ownFiles())
 	if err != nil {
 		return err
 	}
+	p := loaded.Plan
 	if len(p.Cells) != 1 {
 		return errors.New("give the id of one cell; `gfxmatrix plan` lists them")
 	}
@@ -52,7 +53,7 @@ func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, ru
 		return err
 	}
 	defer s.close(ctx)
-	if err := s.snapshot(ctx, r.sourceFolder(), p); err != nil {
+	if err := s.snapshot(ctx, loaded); err != nil {
 		return s.mask(err)
 	}
 

@@ -16,6 +16,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/source"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 )
@@ -133,7 +134,10 @@ func planWithoutProject(origin crash.Origin) (*plan.Plan, error) {
 func (s *session) prepareAlone(ctx context.Context, p *plan.Plan) (*preparedRow, error) {
 	var err error
 	if p.Setup != "" || p.Rows[0].Dockerfile != "" {
-		err = s.snapshot(ctx, s.request.folder(), p)
+		loaded := planned{Plan: p}
+		if loaded.listing, err = source.List(ctx, s.request.folder(), sourceOptions(p.Ignore, p.KeepGit, nil)); err == nil {
+			err = s.snapshot(ctx, loaded)
+		}
 	} else {
 		s.options.Source, err = os.MkdirTemp(s.options.Scratch, "empty-")
 	}

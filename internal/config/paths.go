@@ -173,8 +173,12 @@ func (p Folder) setupFile(t Text) (string, error) {
 
 // ignorePattern keeps the slashes at either end, which have a meaning as they do in .gitignore.
 func ignorePattern(t Text) (string, error) {
-	if strings.HasPrefix(t.Value, "!") {
-		return "", t.At.Errorf("ignore %q: a pattern cannot be negated", t.Value)
+	if kept, negated := strings.CutPrefix(t.Value, "!"); negated {
+		if strings.Trim(kept, "!./") == "" {
+			return "", t.At.Errorf("ignore %q names no file to keep", t.Value)
+		}
+		name, err := ignorePattern(Text{kept, t.At})
+		return "!" + name, err
 	}
 	name, err := pattern("ignore", ".", Text{strings.TrimLeft(t.Value, "/"), t.At})
 	if err != nil {

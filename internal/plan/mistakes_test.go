@@ -135,7 +135,7 @@ var mistakes = []mistake{
 	{"artifacts: '{a,..}/*'", 1, "outside the project"},
 	{"artifacts: '{..}/*'", 1, "is not a valid pattern"},
 	{"artifacts: 'a['", 1, "is not a valid pattern"},
-	{"ignore: '!a'", 1, "cannot be negated"},
+	{"ignore: '!'", 1, "names no file to keep"},
 	{"ignore: ./", 1, "the whole project"},
 	{"env: {A-B: c}", 1, `"A-B" is not a variable's name`},
 	{"env: [A=b]", 1, `expected keys with values`},

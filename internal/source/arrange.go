@@ -10,7 +10,7 @@ import (
 // layout maps the paths under a folder to what each must be.
 type layout map[string]*entry
 
-// put adds the folders above the name too.
+// put adds an entry, and the folders above it.
 func (l layout) put(name string, e *entry) {
 	l[name] = e
 	for above := path.Dir(name); l[above] == nil; above = path.Dir(above) {
@@ -18,8 +18,8 @@ func (l layout) put(name string, e *entry) {
 	}
 }
 
-// arrange removes from dir what the layout does not have, and makes its folders and links. It leaves
-// in the layout what dir lacked.
+// arrange removes everything from dir that is not in the layout, and creates the layout's folders and
+// links. Afterwards the layout holds only the entries that were missing from dir.
 func (l layout) arrange(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -29,14 +29,14 @@ func (l layout) arrange(dir string) error {
 			return err
 		}
 		name := onDisk[len(dir)+1:]
-		if e := l[name]; e != nil && e.isLike(onDisk, found) {
+		if e := l[name]; e != nil && e.matchesOnDisk(onDisk, found) {
 			delete(l, name)
 			return nil
 		}
 		if err := os.RemoveAll(onDisk); err != nil {
 			return err
 		}
-		return passOver(found)
+		return skipEntry(found)
 	})
 	// Folders come first, so that none is made through a link whose name differs only in case.
 	for name, e := range l {
@@ -46,14 +46,14 @@ func (l layout) arrange(dir string) error {
 	}
 	for name, e := range l {
 		if err == nil && e.kind == link {
-			err = unlessExists(os.Symlink(e.target, filepath.Join(dir, name)))
+			err = ignoreExists(os.Symlink(e.target, filepath.Join(dir, name)))
 		}
 	}
 	return err
 }
 
-// isLike compares all but a file's content.
-func (e *entry) isLike(onDisk string, found fs.DirEntry) bool {
+// matchesOnDisk compares the kind and a link's target, but not a file's content.
+func (e *entry) matchesOnDisk(onDisk string, found fs.DirEntry) bool {
 	switch e.kind {
 	case folder:
 		return found.IsDir()

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -15,9 +16,9 @@ ln -s ../common app/common; ln -s ../common/a.h app/second.h; ln -s ../LICENSE a
 ln -s ../../third common/inner/third; ln -s ../app/main.c common/back.c; ln -s ../common third/cycle
 `
 
-func wantNotes(t *testing.T, info Info, parts ...string) {
+func wantNotes(t *testing.T, info Snapshot, parts ...string) {
 	t.Helper()
-	notes := strings.Join(info.Notes, "\n")
+	notes := strings.Join(slices.Concat(info.Notes, info.FailureNotes), "\n")
 	for _, part := range parts {
 		if !strings.Contains(notes, part) {
 			t.Errorf("want %q in the notes:\n%s", part, notes)
@@ -103,8 +104,8 @@ func TestKeptGitHasWhatItBorrowed(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	for _, checkout := range []string{"clone", "tree"} {
-		_, err := Take(t.Context(), dir+"/"+checkout, Options{KeepGit: true})
-		if _, refused := errors.AsType[Refusal](err); !refused || !strings.Contains(err.Error(), "which is not here") {
+		_, err := take(t, dir+"/"+checkout, Options{KeepGit: true})
+		if _, refused := errors.AsType[InputError](err); !refused || !strings.Contains(err.Error(), "which is not here") {
 			t.Errorf("%s without its repository: %v", checkout, err)
 		}
 	}

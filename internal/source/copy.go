@@ -14,7 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Copy copies all that a folder holds. It keeps modes and times, and what is already there.
+// Copy copies the contents of a folder, with their modes and times. It overwrites no file.
 func Copy(ctx context.Context, from, to string) error {
 	return CopyMatching(ctx, from, []string{"."}, to)
 }
@@ -38,14 +38,14 @@ func CopyMatching(ctx context.Context, from string, patterns []string, to string
 			}
 			made = parent
 		}
-		if err := unlessExists(copyEntry(from, name, found, duplicate)); err != nil {
+		if err := ignoreExists(copyEntry(from, name, found, duplicate)); err != nil {
 			return err
 		}
 		return ctx.Err()
 	})
 }
 
-// covers reports whether a pattern, or a plain name, stands for a file or a folder above it.
+// covers reports whether a pattern or a plain path matches name, or a folder above name.
 func covers(pattern, name string) bool {
 	for ; name != "." && pattern != "."; name = path.Dir(name) {
 		if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
@@ -55,7 +55,7 @@ func covers(pattern, name string) bool {
 	return pattern == "."
 }
 
-// copyEntry passes over sockets and the like.
+// copyEntry copies one file, link or folder. It skips sockets, pipes and devices.
 func copyEntry(from, name string, found fs.DirEntry, to string) error {
 	origin := filepath.Join(from, name)
 	switch {
@@ -98,7 +98,7 @@ func writeFile(name string, permissions fs.FileMode, modified time.Time, fill fu
 	return errors.Join(fill(file), file.Close(), os.Chtimes(name, modified, modified))
 }
 
-func unlessExists(err error) error {
+func ignoreExists(err error) error {
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}

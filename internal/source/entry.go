@@ -22,33 +22,33 @@ const (
 type entry struct {
 	name string
 	kind kind
-	// origin is the path of the original. A file that has none is made from content.
+	// origin is the path of the original on disk. A generated file has content instead.
 	origin  string
 	stamp   stamp
 	content []byte
 	target  string
 	// part is empty unless the source is divided.
 	part string
-	// ofGit marks what keep-git adds, which the digest passes over.
-	ofGit bool
+	// inGitFolder marks the files that keep-git adds. They are not part of the digest.
+	inGitFolder bool
 	// summary is known once the file is copied.
 	summary
 }
 
-// summary is what reading a file tells.
+// summary is what we learn by reading a file.
 type summary struct {
-	Sum        [sha256.Size]byte
+	Hash       [sha256.Size]byte
 	LFSPointer bool
 }
 
-// stamp changes whenever a file does. Times are in nanoseconds.
+// stamp is the file metadata that changes whenever the file does. Times are in nanoseconds.
 type stamp struct {
 	Size, Modified, Changed int64
 	Inode                   uint64
 	Permissions             fs.FileMode
 }
 
-// lstat calls unix, where the time of change has one name on every system.
+// lstat uses package unix, because syscall names the ctime field differently on each system.
 func lstat(name string) (kind, stamp, error) {
 	var stat unix.Stat_t
 	if err := unix.Lstat(name, &stat); err != nil {
@@ -67,19 +67,19 @@ func lstat(name string) (kind, stamp, error) {
 	}
 }
 
-// digest sums what git would keep of sorted entries, and so neither times, owners nor empty folders.
+// digest hashes sorted entries. Like git, it ignores times, owners and empty folders.
 func digest(entries []*entry) string {
-	sum := sha256.New()
+	hash := sha256.New()
 	for _, e := range entries {
 		switch {
-		case e.ofGit:
+		case e.inGitFolder:
 		case e.kind == link:
-			fmt.Fprintf(sum, "link %s\x00%s\x00", e.name, e.target)
+			fmt.Fprintf(hash, "link %s\x00%s\x00", e.name, e.target)
 		case e.kind == regularFile && e.stamp.Permissions&0o100 != 0:
-			fmt.Fprintf(sum, "program %s\x00%x\x00", e.name, e.Sum)
+			fmt.Fprintf(hash, "program %s\x00%x\x00", e.name, e.Hash)
 		case e.kind == regularFile:
-			fmt.Fprintf(sum, "file %s\x00%x\x00", e.name, e.Sum)
+			fmt.Fprintf(hash, "file %s\x00%x\x00", e.name, e.Hash)
 		}
 	}
-	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }

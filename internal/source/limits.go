@@ -14,18 +14,19 @@ var limits = struct {
 
 const leaveOut = "leave out what the build does not need, with .gitignore or `ignore`"
 
-// tooManyFiles is given the middle one of the sorted names, which lies in any folder that has most of them.
+// tooManyFiles takes the median of the sorted names. If one folder holds most of the files, the median
+// is in it, so the message points at the right place.
 func tooManyFiles(middle string) error {
-	return Refusal(fmt.Sprintf("there are more than %d files, such as those in %q: %s", limits.files, path.Dir(middle), leaveOut))
+	return InputError(fmt.Sprintf("there are more than %d files, such as those in %q: %s", limits.files, path.Dir(middle), leaveOut))
 }
 
 func tooLarge(largest *entry) error {
-	return Refusal(fmt.Sprintf("the files take more than %d GiB, and the largest is %q, with %d MiB: %s",
+	return InputError(fmt.Sprintf("the files take more than %d GiB, and the largest is %q, with %d MiB: %s",
 		limits.bytes>>30, largest.name, largest.stamp.Size>>20, leaveOut))
 }
 
 func tooDeep(name string) error {
-	return Refusal(fmt.Sprintf("folders are more than %d deep under %q: %s", limits.depth, strings.Join(strings.Split(name, "/")[:3], "/"), leaveOut))
+	return InputError(fmt.Sprintf("folders are more than %d deep under %q: %s", limits.depth, strings.Join(strings.Split(name, "/")[:3], "/"), leaveOut))
 }
 
 // depth counts the folders above a name.

@@ -9,41 +9,41 @@ import (
 	"strings"
 )
 
-// settleLinks makes each link lead, in the copy, to what it leads to in the checkout. One to
-// another part of the repository gives way to the files there, which may hold further links.
-func (t *tree) settleLinks(ctx context.Context) error {
-	for i := 0; i < len(t.entries); i++ {
-		e := t.entries[i]
-		if e.kind != link || t.staysInside(e) {
+// resolveLinks makes each link lead to the same content in the copy as in the checkout. A link to another
+// part of the repository is replaced by the files there, whose own links are then resolved too.
+func (l *Listing) resolveLinks(ctx context.Context) error {
+	for i := 0; i < len(l.entries); i++ {
+		e := l.entries[i]
+		if e.kind != link || l.staysInside(e) {
 			continue
 		}
 		target := destination(e.origin, e.target)
-		// An absolute link into the project must not stay so, or a build could write through it.
-		if name, copied := t.nameOf(target); copied {
+		// An absolute link into the project becomes relative, or a build could write to the checkout.
+		if name, copied := l.nameOf(target); copied {
 			e.target, _ = filepath.Rel(path.Dir(e.name), name) // Both start from the top of the copy.
-			t.changedLinks = append(t.changedLinks, e.name)
+			l.changedLinks = append(l.changedLinks, e.name)
 			continue
 		}
-		if err := t.follow(ctx, e, target); err != nil {
+		if err := l.follow(ctx, e, target); err != nil {
 			return err
 		}
 	}
-	t.entries = slices.DeleteFunc(t.entries, func(e *entry) bool { return e.kind == special })
+	l.entries = slices.DeleteFunc(l.entries, func(e *entry) bool { return e.kind == special })
 	return nil
 }
 
-// staysInside reports whether a link's own text leads to the same file in the copy.
-func (t *tree) staysInside(e *entry) bool {
+// staysInside reports whether a link works in the copy as it is.
+func (l *Listing) staysInside(e *entry) bool {
 	if filepath.IsAbs(e.target) {
 		return false
 	}
-	name, copied := t.nameOf(filepath.Join(filepath.Dir(e.origin), e.target))
+	name, copied := l.nameOf(filepath.Join(filepath.Dir(e.origin), e.target))
 	return copied && name == path.Join(path.Dir(e.name), e.target)
 }
 
-// nameOf is where the copy has a path on disk.
-func (t *tree) nameOf(onDisk string) (string, bool) {
-	for _, p := range t.places {
+// nameOf translates a path on disk to its name in the copy, if it is copied.
+func (l *Listing) nameOf(onDisk string) (string, bool) {
+	for _, p := range l.places {
 		if name, inside := within(p.origin, onDisk); inside {
 			return path.Join(p.name, name), true
 		}
@@ -51,13 +51,13 @@ func (t *tree) nameOf(onDisk string) (string, bool) {
 	return "", false
 }
 
-// follow replaces a link by its target's files. Where that cannot be, the link stays, with a note.
-func (t *tree) follow(ctx context.Context, e *entry, target string) error {
+// follow replaces a link by its target's files. If it may not, the link stays and gets a note.
+func (l *Listing) follow(ctx context.Context, e *entry, target string) error {
 	found, _, err := lstat(target)
-	if err != nil || !t.mayReach(e, target) {
-		// An absolute link to nothing may be meant for the row's own files, such as /opt/rocm.
+	if err != nil || !l.mayFollow(e, target) {
+		// A dangling absolute link may be meant for the row's own files, such as /opt/rocm.
 		if err == nil || !filepath.IsAbs(e.target) {
-			t.strayLinks = append(t.strayLinks, e.name+" -> "+e.target)
+			l.strayLinks = append(l.strayLinks, e.name+" -> "+e.target)
 		}
 		return nil
 	}
@@ -66,36 +66,36 @@ func (t *tree) follow(ctx context.Context, e *entry, target string) error {
 	if isRepository(target) {
 		q = query{dir: target, only: "."}
 	}
-	if found == folder && t.ignored.MatchPath(e.name, true) {
+	if found == folder && l.ignored.MatchPath(e.name, true) {
 		return nil
 	}
-	delete(t.wanted, e.name) // It was refused if git tracks files under the link's name.
-	files, err := t.list(ctx, p, q)
+	delete(l.wanted, e.name) // If git tracks files under the link's name, wants has cached a no.
+	files, err := l.list(ctx, p, q)
 	if err != nil {
 		return err
 	}
 	if len(files) == 0 {
-		t.strayLinks = append(t.strayLinks, e.name+" -> "+e.target)
+		l.strayLinks = append(l.strayLinks, e.name+" -> "+e.target)
 		return nil
 	}
 	e.kind = special
-	t.places, t.changedLinks = append(t.places, p), append(t.changedLinks, e.name)
-	return t.addFiles(ctx, p, files)
+	l.places, l.changedLinks = append(l.places, p), append(l.changedLinks, e.name)
+	return l.addFiles(ctx, p, files)
 }
 
-// mayReach keeps a link in someone's pull request from bringing this machine's files into a
-// container. A link may reach into the project's repository, and the repositories around that. Where
-// there is none, a relative one may reach what shares a folder with the project, unless that folder
-// is the user's home or above it.
-func (t *tree) mayReach(e *entry, target string) bool {
+// mayFollow reports whether a link's target may be copied. It stops a link in a pull request from
+// bringing this machine's files into a container. The target must be in the project's repository, or in
+// a repository around that. Without a repository the link must be relative, and the nearest folder that
+// holds both ends must not be the user's home or above it.
+func (l *Listing) mayFollow(e *entry, target string) bool {
 	if slices.Contains(strings.Split(target, "/"), ".git") {
 		return false
 	}
-	shared := t.dir
+	shared := l.dir
 	for _, inside := within(shared, target); !inside; _, inside = within(shared, target) {
 		shared = filepath.Dir(shared)
 	}
-	own, _ := Repository(t.dir)
+	own, _ := Repository(l.dir)
 	if _, inside := within(own, target); inside {
 		return true
 	}
@@ -112,7 +112,7 @@ func holdsHome(dir string) bool {
 	return holds || dir == filepath.Dir(dir)
 }
 
-// destination is the path, without links, to which a link leads.
+// destination returns the real path of a link's target, which need not exist.
 func destination(link, target string) string {
 	if resolved, err := filepath.EvalSymlinks(link); err == nil {
 		return resolved
@@ -134,8 +134,8 @@ func resolveExisting(name string) string {
 	return filepath.Join(resolveExisting(filepath.Dir(name)), filepath.Base(name))
 }
 
-// LinkTargets names, from root, what the relative links under root lead to, if that is in root. It
-// is for a caller that fetches a checkout piece by piece, and asks again after each piece.
+// LinkTargets returns the targets of the relative links under root that lie inside root, relative to
+// it. The Dagger module uses it to fetch only the parts of a repository that the project links to.
 func LinkTargets(root string) ([]string, error) {
 	root, err := resolve(root)
 	if err != nil {

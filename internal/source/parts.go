@@ -6,8 +6,9 @@ import (
 	"strconv"
 )
 
-// A large source is also laid out in parts, as hard links. The engine copies a whole folder again
-// when one file in it has changed, and opens all of a folder's new files at once.
+// A large source is also split into parts, made of hard links, which go to the engine one by one. When
+// one file of an upload has changed, the engine copies the whole upload again and opens all of its new
+// files at once. Parts keep both costs small.
 const (
 	filesPerPart = 2048
 	bytesPerPart = 64 << 20
@@ -17,7 +18,7 @@ const (
 )
 
 // divide gives each entry its part, and names the parts. A small source has none. An entry's part
-// follows from its name, so an edit or a new file leaves the other parts as they were.
+// depends only on its name, so an edit or a new file leaves the other parts as they were.
 func divide(entries []*entry) []string {
 	var bytes int64
 	width := map[string]int{}

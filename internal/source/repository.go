@@ -34,19 +34,19 @@ func isRepository(dir string) bool {
 	return err == nil
 }
 
-// gitFolder is a checkout's .git, or the folder to which that of a worktree or submodule points.
+// gitFolder returns a checkout's .git folder. In a worktree or submodule, .git is a file that names it.
 func gitFolder(checkout string) string {
 	return pathIn(checkout, ".git", filepath.Join(checkout, ".git"))
 }
 
-// commonFolder holds what a worktree shares with its repository.
+// commonFolder returns the folder with the files that a worktree shares with its repository.
 func commonFolder(gitFolder string) string { return pathIn(gitFolder, "commondir", gitFolder) }
 
-// pathIn reads a file in dir that holds a path. Where there is no such file, it returns otherwise.
-func pathIn(dir, file, otherwise string) string {
+// pathIn reads a file in dir that holds a path. Without that file it returns fallback.
+func pathIn(dir, file, fallback string) string {
 	content, err := os.ReadFile(filepath.Join(dir, file))
 	if err != nil {
-		return otherwise
+		return fallback
 	}
 	return absolute(dir, strings.TrimSpace(strings.TrimPrefix(string(content), "gitdir:")))
 }
@@ -58,11 +58,11 @@ func absolute(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// git runs git in dir, with further variables, and returns its output.
+// git runs git in dir, with extra environment variables, and returns its output.
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs"}, args...)...)
 	command.Dir = dir
-	// In a git hook these would lead a submodule's listing to the outer repository.
+	// A git hook sets these variables. They would make git list the outer repository for a submodule.
 	command.Env = append(slices.DeleteFunc(command.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
@@ -80,7 +80,7 @@ func headCommit(ctx context.Context, dir string) string {
 	return objectName.FindString(strings.TrimSpace(commit))
 }
 
-// readHead does without git. A file that is absent reads as empty, and so leads to no commit.
+// readHead resolves HEAD without the git command. It returns "" if a file is missing.
 func readHead(own string) string {
 	head, _ := os.ReadFile(filepath.Join(own, "HEAD"))
 	branch, attached := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")

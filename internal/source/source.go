@@ -1,4 +1,4 @@
-// Package source decides which files are the project, and copies them. Builds only ever see copies.
+// Package source decides which files belong to a project, and copies them. Builds only ever see copies.
 package source
 
 import (
@@ -7,87 +7,102 @@ import (
 	"path/filepath"
 )
 
-// Options narrow or widen the source.
+// Options change which files are listed.
 type Options struct {
-	// Ignore holds patterns that read like those of .gitignore, but apply to tracked files too.
+	// Ignore holds patterns with the syntax of .gitignore, which apply to tracked files too. One that
+	// starts with ! also keeps a file that looks like build output or credentials.
 	Ignore []string
-	// Except holds folders of ours that may lie in the project, as paths on disk.
-	Except  []string
+	// Except holds files and folders to leave out, as paths on disk.
+	Except []string
+	// Written, if set, names the files in a folder that an earlier run wrote. They are left out.
+	Written func(dir string) []string
 	KeepGit bool
 }
 
-// Info describes a copy of the source.
-type Info struct {
+// InputError says that the project cannot be copied as it is, as when it is too large. The user must
+// fix it, unlike a fault of the machine.
+type InputError string
+
+func (e InputError) Error() string { return string(e) }
+
+// List finds the files of the project in dir. It copies nothing.
+func List(ctx context.Context, dir string, o Options) (*Listing, error) {
+	dir, err := resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := newListing(dir, o)
+	if err := l.addProject(ctx); err != nil {
+		return nil, fmt.Errorf("list the source: %w", err)
+	}
+	l.sort()
+	return l, nil
+}
+
+// Dir is the project's folder, as an absolute path without symlinks.
+func (l *Listing) Dir() string { return l.dir }
+
+// Snapshot is a copy of the source.
+type Snapshot struct {
 	// Dir holds the copy until Release. Nothing may write there.
 	Dir string
-	// Parts are folders that, laid over each other, hold the same as Dir. Only a large source has them.
+	// Parts are folders that together hold the same files as Dir. Only a large source has them.
 	Parts []string
-	// Commit is the checkout's HEAD. It is empty where git tracks none of the source.
+	// Commit is the checkout's HEAD. It is empty if git tracks none of the source.
 	Commit string
-	// Digest sums the names, contents and executable bits of the files, and the targets of links.
+	// Digest hashes the names, contents and executable bits of the files, and the targets of links.
 	Digest string
-	// Notes say what the checkout lacks that a build may need, each with its remedy.
-	Notes []string
+	// Notes are for every run. FailureNotes say what the copy lacks that a build may need, and are for
+	// the cells that fail.
+	Notes, FailureNotes []string
 
 	release func()
 }
 
-// Release leaves the copy to the next run. It does nothing on the zero Info.
-func (i Info) Release() {
-	if i.release != nil {
-		i.release()
+// Release leaves the copy to the next run. It does nothing on the zero Snapshot.
+func (s Snapshot) Release() {
+	if s.release != nil {
+		s.release()
 	}
 }
 
-// Refusal is an error that lies in the project or its configuration, and not in the machine.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
-// Take copies the source of the project in dir, so that an edit during a run reaches none of its
-// cells. The copy outlives the run, and the next one only brings it up to date: the engine knows
-// the files that it has by their path.
-func Take(ctx context.Context, dir string, o Options) (Info, error) {
-	dir, err := resolve(dir)
+// Snapshot copies the listed files, so that an edit during a run reaches none of its cells. Call it
+// once. The copy outlives the run and the next run updates it in place, because the engine recognises
+// the files that it already has by their path.
+func (l *Listing) Snapshot(ctx context.Context) (Snapshot, error) {
+	copied, err := openStore(l.dir)
 	if err != nil {
-		return Info{}, err
+		return Snapshot{}, err
 	}
-	copied, err := openStore(dir)
-	if err != nil {
-		return Info{}, err
-	}
-	info, err := take(ctx, dir, o, copied)
+	snapshot, err := l.copyTo(ctx, copied)
 	if err != nil {
 		copied.release()
-		return Info{}, err
+		return Snapshot{}, err
 	}
-	info.release = copied.release
-	return info, nil
+	snapshot.release = copied.release
+	return snapshot, nil
 }
 
-func take(ctx context.Context, dir string, o Options, copied *store) (Info, error) {
-	t := newTree(dir, o.Ignore, append(copied.own(), o.Except...))
-	if err := t.addProject(ctx); err != nil {
-		return Info{}, fmt.Errorf("list the source: %w", err)
-	}
-	if o.KeepGit {
-		if err := t.addRepositories(ctx, copied.dir); err != nil {
-			return Info{}, fmt.Errorf("keep-git: %w", err)
+func (l *Listing) copyTo(ctx context.Context, copied *store) (Snapshot, error) {
+	if l.options.KeepGit {
+		if err := l.addRepositories(ctx, copied.dir); err != nil {
+			return Snapshot{}, fmt.Errorf("keep-git: %w", err)
 		}
+		l.sort()
 	}
-	parts := divide(t.sorted())
-	folder, err := copied.update(ctx, t.entries, parts)
+	parts := divide(l.entries)
+	folder, err := copied.update(ctx, l.entries, parts)
 	if err != nil {
-		return Info{}, fmt.Errorf("copy the source: %w", err)
+		return Snapshot{}, fmt.Errorf("copy the source: %w", err)
 	}
-	info := Info{Dir: filepath.Join(folder, wholeFolder), Digest: digest(t.entries), Notes: t.notes()}
+	snapshot := Snapshot{Dir: filepath.Join(folder, fullCopyFolder), Digest: digest(l.entries), Notes: l.notes(), FailureNotes: l.failureNotes()}
 	for _, part := range parts {
-		info.Parts = append(info.Parts, filepath.Join(folder, part))
+		snapshot.Parts = append(snapshot.Parts, filepath.Join(folder, part))
 	}
-	if t.tracked {
-		info.Commit = headCommit(ctx, dir)
+	if l.tracked {
+		snapshot.Commit = headCommit(ctx, l.dir)
 	}
-	return info, nil
+	return snapshot, nil
 }
 
 func resolve(dir string) (string, error) {
@@ -98,7 +113,7 @@ func resolve(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// within returns the path of name from dir, if it is dir or lies under it.
+// within returns name relative to dir, and whether it is dir or lies under it.
 func within(dir, name string) (string, bool) {
 	relative, err := filepath.Rel(dir, name)
 	return relative, err == nil && filepath.IsLocal(relative)

@@ -35,10 +35,18 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+func take(t *testing.T, dir string, o Options) (Snapshot, error) {
+	listing, err := List(t.Context(), dir, o)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return listing.Snapshot(t.Context())
+}
+
 // taken holds a copy until the test ends.
-func taken(t *testing.T, dir string, o Options) Info {
+func taken(t *testing.T, dir string, o Options) Snapshot {
 	t.Helper()
-	info, err := Take(t.Context(), dir, o)
+	info, err := take(t, dir, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +129,13 @@ func TestWhatIsLeftOut(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, `mkdir -p docs src/docs src/notes gfxmatrix-out cache
 touch docs/a src/docs/a src/notes/a notes top src/top a.md src/b.md gfxmatrix-out/log cache/entry`)
-	o := Options{Ignore: []string{"docs", "notes/", "/top", "src/*.md"}, Except: []string{dir + "/cache", dir + "/absent"}}
+	o := Options{Ignore: []string{"docs", "notes/", "/top", "*.md", "!/a.md"}, Except: []string{dir + "/cache", dir + "/absent"}}
+	o.Written = func(folder string) []string {
+		if filepath.Base(folder) == "gfxmatrix-out" {
+			return []string{"log"}
+		}
+		return nil
+	}
 	wantFiles(t, snapshot(t, dir, o), "a.md notes src/top")
 }
 

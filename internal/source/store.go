@@ -13,19 +13,19 @@ import (
 )
 
 const (
-	// projectFile holds the path of a store's project, and is written at each use.
-	projectFile = "project"
-	keptFor     = 7 * 24 * time.Hour
+	// projectPathFile holds the path of a store's project, and is written at each use.
+	projectPathFile = "project"
+	maxUnused       = 7 * 24 * time.Hour
 )
 
-// store is a folder, held by one run at a time, with a copy of a project and the index of that copy.
+// store is a folder with a copy of a project and an index of that copy. One run uses it at a time.
 type store struct {
 	dir     string
 	release func()
 }
 
-// openStore takes the first of a project's stores that no other run holds. A user without a cache
-// folder in which locks work gets one that lasts for this run.
+// openStore locks the first of a project's stores that no other run is using. Without a cache folder in
+// which locks work, it creates a temporary store.
 func openStore(project string) (*store, error) {
 	if cache, err := os.UserCacheDir(); err == nil {
 		stores := filepath.Join(cache, "gfxmatrix", "sources")
@@ -37,7 +37,7 @@ func openStore(project string) (*store, error) {
 			if lock, err = scratch.LockFolder(dir); err != nil {
 				continue
 			}
-			if err = os.WriteFile(filepath.Join(dir, projectFile), []byte(project), 0o600); err == nil {
+			if err = os.WriteFile(filepath.Join(dir, projectPathFile), []byte(project), 0o600); err == nil {
 				return &store{dir: resolveExisting(dir), release: lock.Release}, nil
 			}
 			lock.RemoveFolder()
@@ -45,15 +45,6 @@ func openStore(project string) (*store, error) {
 	}
 	dir, err := scratch.New()
 	return &store{dir: dir, release: func() { scratch.Remove(dir) }}, err
-}
-
-// own names the folders that must not be copied, should they lie in the project.
-func (s *store) own() []string {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return []string{s.dir}
-	}
-	return []string{s.dir, filepath.Join(cache, "gfxmatrix")}
 }
 
 // removeUnused removes the stores whose project is gone, or has not been built for a while.
@@ -71,13 +62,13 @@ func removeUnused(stores string) {
 }
 
 func unused(dir string) bool {
-	used, err := os.Stat(filepath.Join(dir, projectFile))
+	used, err := os.Stat(filepath.Join(dir, projectPathFile))
 	if err != nil {
 		// Another run is just making the store, or was killed while it removed it.
 		made, err := os.Stat(dir)
 		return err == nil && time.Since(made.ModTime()) > time.Minute
 	}
-	project, _ := os.ReadFile(filepath.Join(dir, projectFile))
+	project, _ := os.ReadFile(filepath.Join(dir, projectPathFile))
 	_, err = os.Stat(string(project))
-	return len(project) > 0 && errors.Is(err, os.ErrNotExist) || time.Since(used.ModTime()) > keptFor
+	return len(project) > 0 && errors.Is(err, os.ErrNotExist) || time.Since(used.ModTime()) > maxUnused
 }

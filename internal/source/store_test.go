@@ -10,7 +10,7 @@ import (
 )
 
 // retaken is a run that has ended.
-func retaken(t *testing.T, dir string) Info {
+func retaken(t *testing.T, dir string) Snapshot {
 	t.Helper()
 	info := taken(t, dir, Options{})
 	info.Release()
@@ -21,7 +21,7 @@ func TestCopyIsBroughtUpToDate(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	shell(t, dir, "mkdir d gone; for f in same edited deleted becomes-folder d/f gone/f lost; do echo 1 >$f; done; ln -s same link")
-	time.Sleep(settling)
+	time.Sleep(clockResolution)
 	first := retaken(t, dir)
 	_, before, _ := lstat(first.Dir + "/same")
 	shell(t, first.Dir, "rm lost; echo 3 >d/f; touch stray")
@@ -60,7 +60,7 @@ func TestUnusedCopiesAreRemoved(t *testing.T) {
 	dir := t.TempDir()
 	shell(t, dir, "for p in gone old held recent; do mkdir $p; touch $p/f; done")
 	gone, old, held, recent := retaken(t, dir+"/gone"), retaken(t, dir+"/old"), taken(t, dir+"/held", Options{}), retaken(t, dir+"/recent")
-	shell(t, dir, "rm -r gone held; touch -t 200101010000 "+filepath.Join(old.Dir, "..", "..", projectFile))
+	shell(t, dir, "rm -r gone held; touch -t 200101010000 "+filepath.Join(old.Dir, "..", "..", projectPathFile))
 	retaken(t, t.TempDir())
 	for copied, want := range map[string]bool{gone.Dir: false, old.Dir: false, held.Dir: true, recent.Dir: true} {
 		if _, err := os.Stat(copied); (err == nil) != want {
@@ -94,7 +94,7 @@ func TestPartsAddUpToTheSource(t *testing.T) {
 		shell(t, t.TempDir(), "cp -al "+strings.Join(info.Parts, "/. ")+"/. .; diff -r --no-dereference . "+dir)
 	}
 	shell(t, dir, "rm -r wide")
-	if info := retaken(t, dir); info.Parts != nil || shell(t, info.Dir, "ls ..") != wholeFolder+"\n" {
+	if info := retaken(t, dir); info.Parts != nil || shell(t, info.Dir, "ls ..") != fullCopyFolder+"\n" {
 		t.Errorf("a small source keeps parts: %v", info.Parts)
 	}
 }
@@ -111,8 +111,8 @@ func TestSourcePastALimitIsRefused(t *testing.T) {
 		dir := t.TempDir()
 		shell(t, dir, "git init -q; mkdir data; touch a z; "+script)
 		withAndWithoutGit(t, func(t *testing.T) {
-			_, err := Take(t.Context(), dir, Options{})
-			if _, refused := errors.AsType[Refusal](err); !refused || !strings.Contains(err.Error(), want) {
+			_, err := take(t, dir, Options{})
+			if _, refused := errors.AsType[InputError](err); !refused || !strings.Contains(err.Error(), want) {
 				t.Errorf("want %q, got %v", want, err)
 			}
 			wantFiles(t, taken(t, dir, Options{Ignore: []string{"data"}}).Dir, "a z")

@@ -22,12 +22,12 @@ import (
 )
 
 const (
-	indexFile   = "index-1"
-	copyPrefix  = "copy-"
-	wholeFolder = "whole"
-	// settling is the coarsest step of a file system's clock. A file that changed more recently than
-	// this could change again and keep its stamp.
-	settling = 2 * time.Second
+	indexFile      = "index-1"
+	copyPrefix     = "copy-"
+	fullCopyFolder = "whole"
+	// clockResolution is the coarsest step of a file system's clock. A file that changed more
+	// recently than this could change again and keep its stamp.
+	clockResolution = 2 * time.Second
 
 	lfsPointerStart, lfsPointerSize = "version https://git-lfs.github.com/spec/v1", 1024
 )
@@ -36,11 +36,12 @@ const (
 type copyIndex struct {
 	// Folder is the name of the copy in the store.
 	Folder string
-	// Files also keeps those that are gone, for their Newest.
-	Files map[string]record
+	// Files keeps the records of deleted files too, because their Newest still matters.
+	Files map[string]copyRecord
 }
 
-type record struct {
+// copyRecord describes a file as it was when it was last copied.
+type copyRecord struct {
 	// Origin is zero where the stamp was too recent to be trusted.
 	Origin, Copy stamp
 	Summary      summary
@@ -49,36 +50,36 @@ type record struct {
 }
 
 // update makes the store's copy hold just the entries, and fills in their summaries. It returns the
-// folder that holds wholeFolder and the parts.
+// folder that holds fullCopyFolder and the parts.
 func (s *store) update(ctx context.Context, entries []*entry, parts []string) (string, error) {
 	index := s.readIndex()
 	dir := filepath.Join(s.dir, index.Folder)
-	lacking := layout{wholeFolder: {kind: folder}}
+	missing := layout{fullCopyFolder: {kind: folder}}
 	for _, part := range parts {
-		lacking.put(part, &entry{kind: folder})
+		missing.put(part, &entry{kind: folder})
 	}
 	for _, e := range entries {
-		lacking.put(wholeFolder+"/"+e.name, e)
+		missing.put(fullCopyFolder+"/"+e.name, e)
 		if e.part != "" {
-			lacking.put(e.part+"/"+e.name, e)
+			missing.put(e.part+"/"+e.name, e)
 		}
 	}
-	if err := lacking.arrange(dir); err != nil {
+	if err := missing.arrange(dir); err != nil {
 		return "", err
 	}
-	records, errs := make([]record, len(entries)), make([]error, len(entries))
+	records, errs := make([]copyRecord, len(entries)), make([]error, len(entries))
 	inParallel(len(entries), func(i int) {
 		e := entries[i]
 		if errs[i] = ctx.Err(); errs[i] != nil || e.kind != regularFile {
 			return
 		}
 		records[i] = index.Files[e.name]
-		if lacking[e.part+"/"+e.name] != nil || !records[i].isCurrent(e, filepath.Join(dir, wholeFolder, e.name)) {
-			records[i], errs[i] = e.copyAnew(dir, records[i])
+		if missing[e.part+"/"+e.name] != nil || !records[i].isCurrent(e, filepath.Join(dir, fullCopyFolder, e.name)) {
+			records[i], errs[i] = e.copyIn(dir, records[i])
 		}
 		e.summary = records[i].Summary
 	})
-	changed, mistakable := false, false
+	changed, confusesEngine := false, false
 	for i, e := range entries {
 		if errors.Is(errs[i], fs.ErrNotExist) {
 			e.kind = special // It has just been deleted.
@@ -89,12 +90,12 @@ func (s *store) update(ctx context.Context, entries []*entry, parts []string) (s
 		if now := records[i]; e.kind == regularFile && now != before {
 			changed, index.Files[e.name] = true, now
 			differs := now.Summary != before.Summary || now.Copy.Modified != before.Copy.Modified
-			mistakable = mistakable || known && differs && now.Copy.Modified <= before.Newest
+			confusesEngine = confusesEngine || known && differs && now.Copy.Modified <= before.Newest
 		}
 	}
-	// The engine takes a file for unchanged if it has had one with that path, size and time. Where
-	// that could be so of other content, as after `cp -p`, the copy moves to a path new to the engine.
-	if mistakable {
+	// The engine skips a file if it has seen the same path, size and time before. After `cp -p` those
+	// can belong to different content, so the copy then moves to a path that the engine has never seen.
+	if confusesEngine {
 		index.Folder = copyPrefix + rand.Text()
 		if err := os.Rename(dir, filepath.Join(s.dir, index.Folder)); err != nil {
 			return "", err
@@ -120,12 +121,13 @@ func inParallel(n int, work func(int)) {
 	workers.Wait()
 }
 
-// readIndex starts anew where there is no sound index, and removes the copies that it does not name.
+// readIndex returns an empty index if the file is missing or damaged. It removes the copies that the
+// index does not name.
 func (s *store) readIndex() copyIndex {
 	var index copyIndex
 	content, _ := os.ReadFile(filepath.Join(s.dir, indexFile))
 	if gob.NewDecoder(bytes.NewReader(content)).Decode(&index) != nil || index.Files == nil {
-		index = copyIndex{Folder: copyPrefix + rand.Text(), Files: map[string]record{}}
+		index = copyIndex{Folder: copyPrefix + rand.Text(), Files: map[string]copyRecord{}}
 	}
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
@@ -140,24 +142,24 @@ func (s *store) writeIndex(index copyIndex) error {
 	return fsutil.Replace(filepath.Join(s.dir, indexFile), 0o600, func(w io.Writer) error { return gob.NewEncoder(w).Encode(index) })
 }
 
-// isCurrent reports whether both the original and its copy are as the record has them.
-func (r record) isCurrent(e *entry, duplicate string) bool {
+// isCurrent reports whether both the original and its copy are unchanged since the last copy.
+func (r copyRecord) isCurrent(e *entry, duplicate string) bool {
 	if _, present, err := lstat(duplicate); err != nil || present != r.Copy {
 		return false
 	}
 	if e.origin == "" {
-		return sha256.Sum256(e.content) == r.Summary.Sum
+		return sha256.Sum256(e.content) == r.Summary.Hash
 	}
 	return e.stamp == r.Origin
 }
 
-// copyAnew copies a file into the whole copy under dir, and into its part.
-func (e *entry) copyAnew(dir string, before record) (now record, err error) {
-	if time.Since(time.Unix(0, e.stamp.Changed)) > settling {
+// copyIn copies a file into the whole copy under dir, and into its part.
+func (e *entry) copyIn(dir string, before copyRecord) (now copyRecord, err error) {
+	if time.Since(time.Unix(0, e.stamp.Changed)) > clockResolution {
 		now.Origin = e.stamp
 	}
-	duplicate, inPart := filepath.Join(dir, wholeFolder, e.name), filepath.Join(dir, e.part, e.name)
-	// Either may be absent. Any other fault comes again when the file is made.
+	duplicate, inPart := filepath.Join(dir, fullCopyFolder, e.name), filepath.Join(dir, e.part, e.name)
+	// Either may be absent. Any other error comes up again when the file is created.
 	_ = os.Remove(duplicate)
 	if e.part != "" {
 		_ = os.Remove(inPart)
@@ -175,7 +177,8 @@ func (e *entry) copyAnew(dir string, before record) (now record, err error) {
 	return now, err
 }
 
-// write keeps the mode and the time, by which make decides what to generate again.
+// write copies a file and hashes it. It keeps the modification time, since make decides by it what to
+// generate again.
 func (e *entry) write(to string) (summary, error) {
 	var content io.Reader = bytes.NewReader(e.content)
 	modified := time.Now()
@@ -197,10 +200,10 @@ func (e *entry) write(to string) (summary, error) {
 	if n == len(head) {
 		parts = io.MultiReader(parts, content)
 	}
-	sum := sha256.New()
+	hash := sha256.New()
 	err = writeFile(to, e.stamp.Permissions, modified, func(file io.Writer) error {
-		_, err := io.Copy(io.MultiWriter(file, sum), parts)
+		_, err := io.Copy(io.MultiWriter(file, hash), parts)
 		return err
 	})
-	return summary{[sha256.Size]byte(sum.Sum(nil)), n < lfsPointerSize && bytes.HasPrefix(head, []byte(lfsPointerStart))}, err
+	return summary{[sha256.Size]byte(hash.Sum(nil)), n < lfsPointerSize && bytes.HasPrefix(head, []byte(lfsPointerStart))}, err
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// listed is a file, a link or a repository that git tracks or does not ignore. It may be absent.
+// listed is a file, a link or a repository that git tracks or does not ignore. It may be missing on disk.
 type listed struct {
-	name                       string
-	tracked, submodule, sparse bool
+	name                                 string
+	tracked, submodule, sparse, prebuilt bool
 }
 
 // query asks for the files of a folder.
@@ -26,16 +26,16 @@ type query struct {
 	dir string
 	// only is a name in dir, or "." for all of it.
 	only string
-	// skip tells the files and folders that are not wanted.
+	// skip reports whether a file or folder is unwanted, which saves walking through it.
 	skip func(name string, isFolder bool) bool
-	// alone is for a folder that its repository ignores, and that is to be listed all the same.
-	alone bool
+	// standalone lists dir as if no repository were around it.
+	standalone bool
 }
 
-// list asks git, which knows best. It cannot be asked outside a repository, nor in the Dagger module
-// and AMD's images, which lack it.
+// list asks git. Outside a repository, and where git is not installed, as in the Dagger module and in
+// AMD's images, it reads the index and the ignore files itself.
 func (q query) list(ctx context.Context) ([]listed, error) {
-	if !q.alone {
+	if !q.standalone {
 		if listing, err := git(ctx, q.dir, nil, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--", q.only); err == nil {
 			return parseListing(listing), nil
 		}
@@ -55,7 +55,7 @@ func parseListing(listing string) []listed {
 		if name, untracked := strings.CutPrefix(line, "? "); untracked {
 			files = append(files, listed{name: path.Clean(name)})
 		} else if about, name, found := strings.Cut(line, "\t"); found {
-			files = append(files, listed{path.Clean(name), true, strings.HasPrefix(about[1:], " 160000"), about[0] == 'S'})
+			files = append(files, listed{name: path.Clean(name), tracked: true, submodule: strings.HasPrefix(about[1:], " 160000"), sparse: about[0] == 'S'})
 		}
 	}
 	return files
@@ -81,7 +81,7 @@ func (q query) tracked() ([]listed, error) {
 	var files []listed
 	for _, entry := range decoded.Entries {
 		if name, wanted := within(path.Join(".", prefix, q.only), entry.Name); wanted {
-			files = append(files, listed{path.Join(q.only, name), true, entry.Mode == filemode.Submodule, entry.SkipWorktree})
+			files = append(files, listed{name: path.Join(q.only, name), tracked: true, submodule: entry.Mode == filemode.Submodule, sparse: entry.SkipWorktree})
 		}
 	}
 	return files, nil
@@ -89,22 +89,22 @@ func (q query) tracked() ([]listed, error) {
 
 // walk lists the files that no .gitignore leaves out.
 func (q query) walk(ctx context.Context) ([]listed, error) {
-	ignored, prefix := ignoreFiles(q.dir, q.alone)
+	ignored, prefix := ignoreFiles(q.dir, q.standalone)
 	var files []listed
 	err := filepath.WalkDir(filepath.Join(q.dir, q.only), func(onDisk string, entry fs.DirEntry, err error) error {
 		name, _ := within(q.dir, onDisk)
 		switch {
 		case errors.Is(err, fs.ErrPermission) && name != ".":
-			return nil // Git too passes over a folder that it cannot read.
+			return nil // Git also skips a folder that it cannot read.
 		case err != nil || name == ".":
 			return err
 		case len(files) > limits.files:
 			return tooManyFiles(files[len(files)/2].name)
 		case entry.Name() == ".git" || ignored.MatchPath(path.Join(prefix, name), entry.IsDir()) || q.skip(name, entry.IsDir()):
-			return passOver(entry)
+			return skipEntry(entry)
 		case !entry.IsDir() || isRepository(onDisk) || depth(name) > limits.depth:
 			files = append(files, listed{name: name})
-			return passOver(entry)
+			return skipEntry(entry)
 		}
 		ignored.AddFromFile(filepath.Join(onDisk, ".gitignore"), path.Join(prefix, name))
 		return ctx.Err()
@@ -112,14 +112,14 @@ func (q query) walk(ctx context.Context) ([]listed, error) {
 	return files, err
 }
 
-func passOver(entry fs.DirEntry) error {
+func skipEntry(entry fs.DirEntry) error {
 	if entry.IsDir() {
 		return fs.SkipDir
 	}
 	return nil
 }
 
-// Missing names the tracked files that dir lacks, those of submodules too.
+// Missing returns the tracked files that are not in dir, including those of submodules.
 func Missing(dir string) ([]string, error) {
 	tracked, err := query{dir: dir, only: "."}.tracked()
 	if err != nil {
