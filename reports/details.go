@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -16,16 +14,14 @@ import (
 // maxDetailLines is how much of a log the page shows for one cell.
 const maxDetailLines = 200
 
-// details is what page.js shows for a cell. As data, ten thousand of them cost a browser little.
+// details is what page.js shows for a cell. It is data and not HTML, so that a browser opens a page
+// with ten thousand cells quickly.
 type details struct {
 	ID       string          `json:"id"`
 	Subtitle string          `json:"subtitle"`
 	Facts    []detailFact    `json:"facts"`
 	Attempts []detailAttempt `json:"attempts,omitempty"`
 	Excerpt  string          `json:"excerpt,omitempty"`
-	// Kernels holds rows of the kernels' table, those that spill first.
-	Kernels     [][]string `json:"kernels,omitempty"`
-	Spilling    int        `json:"spilling,omitempty"`
 	KernelCount int        `json:"kernelCount,omitempty"`
 }
 
@@ -44,7 +40,7 @@ type detailAttempt struct {
 	Link     string `json:"link"`
 }
 
-// writeDetails writes a line of JSON for each cell. The encoder escapes "<", so no text ends the script.
+// writeDetails writes a line of JSON for each cell. The encoder escapes "<", so no text can end the script.
 func writeDetails(out *bufio.Writer, run *results.Run) error {
 	fmt.Fprint(out, `<script type="application/jsonl" id="details">`)
 	defer fmt.Fprint(out, "</script>\n")
@@ -73,18 +69,6 @@ func detailsOf(cell *results.Cell, crashes facts) details {
 			Step: prose(a.Step), Outcome: prose(cmp.Or(string(a.Cause), "passed")), Evidence: prose(a.Evidence),
 			Time: words.Duration(a.Seconds), Link: fact{Text: a.Log, Kind: outputPath}.Link(),
 		})
-	}
-	for _, k := range cell.Kernels {
-		row := []string{prose(k.Name)}
-		for _, n := range []int{k.WavefrontSize, k.VGPRs, k.SGPRs, k.AGPRs, k.VGPRSpills, k.SGPRSpills, k.LDS, k.Scratch} {
-			row = append(row, strconv.Itoa(n))
-		}
-		if k.Spills() {
-			d.Kernels = slices.Insert(d.Kernels, d.Spilling, row)
-			d.Spilling++
-		} else {
-			d.Kernels = append(d.Kernels, row)
-		}
 	}
 	return d
 }

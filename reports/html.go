@@ -22,8 +22,11 @@ var (
 	//go:embed page/page.css
 	pageStyle string
 	//go:embed page/page.js
-	pageScript string
+	gridScript string
+	//go:embed page/kernels.js
+	kernelScript string
 
+	pageScript = gridScript + kernelScript
 	pageTemplate = template.Must(template.New("page").Parse(pageSource))
 )
 
@@ -39,7 +42,7 @@ type page struct {
 	Changes, Notes  facts
 	Titles, Targets []string
 	Lines           []pageLine
-	// Filter offers to hide the lines that are not troubled.
+	// Filter says that some lines need a look and others do not, so the page offers to hide those.
 	Filter   bool
 	Findings []pageFinding
 	Warnings []section
@@ -66,8 +69,8 @@ type pageFinding struct {
 	Excerpt string
 }
 
-// HTML writes one page that needs no other file: the grid, the findings, and for each cell its
-// attempts, evidence, log excerpt and kernels. Its links to logs work from within the output folder.
+// HTML writes one page that needs no other file: the grid, the findings, the warnings, a table of kernels,
+// and the details of each cell. Its links to logs work from within the output folder.
 func HTML(w io.Writer, run *results.Run) error {
 	out := bufio.NewWriter(w)
 	p := pageOf(run)
@@ -75,6 +78,9 @@ func HTML(w io.Writer, run *results.Run) error {
 		return err
 	}
 	if err := writeDetails(out, run); err != nil {
+		return err
+	}
+	if err := writeKernelData(out, run); err != nil {
 		return err
 	}
 	if err := pageTemplate.ExecuteTemplate(out, "bottom", p); err != nil {
@@ -114,13 +120,13 @@ func pageOf(run *results.Run) page {
 	return p
 }
 
-// allowed names a style or script in a content security policy.
+// allowed returns the hash by which a content security policy allows a style or a script.
 func allowed(source string) string {
-	sum := sha256.Sum256([]byte(source))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	hash := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
 }
 
-// Link is the address of a fact's path; empty for any other fact, and for a path out of the folder.
+// Link returns the address of a path in the output folder. It returns nothing for any other fact.
 func (f fact) Link() string {
 	if f.Kind != outputPath || !fs.ValidPath(strings.TrimSuffix(f.Text, "/")) {
 		return ""

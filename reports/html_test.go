@@ -109,6 +109,20 @@ const (
 	}))`
 )
 
+// manyKernels has four cells with so many kernels each. One kernel of the last cell got worse.
+func manyKernels(count int) *results.Run {
+	run := gridtest.Run("gfx90a gfx1100\n6.4 pass pass\n7.2 pass pass")
+	for i := range run.Cells {
+		kernels := make([]results.Kernel, count)
+		for k := range kernels {
+			kernels[k] = results.Kernel{Name: fmt.Sprintf("void scale<%d>(float*)", k), WavefrontSize: 64, VGPRs: 1 + i + k%200}
+		}
+		run.Cells[i].SetKernels(kernels)
+	}
+	run.Cells[3].WorseKernels = []results.KernelChange{{Name: "void scale<7>(float*)", After: results.KernelCost{Scratch: 64}}}
+	return run
+}
+
 func TestPageInABrowser(t *testing.T) {
 	ctx := startBrowser(t)
 
@@ -118,7 +132,7 @@ func TestPageInABrowser(t *testing.T) {
 		wantAll(t, p.details(10), "flaky", "Attempts", "Connection reset by peer", "passed")
 		wantAll(t, p.details(19), "gpu-test\nnot run")
 		wantAll(t, p.details(12), "Kernels", "reduce(float const*, float*)\t64\t256\t102\t8\t14\t2\t0\t60")
-		p.want("document.querySelector('.kernels .warning td').textContent", "reduce(float const*, float*)")
+		p.want("document.querySelector('dialog .kernels .warning td').textContent", "reduce(float const*, float*)")
 		p.want(dialog+".open", "false")
 		p.want("document.querySelectorAll('[src], link').length + performance.getEntriesByType('resource').length", "0")
 	})
@@ -162,6 +176,36 @@ func TestPageInABrowser(t *testing.T) {
 		p.want("document.documentElement.scrollWidth <= innerWidth", "true")
 	})
 
+	t.Run("ten thousand kernels can be sorted and filtered", func(t *testing.T) {
+		p := open(ctx, t, manyKernels(10_000))
+		const first = `[...document.querySelector("#kernels tbody tr").cells].slice(0, 5).map((td) => td.textContent).join(" ")`
+		const count = `document.getElementById("kernel-count").textContent`
+		choose := func(id, value string) {
+			p.eval(fmt.Sprintf(`(e => { e.value = %q; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.getElementById(%q))`, value, id))
+		}
+		sortBy := func(column int) {
+			p.do(chromedp.Click(chromedp.CSS(fmt.Sprintf("#kernels th:nth-child(%d) button", column))))
+		}
+		p.want(count, "100 of 40000 lines")
+		p.want(first, "void scale<7>(float*) gfx1100 7.2 64 11")
+		p.want(`document.querySelector("#kernels .bad").lastChild.textContent`, "scratch 0 to 64 bytes")
+		sortBy(5)
+		p.want(first, "void scale<1199>(float*) gfx1100 7.2 64 203")
+		sortBy(5)
+		p.want(first, "void scale<0>(float*) gfx90a 6.4 64 1")
+		p.do(chromedp.Click(chromedp.CSS("#kernel-more")))
+		p.want(count, "200 of 40000 lines")
+
+		choose("kernel-search", "<9999> SCALE")
+		p.want(count, "4 of 4 lines")
+		choose("kernel-target", "gfx1100")
+		choose("kernel-release", "6.4")
+		p.want(count+` + ": " + `+first, "1 of 1 lines: void scale<9999>(float*) gfx1100 6.4 64 201")
+		choose("kernel-only", "changed")
+		p.want(count, "0 of 0 lines")
+		wantAll(t, p.details(3), "Kernels (100 of 10000)")
+	})
+
 	t.Run("markup stays text", func(t *testing.T) {
 		run := gridtest.Hostile(gridtest.Markup)
 		p := open(ctx, t, run)
@@ -169,7 +213,7 @@ func TestPageInABrowser(t *testing.T) {
 			if text := p.details(i); !strings.Contains(text, "<script>planted()</script>") {
 				t.Errorf("cell %d shows %q", i, text)
 			}
-			p.want("document.querySelectorAll('.planted, img, a:not([href^=\"./\"])').length + ' ' + document.scripts.length", "0 2")
+			p.want("document.querySelectorAll('.planted, img, a:not([href^=\"./\"])').length + ' ' + document.scripts.length", "0 3")
 		}
 	})
 }

@@ -1,13 +1,13 @@
 package app
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -30,18 +30,15 @@ var Formats = []Format{
 	{"annotations", "", reports.Annotations},
 	{"junit", "junit.xml", reports.JUnit},
 	{"html", "report.html", reports.HTML},
+	{"support", "", reports.Support},
+	{"badge", "", reports.Badge},
 }
 
 // saveReports writes as many as it can.
 func saveReports(folder *output.Folder, run *results.Run) error {
 	var failed error
 	save := func(name string, write func(io.Writer) error) {
-		var report bytes.Buffer
-		err := write(&report)
-		if err == nil {
-			_, err = folder.Save(name, &report, 0o644)
-		}
-		failed = errors.Join(failed, err)
+		failed = errors.Join(failed, saveReport(folder, name, write))
 	}
 	for _, format := range Formats {
 		if format.file != "" {
@@ -52,6 +49,17 @@ func saveReports(folder *output.Folder, run *results.Run) error {
 		save(path.Join(reproducer.Folder, bugReportName), func(w io.Writer) error { return reports.BugReport(w, run, reproducer) })
 	}
 	return failed
+}
+
+// saveReport streams a report into the folder, since that of a large run has tens of megabytes.
+func saveReport(folder *output.Folder, name string, write func(io.Writer) error) error {
+	r, w := io.Pipe()
+	var writing sync.WaitGroup
+	writing.Go(func() { w.CloseWithError(write(w)) })
+	_, err := folder.Save(name, r, 0o644)
+	r.Close()
+	writing.Wait()
+	return err
 }
 
 // filesOf names the logs, artifacts and reproducers that results refer to.

@@ -12,23 +12,25 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// NoCell stands where the plan has no cell.
+// NoCell marks a place in the grid where the plan has no cell.
 const NoCell = -1
 
 // Grid has a column for each target, and a line for each row and each value of the custom axes.
 // Its texts are single lines with no control characters.
 type Grid struct {
-	// Titles heads the labels: the row, its compiler if any is known, and the custom axes.
+	// Titles are the headings of the label columns: the row, its compiler if known, and the custom axes.
 	Titles  []string
 	Targets []string
 	Lines   []Line
 }
 
-// Line is the cells that differ only in their target.
+// Line holds the cells that differ only in their target.
 type Line struct {
 	Labels []string
 	// Cells has an index into the run's cells, or NoCell, for each target.
 	Cells []int
+
+	row string
 }
 
 // New lays the run out. Every cell gets a place of its own.
@@ -36,8 +38,7 @@ func New(run *results.Run) Grid {
 	var g Grid
 	points := make([]axes.Point, len(run.Cells))
 	columns, rowOrder := map[string]int{}, map[string]int{}
-	compilers, releases := describe(run.Rows)
-	rowLabel := func(row string) string { return words.Line(row + releases[row]) }
+	compilers, rowLabels := compilersOf(run.Rows), RowLabels(run.Rows)
 	for i := range run.Cells {
 		cell := &run.Cells[i]
 		points[i] = axes.Point{ROCm: cell.ROCm, GFX: cell.GFX, Values: cell.Axes}
@@ -45,8 +46,8 @@ func New(run *results.Run) Grid {
 			columns[cell.GFX] = len(g.Targets)
 			g.Targets = append(g.Targets, words.Line(cell.GFX))
 		}
-		if row := rowLabel(cell.ROCm); rowOrder[row] == 0 {
-			rowOrder[row] = len(rowOrder) + 1
+		if rowOrder[cell.ROCm] == 0 {
+			rowOrder[cell.ROCm] = len(rowOrder) + 1
 		}
 	}
 
@@ -65,7 +66,8 @@ func New(run *results.Run) Grid {
 
 	lineOf := map[string]int{}
 	for i, p := range points {
-		line := Line{Labels: labels(rowLabel(p.ROCm), compilers[p.ROCm], func(axis string) string { return p.Values[axis] })}
+		row := words.Line(cmp.Or(rowLabels[p.ROCm], p.ROCm))
+		line := Line{row: p.ROCm, Labels: labels(row, compilers[p.ROCm], func(axis string) string { return p.Values[axis] })}
 		key, column := strings.Join(line.Labels, "\n"), columns[p.GFX]
 		if at, ok := lineOf[key]; !ok || g.Lines[at].Cells[column] != NoCell {
 			line.Cells = slices.Repeat([]int{NoCell}, len(g.Targets))
@@ -75,24 +77,29 @@ func New(run *results.Run) Grid {
 		g.Lines[lineOf[key]].Cells[column] = i
 	}
 	// The plan ends with what `include` added, which reads better beside the rest of its row.
-	slices.SortStableFunc(g.Lines, func(a, b Line) int {
-		return cmp.Compare(rowOrder[a.Labels[0]], rowOrder[b.Labels[0]])
-	})
+	slices.SortStableFunc(g.Lines, func(a, b Line) int { return cmp.Compare(rowOrder[a.row], rowOrder[b.row]) })
 	return g
 }
 
-// describe gives "clang 17.0" for each row that has told its compiler, and " (7.1.0)" for each whose
-// name does not tell its release.
-func describe(rows []results.Row) (compilers, releases map[string]string) {
-	compilers, releases = map[string]string{}, map[string]string{}
+// compilersOf returns "clang 17.0" for each row whose compiler is known.
+func compilersOf(rows []results.Row) map[string]string {
+	compilers := map[string]string{}
 	for _, row := range rows {
 		if row.Clang != "" {
 			numbers := strings.Split(row.Clang, ".")
 			compilers[row.Name] = "clang " + strings.Join(numbers[:min(2, len(numbers))], ".")
 		}
+	}
+	return compilers
+}
+
+// RowLabels returns a label such as "nightly (7.1.0)" for each row whose name does not give its release.
+func RowLabels(rows []results.Row) map[string]string {
+	labels := map[string]string{}
+	for _, row := range rows {
 		if row.Version != "" && !strings.HasPrefix(row.Version+".", row.Name+".") {
-			releases[row.Name] = " (" + row.Version + ")"
+			labels[row.Name] = row.Name + " (" + row.Version + ")"
 		}
 	}
-	return compilers, releases
+	return labels
 }

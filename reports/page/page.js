@@ -38,20 +38,14 @@ function attemptTable(attempts) {
     row("", [String(i + 1), a.step, a.outcome, code(a.evidence), a.time, a.link && link(a.link, "log")])));
 }
 
-function kernelTable(cell) {
-  const titles = ["kernel", "wave", "VGPRs", "SGPRs", "AGPRs", "VGPR spills", "SGPR spills", "LDS bytes", "scratch bytes"];
-  return table("kernels", titles, cell.kernels.map(([name, ...numbers], i) =>
-    row(i < cell.spilling ? "warning" : "", [code(name), ...numbers])));
-}
-
-function sections(cell) {
+function sections(cell, kernels) {
   const parts = [element("p", { className: "faint" }, cell.subtitle), factList(cell.facts)];
   const add = (title, content) => parts.push(element("h3", {}, title), content);
   if (cell.attempts) add("Attempts", attemptTable(cell.attempts));
   if (cell.excerpt) add("Log excerpt", element("pre", { tabIndex: 0 }, cell.excerpt));
-  if (cell.kernels) {
-    const shown = cell.kernels.length;
-    add(shown < cell.kernelCount ? `Kernels (${shown} of ${cell.kernelCount})` : "Kernels", kernelTable(cell));
+  if (kernels) {
+    const shown = kernels.tBodies[0].rows.length;
+    add(shown < cell.kernelCount ? `Kernels (${shown} of ${cell.kernelCount})` : "Kernels", kernels);
   }
   return parts;
 }
@@ -64,7 +58,7 @@ function show(button) {
   const cell = JSON.parse(details[button.value]);
   const status = element("span", { className: button.className }, button.textContent);
   document.getElementById("cell-title").replaceChildren(status, " · ", cell.id);
-  document.getElementById("cell-body").replaceChildren(...sections(cell));
+  document.getElementById("cell-body").replaceChildren(...sections(cell, cellKernelTable(Number(button.value))));
   dialog.showModal();
   dialog.scrollTop = 0;
 }
