@@ -135,7 +135,7 @@ esac`, "-O3", "-fPIC", "-fbad", "-mllvm", "-amdgpu-function-calls=false", "-c", 
 
 // emitsSample is code for the fake clang, which then crashes on IR for which a condition holds.
 func emitsSample(t *testing.T, condition string) string {
-	sample, err := filepath.Abs("ir/testdata/module.ll")
+	sample, err := filepath.Abs("reducer/testdata/module.ll")
 	must(t, err)
 	return `if [[ $* == *-emit-llvm* ]]; then cp '` + sample + `' "$ir"; elif [[ -z $ir ]] || { ` + condition + "; }; then crash; fi"
 }

@@ -8,7 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/crash/ir"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/ir"
 )
 
 var skipOptimizer = []string{"-Xclang", "-disable-llvm-passes"}

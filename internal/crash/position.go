@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/crash/ir"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/ir"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 

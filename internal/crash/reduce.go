@@ -10,7 +10,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/gfxmatrix/gfxmatrix/internal/crash/ir"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/ir"
+	"github.com/gfxmatrix/gfxmatrix/internal/crash/reducer"
 )
 
 // reduction cuts the IR of a crash down. Each step keeps its result only if that still crashes with
@@ -36,19 +37,19 @@ func (r *reduction) run(ctx context.Context) error {
 	whole := r.module
 	functions, err := r.narrow(ctx, whole, whole.Functions())
 	if len(functions) == 1 {
-		r.frames = whole.Frames(functions[0], "")
+		r.frames = reducer.Frames(whole, functions[0], "")
 	}
 	if err != nil {
 		return err
 	}
 	if len(functions) == 1 {
-		isolated, origins := r.module.Isolate(functions[0])
+		isolated, origins := reducer.Isolate(r.module, functions[0])
 		found, err := r.narrow(ctx, isolated, isolated.Functions())
 		if err != nil {
 			return err
 		}
 		if len(found) == 1 {
-			r.frames = whole.Frames(functions[0], origins[found[0]])
+			r.frames = reducer.Frames(whole, functions[0], origins[found[0]])
 			return r.tidy(ctx)
 		}
 	}
@@ -135,7 +136,7 @@ func (r *reduction) narrow(ctx context.Context, module *ir.Module, functions []s
 
 // tidy drops what only names the source, and what the crash does not need, and publishes the rest.
 func (r *reduction) tidy(ctx context.Context) error {
-	_, err := r.accept(ctx, r.module.Bare(), r.module.WithoutDebugInfo())
+	_, err := r.accept(ctx, reducer.Bare(r.module), reducer.WithoutDebugInfo(r.module))
 	if r.text != "" {
 		r.publish()
 	}
@@ -174,10 +175,10 @@ func (r *reduction) llvmReduce(ctx context.Context, whole *ir.Module) (finished 
 	if accepted {
 		r.publish()
 		// The reduced module has lost the callers, which the whole one still knows.
-		if function, instruction := r.module.Culprit(); instruction != "" {
-			r.frames = slices.Concat(r.module.Frames(function, instruction), whole.Frames(function, "")[1:])
+		if function, instruction := reducer.Culprit(r.module); instruction != "" {
+			r.frames = slices.Concat(reducer.Frames(r.module, function, instruction), reducer.Frames(whole, function, "")[1:])
 		} else if function != "" {
-			r.frames = whole.Frames(function, "")
+			r.frames = reducer.Frames(whole, function, "")
 		}
 	}
 	return finished, err

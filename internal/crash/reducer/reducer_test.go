@@ -1,4 +1,4 @@
-package ir
+package reducer
 
 import (
 	_ "embed"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/ir"
 )
 
 //go:embed testdata/module.ll
@@ -19,7 +21,7 @@ func wantEqual[T any](t *testing.T, got, want T) {
 }
 
 func TestKeepDeclaresTheOtherFunctions(t *testing.T) {
-	m := Parse(sample)
+	m := ir.Parse(sample)
 	wantEqual(t, []string{m.Triple(), m.Processor()}, []string{"amdgcn-amd-amdhsa", "gfx90a"})
 	wantEqual(t, m.WithCallees([]string{"@kernel"}), []string{"@kernel", "@helper"})
 	text := m.Keep([]string{"@kernel"}).String()
@@ -36,7 +38,7 @@ func TestKeepDeclaresTheOtherFunctions(t *testing.T) {
 }
 
 func TestBareNamesNoSource(t *testing.T) {
-	wantEqual(t, Parse(sample).Keep([]string{"@helper"}).Bare().String(), `target triple = "amdgcn-amd-amdhsa"
+	wantEqual(t, Bare(ir.Parse(sample).Keep([]string{"@helper"})).String(), `target triple = "amdgcn-amd-amdhsa"
 
 define fastcc i128 @helper(i128 noundef %0, i128 %1) unnamed_addr align 2 {
   %3 = udiv i128 %0, %1
@@ -47,10 +49,10 @@ define fastcc i128 @helper(i128 noundef %0, i128 %1) unnamed_addr align 2 {
 }
 
 func TestIsolateReadsTypesFromUses(t *testing.T) {
-	isolated, origins := Parse(sample).Isolate("@kernel")
+	isolated, origins := Isolate(ir.Parse(sample), "@kernel")
 	var headers []string
 	for _, name := range isolated.Functions() {
-		headers = append(headers, isolated.byName[name].header())
+		headers = append(headers, isolated.Entity(name).Header())
 	}
 	wantEqual(t, headers, []string{
 		"define ptr addrspace(1) @reduced0(ptr addrspace(1) %a0) #0 {",
@@ -62,23 +64,25 @@ func TestIsolateReadsTypesFromUses(t *testing.T) {
 	})
 	wantEqual(t, origins["@reduced2"], "%5 = zext i64 %4 to i128, !dbg !22")
 
-	isolated, _ = Parse(sample).Isolate("@helper")
+	isolated, _ = Isolate(ir.Parse(sample), "@helper")
 	wantEqual(t, isolated.Functions(), []string{"@reduced0"})
 }
 
 func TestFramesGoThroughInliningAndCalls(t *testing.T) {
-	m := Parse(sample)
+	m := ir.Parse(sample)
 	const own = "src/ké (1).hip"
-	function, instruction := m.Culprit()
-	wantEqual(t, m.Frames(function, instruction), []Frame{
-		{"/usr/include/functional", 91, 2, "operator()"}, {own, 4, 10, "helper"}, {own, 8, 5, "kernel"},
+	function, instruction := Culprit(m)
+	wantEqual(t, Frames(m, function, instruction), []ir.Frame{
+		{File: "/usr/include/functional", Line: 91, Column: 2, Function: "operator()"},
+		{File: own, Line: 4, Column: 10, Function: "helper"},
+		{File: own, Line: 8, Column: 5, Function: "kernel"},
 	})
-	wantEqual(t, m.Frames("@kernel", ""), []Frame{{own, 7, 0, "kernel"}})
-	wantEqual(t, m.Frames("@_ZN2ns5plainEi", ""), []Frame{{Function: "ns::plain"}})
+	wantEqual(t, Frames(m, "@kernel", ""), []ir.Frame{{File: own, Line: 7, Function: "kernel"}})
+	wantEqual(t, Frames(m, "@_ZN2ns5plainEi", ""), []ir.Frame{{Function: "ns::plain"}})
 }
 
 func TestLoopKeepsItsPragmaWithoutItsLines(t *testing.T) {
-	m := Parse(sample).Keep([]string{"@_ZN2ns5plainEi"}).WithoutDebugInfo()
-	wantEqual(t, m.byName["!31"].text, "!31 = distinct !{!31, !32}")
+	m := WithoutDebugInfo(ir.Parse(sample).Keep([]string{"@_ZN2ns5plainEi"}))
+	wantEqual(t, m.Entity("!31").Text, "!31 = distinct !{!31, !32}")
 	wantEqual(t, strings.Contains(m.String(), "!DI"), false)
 }
