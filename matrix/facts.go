@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/check"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
@@ -36,10 +37,12 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 	facts.TestsOnGPU = b.testsOnGPU()
 	saved, _ := os.ReadDir(a.path(job.DeviceCodeFolder)) // A build with no device code has no such folder.
 	for _, entry := range saved {
-		facts.Code[entry.Name()] = r.readCode(a.path(job.DeviceCodeFolder, entry.Name()))
+		if !entry.IsDir() {
+			facts.Code[entry.Name()] = r.readCode(a.path(job.DeviceCodeFolder, entry.Name()), check.UnitsOfCopy)
+		}
 	}
 	for _, name := range a.Report.Artifacts {
-		if code := r.readCode(a.path(job.ArtifactsFolder, name)); len(code.Objects) > 0 || code.Damage != "" {
+		if code := r.readCode(a.path(job.ArtifactsFolder, name), check.UnitsOf); len(code.Objects) > 0 || code.Damage != "" {
 			facts.Artifacts[name] = code
 		}
 	}
@@ -47,10 +50,10 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 }
 
 // readCode takes a file in a format that is newer than ours for code that cannot be judged.
-func (r *run) readCode(file string) judge.Code {
+func (r *run) readCode(file string, unitsOf func(path, name string, objects []codeobject.Object) []check.Unit) judge.Code {
 	objects, err := codeobject.Read(file)
 	if err == nil || errors.Is(err, codeobject.ErrNotBinary) {
-		return judge.Code{Objects: objects}
+		return judge.Code{Objects: objects, Units: unitsOf(file, "", objects)}
 	}
 	reason := r.masker.Mask(strings.TrimPrefix(err.Error(), file+": "))
 	if errors.Is(err, codeobject.ErrDamaged) {
@@ -64,6 +67,7 @@ func (r *run) readCode(file string) judge.Code {
 func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, result *results.Cell) {
 	facts.Target = targetOf(cell)
 	facts.CodeObjectVersion, _ = strconv.Atoi(cell.Axes[codeObjectAxis]) // A cell without that axis gets 0.
+	kernels := r.checkFiles(&facts)
 	outcome := judge.Cell(facts, r.policy)
 
 	a.faults = outcome.Failures
@@ -73,5 +77,6 @@ func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, 
 	result.Incomplete, result.Unverified, result.Notes = outcome.Incomplete, outcome.Unverified, outcome.Notes
 	result.Warnings, result.SkippedChecks = outcome.Warnings, outcome.SkippedChecks
 	result.Targets, result.CodeObjectVersions = outcome.Targets, judge.CodeObjectVersions(outcome.Objects)
-	result.SetKernels(r.kernelsOf(outcome.Objects))
+	result.CrossChecks = judge.NewCrossChecks(&outcome, r.policy.Checks)
+	result.SetKernels(kernels)
 }

@@ -6,11 +6,13 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"os"
 	"sync"
 
 	"github.com/sourcegraph/conc"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/check"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -69,7 +71,9 @@ type run struct {
 	schedulers schedulers
 	stop       context.CancelFunc
 	// files indexes the source by base name, for placing diagnostics.
-	files          func() map[string][]string
+	files func() map[string][]string
+	// definitions indexes the source by the names of its kernels, for placing what the checks find.
+	definitions    func() check.Definitions
 	exportHIPFlags func() bool
 	crashes        crashes
 }
@@ -90,6 +94,7 @@ func newRun(p *plan.Plan, o Options) *run {
 		o.Secrets = secrets.WithPasswords(o.Secrets, row.AptMirror)
 	}
 	r := &run{Options: o, recipe: p.Recipe, policy: p.Policy, limits: p.Limits, masker: secrets.NewMasker(o.Secrets)}
+	r.definitions = sync.OnceValue(func() check.Definitions { return check.FindDefinitions(os.DirFS(o.Source)) })
 	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
 	r.exportHIPFlags = sync.OnceValue(func() bool { return needsHIPFlagsExported(o.Source, r.files()) })
 	return r

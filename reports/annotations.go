@@ -45,9 +45,12 @@ func Annotations(w io.Writer, run *results.Run) error {
 		a := annotation{title: prose(w.Summary), at: inRepository(run.Project, w.Location), message: func() string {
 			return warningGroup{GridWarning: w}.facts(run.Compared, 0).String()
 		}}
-		if w.InBaseline {
+		switch {
+		case w.InBaseline:
 			oldWarnings = append(oldWarnings, a)
-		} else {
+		case w.Blocking:
+			errs = append(errs, a)
+		default:
 			warnings = append(warnings, a)
 		}
 	}

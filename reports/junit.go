@@ -155,6 +155,9 @@ func caseOf(run *results.Run, cell *results.Cell, crashes facts) junitCase {
 	skip := func(reason string) { c.Skipped, c.Output = &junitProblem{Message: prose(reason)}, details }
 
 	switch status := cell.Status; {
+	case judge.BlockingWarning(cell) != nil && (!status.Red() || oldFailure(run, cell)):
+		warning := judge.BlockingWarning(cell)
+		c.Failure = &junitProblem{Message: prose(warning.Message), Type: prose(string(warning.Check)), Text: details}
 	case status.Passed():
 		c.Flakes, c.Output = flakesOf(cell), details
 	case judge.TurnsRed(run, cell):

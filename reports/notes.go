@@ -15,9 +15,11 @@ import (
 
 // verdict says in one sentence what the run comes to, and why.
 func verdict(run *results.Run) grid.Mark {
-	var red, old, open int
+	var red, blocked, old, open int
 	for i := range run.Cells {
 		switch cell := &run.Cells[i]; {
+		case judge.BlockingWarning(cell) != nil && (!cell.Status.Red() || oldFailure(run, cell)):
+			blocked++
 		case oldFailure(run, cell):
 			old++
 		case judge.TurnsRed(run, cell):
@@ -34,7 +36,12 @@ func verdict(run *results.Run) grid.Mark {
 		if run.Compared {
 			reason = words.Count(red, "new failure")
 		}
-		reasons = slices.Insert(reasons, 0, reason)
+		if blocked > 0 {
+			reasons = slices.Insert(reasons, 0, "a check that is set to fail warned in "+words.Count(blocked, "cell"))
+		}
+		if red > 0 {
+			reasons = slices.Insert(reasons, 0, reason)
+		}
 		return grid.Mark{Symbol: "✖", Text: because("Red", strings.Join(reasons, "; ")), Tone: grid.Bad}
 	case results.Green:
 		reason := ""

@@ -16,15 +16,15 @@ import (
 type Options struct {
 	// OldestRuntime is the oldest ROCm release on which the files must load. It is empty if none is set.
 	OldestRuntime string
-	// Locate finds the source line of a kernel by its mangled name. It may be nil, or return nil.
-	Locate func(mangledName string) *results.Location
+	// Locate finds the source line of a kernel by its unit's file and its mangled name. It may be nil, or return nil.
+	Locate func(file, mangledName string) *results.Location
 }
 
-func (o Options) locate(mangledName string) *results.Location {
+func (o Options) locate(file, mangledName string) *results.Location {
 	if o.Locate == nil {
 		return nil
 	}
-	return o.Locate(mangledName)
+	return o.Locate(file, mangledName)
 }
 
 // Files runs the checks that need only the built files and one target. A problem that several files

@@ -33,6 +33,9 @@ func NewBuild(target gfx.Target, kernels []results.Kernel) Build {
 	return build
 }
 
+// IsSuspect reports whether a kernel can get a warning from a comparison.
+func IsSuspect(kernel results.Kernel) bool { return kernel.Empty || kernel.Unregistered }
+
 // targetsOf names the targets of the builds that pass a test.
 func targetsOf(builds []Build, test func(Build) bool) string {
 	var targets []string
@@ -49,7 +52,7 @@ func warningAbout(kernel results.Kernel, check results.Check, problem, details, 
 	warning := results.Warning{
 		Check: check, Kernel: kernel.Name, Hint: hint,
 		Signature: fmt.Sprintf("the kernel %s %s", kernel.Name, problem),
-		Message:   words.CutName(kernel.Name, maxNameWidth) + " " + details,
+		Message:   shortName(kernel.Name) + " " + details,
 	}
 	if kernel.Location.File != "" {
 		warning.Location = &kernel.Location

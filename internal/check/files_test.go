@@ -71,8 +71,8 @@ func TestMissingKernelInEveryKindOfFile(t *testing.T) {
 
 func TestMissingKernelSaysWhatIsThereInstead(t *testing.T) {
 	place := &results.Location{File: "registers.hip", Line: 26}
-	locate := func(mangled string) *results.Location {
-		return map[string]*results.Location{"_ZN1a6groupsILi32EEEvPi": place}[mangled]
+	locate := func(_, mangled string) *results.Location {
+		return map[string]*results.Location{"_ZN1a6groupsILi64EEEvPi": place}[mangled]
 	}
 	units := slices.Concat(fixtureUnits(t, "static.a"), fixtureUnits(t, "gnu.so"))
 	warnings, _ := Files(units, targetNamed(t, "gfx1030"), Options{Locate: locate})

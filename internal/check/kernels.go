@@ -14,12 +14,16 @@ import (
 func Kernels(units []Unit, target gfx.Target, options Options) []results.Kernel {
 	// A kernel can be in several units, as an instance of a template is. One use of it is enough.
 	used := map[string]bool{}
-	var found []codeobject.Kernel
+	type kernelInFile struct {
+		codeobject.Kernel
+		file string
+	}
+	var found []kernelInFile
 	for _, unit := range units {
 		for _, object := range unit.CodeFor(target) {
-			found = append(found, object.Kernels...)
 			unused := unusedIn(unit, object)
 			for _, kernel := range object.Kernels {
+				found = append(found, kernelInFile{kernel, unit.File})
 				used[kernel.Name] = used[kernel.Name] || !unused[kernel.Name]
 			}
 		}
@@ -36,8 +40,8 @@ func Kernels(units []Unit, target gfx.Target, options Options) []results.Kernel 
 			continue
 		}
 		seen[kernel] = true
-		if kernel.Empty || kernel.Unregistered {
-			if location := options.locate(k.MangledName); location != nil {
+		if IsSuspect(kernel) {
+			if location := options.locate(k.file, k.MangledName); location != nil {
 				kernel.Location = *location
 			}
 		}

@@ -12,11 +12,6 @@ import (
 )
 
 const (
-	// maxNamedFiles is the number of files that a message names before it counts the rest.
-	maxNamedFiles = 3
-	// maxNameWidth shortens a name in a message. The signature and the field Kernel hold all of it.
-	maxNameWidth = 160
-
 	otherInstanceHint = "A template argument or a type differs between the host's compile and the GPU's, often because it depends on " +
 		"the wavefront size. Use it only inside the kernel, or instantiate the kernel for each value and choose one at run time."
 	guardedHint = "The GPU's compile leaves it out, probably because of an #if on a macro such as __gfx90a__. " +
@@ -87,18 +82,15 @@ func absentKernels(unit Unit, object codeobject.Object) []string {
 func missingKernel(unit Unit, object codeobject.Object, mangled string, others []codeobject.Kernel, options Options) results.Warning {
 	name := codeobject.Demangle(mangled)
 	warning := results.Warning{
-		Check: results.MissingKernel, Kernel: name, Location: options.locate(mangled), Hint: guardedHint,
+		Check: results.MissingKernel, Kernel: name, Location: options.locate(unit.File, mangled), Hint: guardedHint,
 		Signature: "the GPU's code lacks the kernel " + name,
 	}
 	has := "lacks it"
 	if len(others) > 0 {
-		has, warning.Hint = "has "+words.CutName(others[0].Name, maxNameWidth)+" instead", otherInstanceHint
-		if warning.Location == nil {
-			warning.Location = options.locate(others[0].MangledName)
-		}
+		has, warning.Hint = "has "+shortName(others[0].Name)+" instead", otherInstanceHint
 	}
 	warning.Message = fmt.Sprintf(`the host registers %s, but the %s code in %s %s: launching it aborts with "Cannot find Symbol"`,
-		words.CutName(name, maxNameWidth), object.Target, unit.File, has)
+		shortName(name), object.Target, unit.File, has)
 	return warning
 }
 
@@ -107,7 +99,7 @@ func missingVariable(unit Unit, object codeobject.Object, name string) results.W
 		Check:     results.MissingKernel,
 		Signature: "the GPU's code lacks the variable " + name,
 		Message: fmt.Sprintf("the host registers the variable %s, but the %s code in %s lacks it: the host cannot read or write it",
-			words.CutName(name, maxNameWidth), object.Target, unit.File),
+			shortName(name), object.Target, unit.File),
 		Hint: "The GPU's compile leaves it out, or gives it other template arguments. Define it the same way for the host and for every target.",
 	}
 }

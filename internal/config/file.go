@@ -51,6 +51,9 @@ type File struct {
 	Artifacts List[Text]  `json:"artifacts" doc:"Patterns, relative to workdir, for built files to keep."`
 	Verify    Text        `json:"verify" doc:"Whether what was built must hold code for the cell's target. Default: always."`
 
+	Checks        Checks `json:"checks" doc:"For each check of the built code, whether what it finds is a failure, a warning or nothing."`
+	OldestRuntime Text   `json:"oldest-runtime" doc:"The oldest ROCm release on which the built files must load, such as 5.7. Default: none."`
+
 	Jobs          Count    `json:"jobs" doc:"Compilers at once, over all cells. Default: from the cores and the memory."`
 	Timeout       Duration `json:"timeout" doc:"The time that each step may take, such as 60m. Default: none."`
 	Retry         Retry    `json:"retry" doc:"How network failures are retried."`

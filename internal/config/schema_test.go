@@ -109,6 +109,15 @@ func (Tier) schema() *jsonschema.Schema {
 	return anyOf(&jsonschema.Schema{Const: "all"}, List[Filter]{}.schema())
 }
 
+func (Checks) schema() *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+	for _, check := range results.Checks() {
+		severity := &jsonschema.Schema{Enum: []any{results.SeverityFail, results.SeverityWarn, results.SeverityOff}}
+		s.Properties.Set(string(check), described(severity, "Default: "+string(results.Severities{}.Of(check))+"."))
+	}
+	return s
+}
+
 func (Rule) schema() *jsonschema.Schema      { return defined("rule") }
 func (Filter) schema() *jsonschema.Schema    { return defined("cells") }
 func (Inclusion) schema() *jsonschema.Schema { return defined("cells") }

@@ -31,6 +31,7 @@ func Compare(r, baseline *results.Run) {
 		}
 		compareFailures(now, before)
 		compareWarnings(now, before)
+		noteBaselineKernels(now, before)
 		now.NewSpills, now.WorseKernels = newSpills(before, now), worseKernels(before, now)
 	}
 	Conclude(r)
@@ -49,6 +50,7 @@ func place(cell *results.Cell) string {
 func ForgetBaseline(c *results.Cell) {
 	c.Change, c.NotInBaseline, c.NewSpills, c.WorseKernels = "", false, nil, nil
 	compareWarnings(c, &results.Cell{})
+	noteBaselineKernels(c, &results.Cell{})
 }
 
 // compareFailures marks the failures that the cell had before, and sets its Change.

@@ -12,7 +12,9 @@ import (
 type compile struct {
 	// file is the source's path as users know it, and object the base name of the command's output.
 	file, object string
-	units        []unit
+	// digest names the output in Facts.Code, and units are the part of it that the command compiled.
+	digest string
+	units  []unit
 	// defaultTarget says that the command named no target.
 	defaultTarget bool
 	// mustFit is false for a generated source whose output is gone, which was a test of the compiler.
@@ -33,6 +35,8 @@ type compiled struct {
 	triedTarget bool
 	// failed holds the sources that some command failed to compile.
 	failed map[string]bool
+	// finishedByLink says that compiles left intermediate code, as with -fgpu-rdc or -S, and links made the real code.
+	finishedByLink bool
 }
 
 func (f *Facts) compiled() compiled {
@@ -41,8 +45,6 @@ func (f *Facts) compiled() compiled {
 	for _, file := range f.Report.DeviceFiles {
 		inTree[file.Code] = true
 	}
-	// With -fgpu-rdc or -S a compile leaves intermediate code, and the link makes the real code.
-	finishedByLink := false
 	for _, command := range f.commands() {
 		if command.Counts() && command.Linked != "" {
 			c.written[f.Project.relative(command.Linked)] = true
@@ -54,23 +56,23 @@ func (f *Facts) compiled() compiled {
 			}
 			c.triedTarget = c.triedTarget || f.namesTarget(command.Targets)
 			c.failed[file] = c.failed[file] || command.Exit.Failed()
-			finishedByLink = finishedByLink || command.Counts() && source.Assembly
+			c.finishedByLink = c.finishedByLink || command.Counts() && source.Assembly
 			if source.Code != "" {
 				c.written[f.Project.relative(source.Object)] = true
 				c.add(compile{
-					file: file, object: path.Base(source.Object), units: f.ownUnits(&command, source),
+					file: file, object: path.Base(source.Object), digest: source.Code, units: f.ownUnits(&command, source),
 					defaultTarget: len(command.Targets) == 0, mustFit: f.Project.owns(source) || inTree[source.Code],
 				})
 			}
 		}
 	}
-	finishedByLink = finishedByLink || undecided(c.objects, f.Target) != ""
+	c.finishedByLink = c.finishedByLink || undecided(c.objects, f.Target) != ""
 	for _, file := range f.Report.DeviceFiles {
 		switch {
 		case file.Unrecorded:
 			c.written[file.Name] = true
-			c.add(compile{file: file.Name, object: path.Base(file.Name), units: unitsOf(f.Code[file.Code]), mustFit: true})
-		case finishedByLink && c.written[file.Name]:
+			c.add(compile{file: file.Name, object: path.Base(file.Name), digest: file.Code, units: unitsOf(f.Code[file.Code]), mustFit: true})
+		case c.finishedByLink && c.written[file.Name]:
 			c.objects = append(c.objects, f.Code[file.Code].Objects...)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 // are stale. Findings that make the run red come first, then those that the baseline had too, the
 // infrastructure's, and the known ones.
 func Conclude(r *results.Run) {
+	crossCheck(r)
 	r.Findings, r.Warnings = findingsOf(r), warningsOf(r)
 
 	statuses := make(map[string]results.Status, len(r.Cells))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/check"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -43,6 +44,8 @@ type Facts struct {
 // Code is the device code of one file.
 type Code struct {
 	Objects []codeobject.Object
+	// Units holds the same objects with what the host code registers. A unit's File has only the member of an archive.
+	Units []check.Unit
 	// Damage says how the file is cut short or corrupt. Such a file has no objects.
 	Damage string
 }

@@ -31,12 +31,12 @@ func Verdict(r *results.Run) results.Verdict {
 }
 
 // TurnsRed reports whether a cell makes its run red. Against a baseline, that includes a cell that
-// passed there and that its row can no longer build.
+// passed there and that its row can no longer build. A blocking warning does so too.
 func TurnsRed(r *results.Run, cell *results.Cell) bool {
 	if cell.Status == results.Unsupported {
 		return cell.Change == results.NewFailure
 	}
-	return cell.Status.Red() && (!r.Compared || !cell.Excused())
+	return cell.Status.Red() && (!r.Compared || !cell.Excused()) || BlockingWarning(cell) != nil
 }
 
 // UnbuiltTargets lists the targets that no row can build, among those that the user named and those

@@ -136,7 +136,13 @@ func withOptions(c *config.File, project config.Folder) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Policy: Policy{Verify: Verify(verify)}}
+	p := &Plan{Policy: Policy{Verify: Verify(verify), OldestRuntime: c.OldestRuntime.Value}}
+	if err := config.CheckRelease("oldest-runtime", p.OldestRuntime); err != nil {
+		return nil, c.OldestRuntime.At.Errorf("%v", err)
+	}
+	if p.Checks, err = c.Checks.Severities(); err != nil {
+		return nil, err
+	}
 	p.Recipe = Recipe{
 		CACerts:        paths.CACerts,
 		Setup:          string(c.Setup),

@@ -86,6 +86,8 @@ type Policy struct {
 	Rules  []Rule
 	Verify Verify
 	Checks results.Severities
+	// OldestRuntime is the oldest ROCm release on which the built files must load, or empty.
+	OldestRuntime string
 }
 
 // Limits bound the time and the resources that a run takes.

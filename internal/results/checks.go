@@ -66,6 +66,20 @@ type Warning struct {
 	Hint string `json:"hint,omitempty"`
 	// InBaseline says that the same cell of the baseline had this warning too.
 	InBaseline bool `json:"in_baseline,omitempty"`
+	// Blocking says that the check is set to fail, but compares several cells and so cannot change one
+	// cell's status. The warning makes the run red instead, unless the baseline had it.
+	Blocking bool `json:"blocking,omitempty"`
+}
+
+// CrossChecks holds what empty-kernel and unused-kernel need, besides the cells' kernels. They compare
+// cells, so they run again whenever shards are merged.
+type CrossChecks struct {
+	EmptyKernel  Severity `json:"empty_kernel"`
+	UnusedKernel Severity `json:"unused_kernel"`
+	// Emptied lists, sorted, the kernels that are empty and were real in the baseline.
+	Emptied []string `json:"emptied,omitempty"`
+	// BaselineWarnings lists, sorted, the signatures of the warnings that these checks gave in the baseline.
+	BaselineWarnings []string `json:"baseline_warnings,omitempty"`
 }
 
 // GridWarning is one warning, with all the cells that have it.

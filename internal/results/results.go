@@ -120,6 +120,8 @@ type Cell struct {
 	Warnings []Warning `json:"warnings,omitempty"`
 	// SkippedChecks lists the checks that could not run.
 	SkippedChecks []SkippedCheck `json:"skipped_checks,omitempty"`
+	// CrossChecks is set if the cell's list of kernels is whole, so that it can be compared with other cells'.
+	CrossChecks *CrossChecks `json:"cross_checks,omitempty"`
 	// Incomplete says that a step, a command or a source file was never reached, so there may be more failures.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Inputs is a digest of the source and the settings that the cell was built from.

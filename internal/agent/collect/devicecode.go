@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/registration"
 )
 
 const bundleMagic = "__CLANG_OFFLOAD_BUNDLE__"
@@ -49,6 +51,12 @@ func SaveDeviceCode(name, folder string) (digest string, err error) {
 		return "", err
 	}
 	digest = hex.EncodeToString(hash.Sum(nil))
+	if _, isSection := code.(*io.SectionReader); isSection {
+		// The host code stays behind, so the checks get a list of what it registers.
+		if err := registration.Save(file, filepath.Join(folder, digest)); err != nil {
+			return "", err
+		}
+	}
 	return digest, os.Rename(unfinished, filepath.Join(folder, digest))
 }
 

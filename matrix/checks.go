@@ -1,0 +1,33 @@
+package matrix
+
+import (
+	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/check"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+)
+
+// checkFiles runs the checks of built files for the facts' target, and adds what they find to the facts.
+// It returns the kernels that the build compiled for that target.
+func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
+	options := check.Options{
+		OldestRuntime: r.policy.OldestRuntime,
+		Locate:        func(file, mangledName string) *results.Location { return r.definitions().Locate(file, mangledName) },
+	}
+	own, prebuilt := facts.UnitsToCheck()
+	problems, skipped := check.Files(slices.Concat(own, prebuilt), facts.Target, options)
+	kernels := check.Kernels(own, facts.Target, options)
+
+	// The agent cannot mask a secret that became part of a name in the code.
+	for i := range problems {
+		for _, text := range []*string{&problems[i].Signature, &problems[i].Message, &problems[i].Kernel} {
+			*text = r.masker.Mask(*text)
+		}
+	}
+	for i := range kernels {
+		kernels[i].Name = r.masker.Mask(kernels[i].Name)
+	}
+	facts.Problems, facts.SkippedChecks = slices.Concat(facts.Problems, problems), slices.Concat(facts.SkippedChecks, skipped)
+	return kernels
+}
