@@ -10,6 +10,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/docker"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 )
 
@@ -17,7 +18,7 @@ import (
 type gpus struct {
 	devices []gpu.Device
 	// runtime runs the tests of a container row.
-	runtime gpu.Runtime
+	runtime *docker.Runtime
 }
 
 // findGPUs looks only if there is a gpu-test. enumerated is what an installed row's own tool listed.
@@ -30,15 +31,15 @@ func (r *run) findGPUs(ctx context.Context, row *row, enumerated []string) {
 		return
 	}
 	devices := gpu.Devices(gpu.Enumerate(ctx))
-	if _, can := row.env.(runner.GPUEnvironment); !can || len(devices) == 0 {
+	if len(devices) == 0 {
 		return
 	}
-	runtime, err := gpu.FindRuntime(ctx)
+	runtime, err := docker.Find(ctx)
 	if err != nil {
 		row.info.Notes = append(row.info.Notes, "gpu-test needs Docker or Podman to give a container this machine's GPU: "+err.Error())
 		return
 	}
-	row.gpus = gpus{devices, runtime}
+	row.gpus = gpus{devices, &runtime}
 }
 
 // hasGPU reports whether the cell's code runs on a GPU that the row can use.
@@ -71,15 +72,14 @@ func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.R
 	request.Job.Steps, request.Job.Artifacts = []job.Step{newStep(job.StepGPUTest, r.recipe.GPUTest)}, nil
 	request.Job.Variables = maps.Clone(request.Job.Variables)
 	maps.Copy(request.Job.Variables, lease.Variables())
-	tested := b.row
 	if !b.row.Installed {
 		// The compiler cache is the engine's, and stays there.
 		settings := *request.Job.Cell
 		settings.CompilerCache, request.Job.Cell = false, &settings
-		tested = &row{Row: b.row.Row, toolchain: b.row.toolchain, env: onGPU{b.row.env, b.row.gpus.runtime}}
+		request.GPURuntime = b.row.gpus.runtime
 	}
 	built := *a
-	r.runJob(ctx, tested, a, request)
+	r.runJob(ctx, b.row, a, request)
 	if errors.Is(a.broken, gpu.ErrNoDeviceFile) {
 		*a = built
 		a.Report.Notes = append(a.Report.Notes, "gpu-test was not run: "+gpu.ErrNoDeviceFile.Error())
@@ -94,14 +94,4 @@ func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.R
 	default:
 		return results.GPUTestPassed
 	}
-}
-
-// onGPU is a container row whose jobs run in this machine's Docker or Podman.
-type onGPU struct {
-	runner.Environment
-	runtime gpu.Runtime
-}
-
-func (e onGPU) Run(ctx context.Context, request runner.Request) (runner.Outcome, error) {
-	return e.Environment.(runner.GPUEnvironment).RunOnGPU(ctx, e.runtime, request)
 }

@@ -68,6 +68,8 @@ func passedBuild(t testing.TB) *scriptedJob {
 // scriptedRunner is a row that is prepared without trouble. It answers builds, and installs of
 // packages, from its lists, repeating the last answer.
 type scriptedRunner struct {
+	runner.Environment
+
 	builds, installs []*scriptedJob
 	probed           job.Probed
 

@@ -10,7 +10,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 )
 
@@ -18,7 +17,7 @@ import (
 // it. It returns the command's exit status.
 func Shell(ctx context.Context, r Request, command []string) (status int, err error) {
 	err = beforeBuild(ctx, r, func(env runner.Environment, build runner.Request) (err error) {
-		status, err = env.(runner.Shells).Shell(ctx, build, command)
+		status, err = env.Shell(ctx, build, command)
 		return err
 	})
 	return status, err
@@ -27,7 +26,7 @@ func Shell(ctx context.Context, r Request, command []string) (status int, err er
 // CellContainer returns the engine's id for the container of the request's one cell, before its build.
 func CellContainer(ctx context.Context, r Request) (id string, err error) {
 	err = beforeBuild(ctx, r, func(env runner.Environment, build runner.Request) (err error) {
-		id, err = env.(engine.Containers).ContainerID(ctx, build)
+		id, err = env.ContainerID(ctx, build)
 		return err
 	})
 	return id, err

@@ -34,10 +34,6 @@ type Environment interface {
 	// Run runs a job. A step that fails is reported in the outcome, not as an error. Several jobs may
 	// run at once, but only one with Keep set.
 	Run(ctx context.Context, request Request) (Outcome, error)
-}
-
-// Shells is an Environment in which a person can work.
-type Shells interface {
 	// Shell runs a command, or an interactive bash if there is none, in the environment that the
 	// request's first step would have. It uses this process's standard streams, and returns the
 	// command's exit status.

@@ -144,8 +144,3 @@ func (g *gpuImages) remove() {
 		_ = g.runtime.Remove(name) // An image that stays has no tag, so a prune takes it.
 	}
 }
-
-func (e *environment) RunOnGPU(ctx context.Context, runtime docker.Runtime, request runner.Request) (runner.Outcome, error) {
-	request.GPURuntime = &runtime
-	return e.Run(ctx, request)
-}

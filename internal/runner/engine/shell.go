@@ -19,12 +19,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// Containers is an Environment that can hand a cell's container to a Dagger module.
-type Containers interface {
-	// ContainerID names the container in which the request's first step would run.
-	ContainerID(ctx context.Context, request runner.Request) (string, error)
-}
-
 // beforeStep returns the container as the request's first step would find it.
 func (e *environment) beforeStep(ctx context.Context, request runner.Request) (*dagger.Container, *job.Shell, error) {
 	request.Job.Shell, request.Keep, request.Fresh = true, true, true

@@ -95,7 +95,7 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, command
 	if err != nil {
 		return 0, err
 	}
-	return container.(runner.Shells).Shell(ctx, request, command)
+	return container.Shell(ctx, request, command)
 }
 
 func (e *environment) ContainerID(ctx context.Context, request runner.Request) (string, error) {
@@ -103,7 +103,7 @@ func (e *environment) ContainerID(ctx context.Context, request runner.Request) (
 	if err != nil {
 		return "", err
 	}
-	return container.(runner.Shells).ContainerID(ctx, request)
+	return container.ContainerID(ctx, request)
 }
 
 func (e *environment) state() (history string, changes int) {
