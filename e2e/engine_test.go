@@ -85,6 +85,9 @@ build: 'true'
 `+oneTarget+noKernels, nil)
 	wantIn(t, p.exec(0, "gfxmatrix", "doctor", "--rocm", "good"), "hip:trixie@sha256:")
 	wantIn(t, p.exec(3, "gfxmatrix", "doctor"), "has no image "+registry+"/hip:trixei", "dagger/ca-certificates")
+	o := p.run(3, "--rocm", "typo,proxied").want(grid{"typo_gfx90a": "error toolchain", "proxied_gfx90a": "error network"})
+	wantIn(t, o.cell("typo_gfx90a").Hint, "Check its name and its tag")
+	wantIn(t, o.cell("proxied_gfx90a").Hint, "dagger/ca-certificates")
 }
 
 func TestLocalImageIsUsed(t *testing.T) {

@@ -147,7 +147,11 @@ func (r *run) failOnError(a *attempt, err error) {
 		a.fail(results.Failure{Cause: results.Toolchain, Evidence: text, Signature: text})
 		return
 	}
-	a.fail(diagnose.Message(text, diagnose.Toolchain))
+	failure := diagnose.Message(text, diagnose.Toolchain)
+	if hinted, is := errors.AsType[runner.HintedError](err); is {
+		failure.Hint = hinted.Hint
+	}
+	a.fail(failure)
 }
 
 // fail adds a failure that no step's log shows.

@@ -44,7 +44,7 @@ func (r *run) installMissing(ctx context.Context, row *row, a *attempt, addition
 	defer row.additions.mu.Unlock()
 	for i := range a.faults {
 		fault := &a.faults[i]
-		provider, found := libraries.Find(libraries.Query(fault.Missing))
+		provider, found := libraries.Find(fault.Missing)
 		packages := row.packagesOf(provider)
 		if !found || provider.Kind == libraries.Other || len(packages) == 0 {
 			continue
@@ -56,6 +56,8 @@ func (r *run) installMissing(ctx context.Context, row *row, a *attempt, addition
 		case tried.failures[0].Cause.Status() == results.Error:
 			// With the network down, nothing is known about the project.
 			*fault = diagnose.Fault{Failure: tried.failures[0]}
+			fault.Hint = strings.TrimSpace("The build needs " + provider.Name + ", which could not be fetched. " + fault.Hint +
+				" Or use an image that has it, or install it in setup.")
 		default:
 			fault.Hint = "The build needs " + provider.Name + ", but " + strings.Join(packages, ", ") + " could not be installed (" +
 				tried.failures[0].Evidence + "). Use an image that has it, or install it in setup."
@@ -111,6 +113,11 @@ func blameMissingTools(row *row, a *attempt) {
 	for i, fault := range a.faults {
 		if tool := fault.Missing.Program; slices.Contains(row.missingTools, tool) {
 			a.faults[i].Cause, a.faults[i].Hint = results.Toolchain, "Install "+tool+" on this machine."
+		}
+		if row.Installed && fault.Missing.CMakeVersion != "" {
+			if provider, exists := libraries.Find(fault.Missing); exists {
+				a.faults[i].Cause, a.faults[i].Hint = results.Toolchain, "This machine's CMake is too old. Install "+provider.Name+"."
+			}
 		}
 	}
 }

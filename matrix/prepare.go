@@ -14,6 +14,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
@@ -152,6 +153,11 @@ func (r *run) installStage(row *row, what string, install job.Install) stage {
 // install sees none of the project's secrets, so that a new value of one installs nothing again.
 func (r *run) install(ctx context.Context, row *row, a *attempt, log *liveLog, what string, install job.Install) {
 	install.AptMirror = row.AptMirror
+	var cmakes []libraries.KitwareCMake
+	install.Packages, cmakes = libraries.Resolve(install.Packages, row.info.Version)
+	for _, cmake := range cmakes {
+		install.CMakes = append(install.CMakes, job.CMake{Version: cmake.Version, URL: cmake.URL(), SHA256: cmake.SHA256})
+	}
 	request := runner.Request{
 		Title: row.Name + ": " + what, Job: job.Job{Install: &install}, Secrets: secrets.WithPasswords(nil, row.AptMirror), Keep: true, Log: log,
 	}

@@ -98,6 +98,12 @@ func (r *run) environment(toolchain job.Toolchain) environment {
 	maps.Copy(env, r.Job.Variables)
 	maps.Copy(env, r.Job.Env)
 	env.putOnPath(toolchain)
+	// The folders sort by version, so the newest CMake that was installed in the row comes last.
+	if cmakes, _ := filepath.Glob(filepath.Join(r.Places.Row, "cmake-*", "bin")); len(cmakes) > 0 {
+		env["PATH"] = cmakes[len(cmakes)-1] + ":" + env["PATH"]
+		// Without this, CMake 4 refuses files that the image's older CMake accepts. CMake 3 ignores it.
+		env.setDefault("CMAKE_POLICY_VERSION_MINIMUM", "3.5")
+	}
 	return env
 }
 

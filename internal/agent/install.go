@@ -3,6 +3,8 @@ package agent
 import (
 	"context"
 	_ "embed" // For the script.
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,6 +48,11 @@ func (r *run) install(ctx context.Context) error {
 		if packages := slices.Concat(missing, wanted.Packages); len(packages) > 0 {
 			call(append([]string{"add_packages"}, packages...)...)
 		}
+		for _, cmake := range wanted.CMakes {
+			call("add_cmake", cmake.Version, cmake.URL, cmake.SHA256)
+		}
+		// Deferred, so that it sees the libraries that this job installs.
+		defer func() { r.registerLibraries(r.locateToolchain().Root) }()
 	}
 	if len(calls) == 0 {
 		return nil
@@ -58,4 +65,19 @@ func (r *run) install(ctx context.Context) error {
 		r.report.Installed.Root = firstWithCompiler(usualRoots())
 	}
 	return err
+}
+
+// registerLibraries tells a container's dynamic loader about ROCm's libraries, as AMD's installation
+// guide has users do. ROCm 7.14 and 10.0 give programs no rpath, and AMD's packages of libraries run no
+// ldconfig, so a test would otherwise fail to start. LD_LIBRARY_PATH is no alternative: it would take
+// precedence over the rpath of a project that builds one of these libraries itself.
+func (r *run) registerLibraries(root string) {
+	folder := filepath.Join(root, "lib")
+	if runtimes, _ := filepath.Glob(filepath.Join(folder, "libamdhip64.so*")); r.Container == nil || root == "" || len(runtimes) == 0 {
+		return
+	}
+	// An image without glibc's ldconfig can still compile.
+	if os.WriteFile("/etc/ld.so.conf.d/gfxmatrix-rocm.conf", []byte(folder+"\n"), 0o644) == nil {
+		_ = exec.Command("/sbin/ldconfig").Run()
+	}
 }

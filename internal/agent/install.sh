@@ -30,11 +30,9 @@ trust_certificates() {
 
 # add_repository URL SUITE KEY_ADDRESS...
 add_repository() {
-	local url=$1 suite=$2 needed=() key=/etc/apt/keyrings/rocm.asc origin=${1#*://}
+	local url=$1 suite=$2 key=/etc/apt/keyrings/rocm.asc origin=${1#*://}
 	shift 2
-	[[ -e /usr/sbin/update-ca-certificates ]] || needed+=(ca-certificates)
-	type -P curl >/dev/null || needed+=(curl)
-	add_packages "${needed[@]}"
+	add_curl
 
 	mkdir -p /etc/apt/keyrings /etc/apt/preferences.d /etc/apt/sources.list.d
 	fetch_key "$key" "$@"
@@ -48,6 +46,26 @@ add_repository() {
 	origin=${origin%%/*}
 	origin=${origin##*@}
 	printf 'Package: *\nPin: %s\nPin-Priority: 600\n\n' 'release o=repo.radeon.com' "origin \"${origin%:*}\"" >/etc/apt/preferences.d/rocm
+}
+
+add_curl() {
+	local needed=()
+	[[ -e /usr/sbin/update-ca-certificates || -d /etc/pki/ca-trust ]] || needed+=(ca-certificates)
+	type -P curl >/dev/null || needed+=(curl)
+	add_packages "${needed[@]}"
+}
+
+# add_cmake VERSION URL SHA256 unpacks a release of CMake in $row, where the agent puts it on PATH.
+add_cmake() {
+	local folder=$row/cmake-$1 archive=$row/cmake.tar.gz
+	[[ ! -d $folder ]] || return 0
+	echo "gfxmatrix: installing CMake $1 from $2"
+	add_curl
+	curl --silent --show-error --fail --location --connect-timeout 30 --speed-limit 1000 --speed-time 60 --output "$archive" "$2"
+	echo "$3  $archive" | sha256sum --check
+	mkdir "$folder"
+	tar -xzf "$archive" -C "$folder" --strip-components=1
+	rm "$archive"
 }
 
 # fetch_key FILE ADDRESS... tries the next address only when a server says that it has no such file.

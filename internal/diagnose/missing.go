@@ -25,6 +25,11 @@ var programFor = map[string]string{"Ninja": "ninja", "C": "gcc", "CXX": "g++", "
 var missingVariable = regexp.MustCompile(`([[:alnum:]]+)_(?:INCLUDE_DIR|LIBRAR|LIB\b|DIR\b|FOUND\b)`)
 
 func missingIn(f *candidate) (m libraries.Query) {
+	if f.is(results.ConfigureError) {
+		if m.CMakeVersion = neededCMake(f.evidence); m.CMakeVersion != "" {
+			return m
+		}
+	}
 	if f.refusal || strings.Contains(f.evidence, "unsuitable version") || !f.is(results.CompileError, results.LinkError, results.ConfigureError) || !containsAny(f.evidence, "found", "find", "No such") {
 		return m
 	}
@@ -55,6 +60,8 @@ func hintForPackage(m libraries.Query) string {
 	switch {
 	case !known:
 		return ""
+	case m.CMakeVersion != "":
+		return "The build needs a newer CMake. Add " + quoted(provider.Debian) + " to `packages`, which installs " + provider.Name + "."
 	case provider.Kind != libraries.ROCmLibrary:
 		return "The build does not find " + provider.Name + ". Add " + quoted(provider.Debian) + " to `packages`."
 	case len(provider.Debian) == 0:

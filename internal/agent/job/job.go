@@ -83,7 +83,12 @@ type Install struct {
 	// Tools are commands, such as ninja.
 	Tools    []string `json:",omitempty"`
 	Packages []string `json:",omitempty"`
+	// CMakes are installed ahead of the image's own CMake on PATH.
+	CMakes []CMake `json:",omitempty"`
 }
+
+// CMake is an archive with a binary release of CMake.
+type CMake struct{ Version, URL, SHA256 string }
 
 // CertificatesFile is the source of a job that installs certificates.
 const CertificatesFile = "ca-certs.pem"
