@@ -165,7 +165,7 @@ func (s *scanner) list(f *candidate) *candidate {
 	if s.perCause[f.cause]++; f.command == nil {
 		f.next = shorten(f.at.text(1), 0, excerptWidth)
 		if f.excerpt = f.evidence; f.at.has(0) && s.perCause[f.cause] <= maxExcerpts {
-			f.excerpt = f.at.excerpt(excerptBefore, excerptAfter)
+			f.excerpt = f.at.errorExcerpt()
 		}
 	}
 	f.sightings, s.byKey[key], s.listed = 1, f, append(s.listed, f)

@@ -25,11 +25,16 @@ type hint struct {
 	flag string
 	// causes limits the hint to failures of these. By default it is for the failures of a build itself.
 	causes []results.Cause
+	// aboutRelease says that the hint tells of a change in ROCm.
+	aboutRelease bool
 	// A test checks that example gets the hint.
 	example string
 }
 
 const certificateHint = "A certificate was not trusted. If a proxy or mirror signs with its own authority, add that certificate to `ca-certs` in gfxmatrix.yaml."
+
+// mistakeInBuildFile matches the errors of make and CMake that only the project's own files can cause.
+const mistakeInBuildFile = `No rule to make target .[^/]|missing separator|Parse error|Cannot find source file|No SOURCES given|incorrect (?:number of )?arguments|Flow control statements`
 
 // hintOfCause is for the causes that have one remedy.
 var hintOfCause = map[results.Cause]string{
@@ -52,7 +57,7 @@ var (
 func releaseHints() []hint {
 	var list []hint
 	for _, change := range changes.All() {
-		list = append(list, hint{pattern: change.Message, with: change.Context, text: change.Hint(), blame: results.BlameProject})
+		list = append(list, hint{pattern: change.Message, with: change.Context, text: change.Hint(), blame: results.BlameProject, aboutRelease: true})
 	}
 	return list
 }
@@ -123,9 +128,11 @@ func (m *matchers) advise(c *candidate, missing libraries.Query) (string, result
 			h.blame = results.BlameRow
 		case missing != libraries.Query{}:
 			h.blame = results.BlameUnclear
+		case c.is(results.ConfigureError) && compiledPattern(mistakeInBuildFile).MatchString(c.evidence):
+			h.blame = results.BlameProject
 		}
 	}
-	return cmp.Or(c.withCure(h.text), hintOfCause[c.cause]), h.blame
+	return cmp.Or(withCure(h, c.cure()), hintOfCause[c.cause]), h.blame
 }
 
 // commandLine is the command that failed, from its record or else as the log shows it. It may be empty.
@@ -135,6 +142,3 @@ func (c *candidate) commandLine() string {
 	}
 	return c.echoed
 }
-
-func (c *candidate) stillFailsWith(string) bool  { return false }
-func (c *candidate) withCure(text string) string { return text }

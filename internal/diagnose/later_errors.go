@@ -87,7 +87,7 @@ func (s *scanner) addLaterError(first *candidate, w window, cause results.Cause)
 	}
 	f.source, f.byCompiler, f.excerpt = first.source, true, f.evidence
 	if s.laterCount++; s.laterCount <= maxExcerpts {
-		f.excerpt = w.excerpt(excerptBefore, excerptAfter)
+		f.excerpt = w.errorExcerpt()
 	}
 	later.listed = append(later.listed, f)
 }

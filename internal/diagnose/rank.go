@@ -156,13 +156,17 @@ func (m *matchers) describe(found []*candidate) []Fault {
 			continue
 		}
 		seen[k] = true
-		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.is(results.CompilerCrash), Failure: results.Failure{
+		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.command != nil && f.command.OutputCut || f.is(results.CompilerCrash), Failure: results.Failure{
 			Cause: f.cause, Signature: f.signature, Evidence: f.evidence, Location: f.location, Excerpt: cmp.Or(f.excerpt, f.evidence),
 		}}
 		fault.Hint, _ = m.advise(f, fault.Missing)
 		if !f.inTrial {
 			fault.Location, fault.Trail = cmp.Or(f.usersLine, f.location), f.trail
 		}
+		if f.is(results.CompileError, results.LinkError) {
+			f.locateInBackend(&fault)
+		}
+		fault.Evidence = cmakeBoilerplate.ReplaceAllString(fault.Evidence, "")
 		faults = append(faults, fault)
 	}
 	return faults

@@ -2,12 +2,16 @@ package diagnose
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 const maxCMakeEvidence = 1000
+
+// cmakeBoilerplate is the sentence that find_package puts before the one that says what it did not find.
+var cmakeBoilerplate = regexp.MustCompile(`By not providing "Find\S+" in CMAKE_MODULE_PATH this project has asked CMake to find a package configuration file provided by "[^"]+", but CMake did not find one\. `)
 
 var cmakeForms = []form{
 	// FindHIP and FindCUDA run each compiler from a script of this name.

@@ -37,7 +37,7 @@ var echoForms = []form{
 }
 
 var compilerForms = []form{
-	{`(?:linker(?: \(via gcc\))?|amdgcn-link|lld|nvlink) command failed|ld returned \d+ exit status|lto-wrapper(?: failed|: fatal)|error: linking with |: Linking \S+ failed: \(Exit`, endsCompiler, func(s *scanner, w window) {
+	{`(?:linker(?: \(via gcc\))?|amdgcn-link|lld|nvlink) command failed|clang-linker-wrapper: error: '[^']+' failed$|ld returned \d+ exit status|lto-wrapper(?: failed|: fatal)|error: linking with |: Linking \S+ failed: \(Exit`, endsCompiler, func(s *scanner, w window) {
 		if f := s.current; f != nil && f.at.index == w.index-1 && f.is(results.CompileError) && strings.Contains(w.text(0), "via gcc") {
 			f.cause = results.LinkError // gcc ran only to link.
 		}

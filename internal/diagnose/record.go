@@ -32,6 +32,10 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 		if f.isShortage() && !confirmed && !trusted {
 			f.demote()
 		}
+		if f.is(results.ConfigureError) && !f.own && compiledPattern(noHIPLanguage).MatchString(f.evidence) {
+			f.identify()
+			f.cause = results.Toolchain
+		}
 	}
 	switch {
 	case record.TimedOut:
@@ -53,6 +57,9 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fa
 	}
 	return m.conclude(found, step, record.Exit.Code), nil
 }
+
+// noHIPLanguage matches CMake's words for a row in which no project at all can enable the HIP language.
+const noHIPLanguage = `CMakeDetermineHIPCompiler\.cmake.*(?:does not contain the HIP runtime CMake package|Failed to find ROCm root directory)`
 
 // showsKill reports whether one of the step's own processes ended by SIGKILL. Where jobs share the
 // kernel's count of kills, the count alone may be a neighbour's, and must not earn this step a retry.

@@ -81,7 +81,7 @@ var rules = []rule{
 		matches: "lld: error while loading shared libraries: libxml2.so.2: cannot open", spares: "lld: error: cannot open a.o"},
 	{id: "backend-refuses-source", cause: results.CompileError, speaker: compilers, why: "the backend reports some faults of the source in the words of a crash or a link error",
 		pattern: `Invalid dpp_ctrl|not supported on (?:GFX|this GPU)|(?:local memory|stack (?:frame )?size|scratch\w*|registers) (?:limit exceeded|\(\d+\) exceeds limit)|uses too much (?:shared|local) data|` +
-			`(?:ERROR|backend): (?:Error parsing inline asm|[Ii]nvalid register|unsupported (?:call to|indirect call|dynamic alloca))|error: (?:<inline asm>|cannot compile |invalid operand|instruction not supported)|lld: error: \S+:\d+:\d+: in function .*: unsupported `,
+			`(?:ERROR|backend): (?:Error parsing inline asm|[Ii]nvalid register|unsupported (?:call to|indirect call|dynamic alloca))|error: (?:(?:\S+\.o )?<inline asm>|cannot compile |invalid operand|instruction not supported)|lld: error: \S+:\d+:\d+: in function .*: unsupported `,
 		matches: "lld: error: local memory (81920) exceeds limit (65536) in function 'k'", spares: "fatal error: error in backend: unsupported libcall legalization"},
 	{id: "missing-library-file", cause: results.LinkError, speaker: compilers, why: "the driver checks a link's inputs before it runs the linker",
 		pattern: `no such file or directory: '\S+\.(?:so|a)[.\d]*'`,

@@ -79,6 +79,15 @@ func (w window) indentation(distance int) int {
 	return len(raw) - len(bytes.TrimLeft(raw, " \t"))
 }
 
+// errorExcerpt is the excerpt for an error on the window's line. It starts at an error of CMake or of the
+// backend, since the lines above those have nothing to do with them.
+func (w window) errorExcerpt() string {
+	if w.is(0, compilerError) && strings.HasPrefix(w.text(0), "error: ") && w.is(-1, leadIn) || strings.HasPrefix(w.text(0), "CMake Error") {
+		return w.excerpt(0, excerptAfter)
+	}
+	return w.excerpt(excerptBefore, excerptAfter)
+}
+
 // excerpt joins the window's line and as many of the nearest lines as fit.
 func (w window) excerpt(before, after int) string {
 	lines := []string{shorten(w.indented(0), w.line(0).focus, maxEvidence)}

@@ -30,6 +30,19 @@ type Command struct {
 	Trial bool `json:",omitempty"`
 	// Crash names the folder under CrashFolder with what a reproducer needs; empty if there is none.
 	Crash string `json:",omitempty"`
+
+	// Experiments are the runs of a failed command with flags that might cure its errors.
+	Experiments []Experiment `json:",omitempty"`
+	// Located holds the errors of a run with line tables, which gives those of the backend a position.
+	Located string `json:",omitempty"`
+}
+
+// Experiment is a run of a failed command with more flags.
+type Experiment struct {
+	Flags  []string
+	Passed bool `json:",omitempty"`
+	// Output holds the lines of its errors.
+	Output string `json:",omitempty"`
 }
 
 // Source is a file that a command compiles, and what came of it.
