@@ -144,7 +144,9 @@ func TestThrustSortGivesTheGridOfBuildingByHand(t *testing.T) {
 
 // asksForTheGPU fails unless each way of asking gives the cell's target.
 const asksForTheGPU = `build: |
-  for tool in amdgpu-arch offload-arch rocm_agent_enumerator; do test "$($tool)" = "$GFX"; done
+  for tool in amdgpu-arch offload-arch 'rocm_agent_enumerator -name'; do test "$($tool)" = "$GFX"; done
+  own=$(readlink -f "$ROCM_PATH/bin/rocm_agent_enumerator"); test -e "$own.real" && own=$own.real
+  test "$(rocm_agent_enumerator)" = "$(echo "$GFX" >list; ROCM_TARGET_LST=list "$own")"
   rocminfo | grep "Name: *${GFX%%:*}$"
   rocminfo | grep "Wavefront Size: *$WAVEFRONT_SIZE("
   hipcc --offload-arch=native -nogpuinc --cuda-device-only -c bare.hip -o native.o

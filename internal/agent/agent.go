@@ -36,6 +36,8 @@ func RunIfCalled() {
 	switch command {
 	case job.CommandCompiler:
 		err = shim.Compiler(args)
+	case job.CommandHipcc:
+		err = shim.Hipcc(args)
 	case job.CommandGPUTool:
 		err = shim.GPUTool(args)
 	case job.CommandRun:

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,7 +84,7 @@ func (r *run) shimSettings() shim.Settings {
 		return settings
 	}
 	settings.Cache = cache.Settings{
-		Dir: r.Places.Cache, Toolchain: r.Job.Toolchain.Fingerprint, Secrets: r.Job.Secrets,
+		Dir: r.Places.Cache, Toolchain: r.Job.Toolchain.Fingerprint, Secrets: r.Job.Secrets, Session: rand.Text(),
 		Source: r.Places.Source, Scratch: r.Places.Scratch, Row: r.Places.Row,
 	}
 	return settings

@@ -74,7 +74,7 @@ func (r *run) probe(ctx context.Context) error {
 	}
 	p.toolchain.Fingerprint = fingerprint(p.toolchain, found.Banner, jobs)
 	found.Toolchain = p.toolchain
-	return p.installShims()
+	return p.installShims(jobs)
 }
 
 func (r *run) noCompiler() string {
@@ -167,15 +167,27 @@ func hipVersion(root, banner string) string {
 	return ""
 }
 
-func (p *prober) installShims() error {
+// enumeratorListsCPU reports whether the row's rocm_agent_enumerator prints gfx000 before the GPUs, as it
+// does up to ROCm 6.2. It is given a list of targets, so that it does not look for real GPUs.
+func (p *prober) enumeratorListsCPU() bool {
+	env := p.environment(p.toolchain)
+	env["ROCM_TARGET_LST"] = filepath.Join(p.Places.Source, "targets")
+	if os.WriteFile(env["ROCM_TARGET_LST"], []byte("gfx908\n"), 0o644) != nil {
+		return false
+	}
+	listed, _ := p.command(env, env.find("rocm_agent_enumerator")).Output() // A row may have none.
+	return strings.HasPrefix(string(listed), shim.CPUAgent)
+}
+
+func (p *prober) installShims(jobs clangJobs) error {
 	agent, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	env := p.environment(p.toolchain)
-	installer := shim.Installer{Agent: agent, Row: p.Places.Row, Path: env.path(), Toolchain: p.toolchain}
+	installer := shim.Installer{Agent: agent, Row: p.Places.Row, Path: env.path(), Toolchain: p.toolchain, EnumeratorListsCPU: p.enumeratorListsCPU()}
 	if p.Container != nil {
-		return installer.InPlace()
+		return installer.InPlace(jobs.driver)
 	}
 	return installer.Beside(func(clangFolder string) bool {
 		if _, own := p.Job.Env["HIP_CLANG_PATH"]; own {

@@ -42,7 +42,7 @@ func Open(dir string) error {
 	if err := storeIn(dir).checkWritable(); err != nil {
 		return err
 	}
-	seen, err := trace(exec.Command("/bin/sh", "-c", ":"))
+	seen, err := trace(exec.Command("/bin/sh", "-c", ":"), newFileStates(nil))
 	if err == nil && seen.incomplete {
 		err = errors.New("another process's memory cannot be read")
 	}

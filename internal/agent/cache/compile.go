@@ -205,7 +205,7 @@ func (c *command) execute(p process, traced, live bool) (*result, *accesses, err
 	var seen *accesses
 	err := errCannotTrace
 	if traced {
-		seen, err = trace(cmd)
+		seen, err = trace(cmd, c.files)
 	}
 	if errors.Is(err, errCannotTrace) {
 		seen, err = &accesses{incomplete: true}, cmd.Run()
@@ -226,8 +226,9 @@ func (k *compile) collect(seen *accesses) ([]file, bool) {
 	if k.output == "" {
 		return nil, len(written) == 0
 	}
-	others := slices.DeleteFunc(written, func(path string) bool { return path == k.output })
-	if !seen.written[k.output] || len(others) > 1 || len(others) == 1 && !k.isDependencyFile(others[0]) {
+	// Newer clangs write their output by its full path.
+	others := slices.DeleteFunc(slices.Clone(written), func(path string) bool { return k.absolute(path) == k.absolute(k.output) })
+	if len(others) == len(written) || len(others) > 1 || len(others) == 1 && !k.isDependencyFile(others[0]) {
 		return nil, false
 	}
 	var files []file

@@ -3,6 +3,7 @@ package cache
 import (
 	"crypto/sha256"
 	"io"
+	"maps"
 	"os"
 	"syscall"
 )
@@ -25,21 +26,6 @@ type pathState struct {
 	// stamp is that of the file to which the path leads, and link the target if the path is a symbolic link.
 	stamp
 	link string
-}
-
-// stat takes one system call for any path but a symbolic link.
-func stat(path string) pathState {
-	var state pathState
-	var info syscall.Stat_t
-	err := syscall.Lstat(path, &info)
-	if err == nil && info.Mode&syscall.S_IFMT == syscall.S_IFLNK {
-		state.link, _ = os.Readlink(path) // A link that has just gone leads nowhere.
-		err = syscall.Stat(path, &info)
-	}
-	if err == nil {
-		state.stamp = stampOf(&info)
-	}
-	return state
 }
 
 // same reports whether nothing has changed that this use of a path can see.
@@ -77,6 +63,26 @@ func (f *fileStates) at(path string) *knownFile {
 		f.known[path] = file
 	}
 	return file
+}
+
+// examine is like calling at for each input, and faster for inputs that are sorted by folder.
+func (f *fileStates) examine(inputs []input) []*knownFile {
+	var s statter
+	defer s.close()
+	if len(f.known) < len(inputs)/2 {
+		// One allocation costs less than growing the map step by step.
+		known := make(map[string]*knownFile, len(f.known)+len(inputs))
+		maps.Copy(known, f.known)
+		f.known = known
+	}
+	files := make([]*knownFile, len(inputs))
+	for i, in := range inputs {
+		if files[i] = f.known[in.path]; files[i] == nil {
+			files[i] = &knownFile{pathState: s.stat(in.path)}
+			f.known[in.path] = files[i]
+		}
+	}
+	return files
 }
 
 func (f *fileStates) content(path string) contentHash {

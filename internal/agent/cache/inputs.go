@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -47,7 +48,7 @@ func parseInputs(text string) []input {
 	return inputs
 }
 
-// mergeInputs joins lists of inputs, so that each path comes once.
+// mergeInputs joins lists of inputs, so that each path comes once, and sorts them by folder.
 func mergeInputs(lists ...[]input) []input {
 	var merged []input
 	index := map[string]int{}
@@ -58,6 +59,11 @@ func mergeInputs(lists ...[]input) []input {
 			index[in.path], merged = len(merged), append(merged, in)
 		}
 	}
+	slices.SortFunc(merged, func(a, b input) int {
+		folderA, nameA := filepath.Split(a.path)
+		folderB, nameB := filepath.Split(b.path)
+		return cmp.Or(strings.Compare(folderA, folderB), strings.Compare(nameA, nameB))
+	})
 	return merged
 }
 
@@ -74,8 +80,8 @@ func (k *compile) hashInputs(inputs []input) string {
 	const kindAndExecutable = 0o170100
 	hash := sha256.New()
 	var text []byte
-	for i, in := range inputs {
-		file := k.files.at(in.path)
+	for i, file := range k.files.examine(inputs) {
+		in := inputs[i]
 		text = binary.LittleEndian.AppendUint32(text[:0], file.mode&kindAndExecutable)
 		if in.use&resolved != 0 {
 			text = append(append(text, k.mark(file.link)...), '\n')
@@ -110,28 +116,29 @@ func (k *compile) inputsOf(seen *accesses) ([]input, bool) {
 		return nil, false
 	}
 	ownPaths := []string{k.Source, k.Scratch, k.Row, k.cwd, k.absolute(getenv(k.process.env, "TMPDIR")), k.absolute(k.output)}
+	var s statter
+	defer s.close()
 	var inputs []input
-	for _, a := range seen.read {
-		fullPath := k.absolute(a.path)
+	for _, in := range mergeInputs(seen.read) {
+		before, fullPath, isOpened := k.files.at(in.path), k.absolute(in.path), in.use&opened != 0
 		switch {
-		case seen.written[a.path] && (a.use&opened == 0 || !a.before.exists()):
+		case seen.written[in.path] && (!isOpened || !before.exists()):
 			continue
 		// The files that earlier jobs made are in the key.
 		case within(fullPath, k.temporary):
 			continue
 		// The folders that lead to the cell's own files differ between cells, and exist in each.
-		case a.use&opened == 0 && slices.ContainsFunc(ownPaths, func(own string) bool { return within(own, fullPath) }):
+		case !isOpened && slices.ContainsFunc(ownPaths, func(own string) bool { return within(own, fullPath) }):
 			continue
 		}
-		if a.use&opened != 0 {
+		if isOpened {
 			// The content is read first, so that a change during the read is noticed below.
-			k.files.content(a.path)
+			k.files.content(in.path)
 		}
-		if !a.before.same(k.files.at(a.path).pathState, a.use) || !a.before.same(stat(a.path), a.use) ||
-			a.use&opened != 0 && k.isUnrepeatable(a.path, a.before.stamp) || strings.Contains(a.path, "\n") {
+		if !before.same(s.stat(in.path), in.use) || isOpened && k.isUnrepeatable(in.path, before.stamp) || strings.Contains(in.path, "\n") {
 			return nil, false
 		}
-		inputs = append(inputs, a.input)
+		inputs = append(inputs, in)
 	}
 	return inputs, true
 }

@@ -12,21 +12,17 @@ var errCannotTrace = errors.New("the system does not report a process's calls, a
 // accesses are the paths that a process and its children named in system calls.
 type accesses struct {
 	// read is in the order of first use, and index finds a path in it.
-	read    []access
+	read    []input
 	index   map[string]int
 	written map[string]bool
+	// files learns what is at each path before the process gets to see it.
+	files *fileStates
 	// incomplete says that the process may have read or changed something that is not listed.
 	incomplete bool
 }
 
-type access struct {
-	input
-	// before is what was at the path when the process first named it.
-	before pathState
-}
-
-func newAccesses() *accesses {
-	return &accesses{index: map[string]int{}, written: map[string]bool{}}
+func newAccesses(files *fileStates) *accesses {
+	return &accesses{files: files, index: map[string]int{}, written: map[string]bool{}}
 }
 
 func (s *accesses) note(u use, path string) {
@@ -37,7 +33,8 @@ func (s *accesses) note(u use, path string) {
 	case isKernelPath(path):
 		s.incomplete = s.incomplete || u == opened && (strings.Contains(path, "/fd/") || hasPrefix(path, "/dev/std", "/proc/self/cwd", "/proc/self/env"))
 	default:
-		s.index[path], s.read = len(s.read), append(s.read, access{input{u, path}, stat(path)})
+		s.index[path], s.read = len(s.read), append(s.read, input{u, path})
+		s.files.at(path)
 	}
 }
 

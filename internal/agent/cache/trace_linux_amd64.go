@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
@@ -38,6 +39,11 @@ type notification struct {
 	args         [6]uint64
 }
 
+type pollDescriptor struct {
+	descriptor int32
+	events, _  int16
+}
+
 type response struct {
 	id           uint64
 	value        int64
@@ -47,12 +53,12 @@ type response struct {
 // trace runs a command as its Run method does, and lists the paths that it named. The kernel stops
 // the process at each call that takes a path until the call has been noted, and then carries it out
 // unchanged. That needs no privilege.
-func trace(cmd *exec.Cmd) (*accesses, error) {
+func trace(cmd *exec.Cmd, files *fileStates) (*accesses, error) {
 	cwd, err := os.Readlink("/proc/self/cwd")
 	if err != nil || !kernelCanContinueCalls() {
 		return nil, errCannotTrace
 	}
-	t := &tracer{seen: newAccesses(), cwd: cwd, known: map[uint32]bool{}}
+	t := &tracer{seen: newAccesses(files), cwd: cwd, known: map[uint32]bool{}}
 	ended := make(chan error)
 	go func() {
 		// A filter stays on its thread and passes to its children. The thread ends with this goroutine.
@@ -123,12 +129,29 @@ type tracer struct {
 	done bool
 }
 
-// serve may wait for a call for as long as the agent runs, so it must not do that with a RawSyscall.
+// receive waits for the next call.
+//
+// While calls come in quick succession, it waits without telling Go's scheduler, whose monitor would
+// otherwise wake up dozens of times after each pause. ppoll ends at any signal, so the garbage collector
+// can still stop this goroutine. A longer wait is an ordinary blocking call.
+func receive(listener uintptr, call *notification) syscall.Errno {
+	const readable = 1
+	wait, timeout := pollDescriptor{descriptor: int32(listener), events: readable}, syscall.NsecToTimespec(int64(100*time.Millisecond))
+	if runtime.GOMAXPROCS(0) > 1 {
+		if _, _, errno := syscall.RawSyscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&wait)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0); errno == syscall.EINTR {
+			return errno
+		}
+	}
+	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, listener, receiveNotification, uintptr(unsafe.Pointer(call)))
+	return errno
+}
+
+// serve notes each call and lets it go on, until the command has ended.
 func (t *tracer) serve(listener uintptr) {
 	defer syscall.Close(int(listener))
 	for {
 		var call notification
-		_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, listener, receiveNotification, uintptr(unsafe.Pointer(&call)))
+		errno := receive(listener, &call)
 		t.mu.Lock()
 		done := t.done
 		if errno == 0 && !done && call.pid != t.thread {

@@ -25,15 +25,32 @@ func (c *command) restoreUnit(job process) {
 	// Before version 20, clang hashes the real path.
 	source := job.args[len(job.args)-1]
 	resolved, _ := filepath.EvalSymlinks(c.absolute(source))
-	options := hashedOptions(c.arguments)
+	options, moved := hashedOptions(c.arguments), movedTargets(c.arguments)
+	withoutTargets := hashedOptions(slices.DeleteFunc(slices.Clone(c.arguments), func(a cmdline.Argument) bool { return a.Kind == cmdline.TargetOption }))
 	for _, path := range []string{source, resolved} {
-		for _, mode := range []string{"", "--driver-mode=g++"} {
-			if job.args[at] == unitOption+shortHash(path+mode+options+"-###") {
-				job.args[at] = unitOption + shortHash(path+mode+options)
-				return
+		for _, start := range []string{path, path + "--driver-mode=g++"} {
+			switch strings.TrimPrefix(job.args[at], unitOption) {
+			case shortHash(start + options + "-###"):
+				job.args[at] = unitOption + shortHash(start+options)
+			case shortHash(start + withoutTargets + "-###" + moved):
+				job.args[at] = unitOption + shortHash(start+withoutTargets+moved)
 			}
 		}
 	}
+}
+
+// movedTargets spells the options by which clang 22 replaces --offload-arch, after all others.
+func movedTargets(arguments []cmdline.Argument) string {
+	var options []string
+	for _, a := range arguments {
+		if a.Name == "--offload-arch" {
+			for target := range strings.SplitSeq(a.Value, ",") {
+				options = append(options, "-Xarch_amdgcn --offload-arch="+target)
+			}
+		}
+	}
+	slices.Sort(options)
+	return strings.Join(slices.Compact(options), "")
 }
 
 // hashedOptions spells the options as the driver does, with a space before most values.

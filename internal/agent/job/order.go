@@ -11,8 +11,9 @@ const (
 	CommandFollow = "agent-follow"
 	// CommandAttach runs a command whose input and output are Frames on a Unix socket: SOCKET COMMAND...
 	CommandAttach = "agent-attach"
-	// CommandCompiler and CommandGPUTool are what the agent's stand-ins for those programs call.
+	// CommandCompiler, CommandHipcc and CommandGPUTool are what the agent's stand-ins for those programs call.
 	CommandCompiler = "agent-compiler"
+	CommandHipcc    = "agent-hipcc"
 	CommandGPUTool  = "agent-gpu-tool"
 )
 

@@ -41,10 +41,23 @@ func Compiler(args []string) error {
 	if os.Getenv(nestedVariable) != "" {
 		return become(program, args)
 	}
+	if handled, err := answerHipcc(program, args); handled {
+		return err
+	}
 	settings, scratch, inCell := load()
 	if !inCell {
 		return become(program, args)
 	}
+	exit, err := runCompiler(program, args, settings, scratch)
+	if err != nil || !exit.Failed() {
+		return err
+	}
+	return endAs(exit)
+}
+
+// runCompiler runs one command of a cell, through the cache if there is one, and records it. A command
+// that fails is no error.
+func runCompiler(program string, args []string, settings Settings, scratch string) (job.Exit, error) {
 	stopClangLog(scratch)
 	for i, arg := range args {
 		args[i] = withoutMirrors(arg, settings.Row)
@@ -66,7 +79,7 @@ func Compiler(args []string) error {
 	if ended, failed := errors.AsType[*exec.ExitError](err); failed {
 		exit = ExitOf(ended.ProcessState)
 	} else if err != nil {
-		return err
+		return exit, err
 	}
 	if isRecorded(&line, dir, exit) {
 		args[0], _ = filepath.Abs(args[0])
@@ -80,19 +93,16 @@ func Compiler(args []string) error {
 		}
 		appendRecord(scratch, record)
 	}
-	if err == nil {
-		return nil
-	}
-	return endAs(exit)
+	return exit, nil
 }
 
 func newCommand(program string, args []string) *exec.Cmd {
-	return &exec.Cmd{Path: program, Args: slices.Clone(args), Env: append(os.Environ(), nestedVariable+"=1"), SysProcAttr: dieWithParent()}
+	return &exec.Cmd{Path: pathByName(program, args[0]), Args: slices.Clone(args), Env: append(os.Environ(), nestedVariable+"=1"), SysProcAttr: dieWithParent()}
 }
 
-// become returns only if the program could not be started.
+// become replaces this process with a program. It returns only if the program could not be started.
 func become(program string, args []string) error {
-	return fmt.Errorf("run %s: %w", program, syscall.Exec(program, args, os.Environ()))
+	return fmt.Errorf("run %s: %w", program, syscall.Exec(pathByName(program, args[0]), args, os.Environ()))
 }
 
 // endAs dies of the compiler's signal by way of a shell, since Go's runtime would catch it.

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
+
+// CPUAgent is the name by which older releases of rocm_agent_enumerator list the CPU.
+const CPUAgent = "gfx000"
 
 // askedFile exists once the build has asked which GPU is there.
 const askedFile = "asked-for-gpu"
@@ -25,11 +29,35 @@ func GPUTool(args []string) error {
 		return become(program, args)
 	}
 	answer := targetLines(settings.Targets)
-	if kindOf(args[0], gpuTools) == "rocminfo" {
+	switch kindOf(args[0], gpuTools) {
+	case "rocminfo":
 		answer = describeAgents(settings.Targets)
+	case "rocm_agent_enumerator":
+		l, err := readJSON[layout](filepath.Join(settings.Row, layoutFile))
+		if err != nil {
+			return err
+		}
+		answer = enumerate(settings.Targets, args[1:], l.EnumeratorListsCPU)
 	}
 	_, err := os.Stdout.WriteString(answer)
 	return errors.Join(err, os.WriteFile(filepath.Join(scratch, askedFile), nil, 0o644))
+}
+
+// enumerate answers as rocm_agent_enumerator does. It prints a target's features only for -name, and it
+// ignores all other arguments, even the -t GPU that hipcc passes.
+func enumerate(targets []job.Target, args []string, listsCPU bool) string {
+	if slices.Equal(args, []string{"-name"}) {
+		return targetLines(targets)
+	}
+	var lines strings.Builder
+	if listsCPU {
+		lines.WriteString(CPUAgent + "\n")
+	}
+	for _, target := range targets {
+		processor, _, _ := strings.Cut(target.ID, ":")
+		lines.WriteString(processor + "\n")
+	}
+	return lines.String()
 }
 
 func askedForGPU(scratch string) bool {

@@ -48,33 +48,81 @@ type Installer struct {
 	// Path lists the folders on a step's PATH.
 	Path      []string
 	Toolchain job.Toolchain
+	// EnumeratorListsCPU says that the row's own rocm_agent_enumerator prints CPUAgent first.
+	EnumeratorListsCPU bool
 }
 
 // InPlace puts each shim where the real program was, so that no call gets past it. It is for containers.
-func (in Installer) InPlace() error {
+// hipccCalls is the program that hipcc runs to compile.
+func (in Installer) InPlace(hipccCalls string) error {
 	root := in.Toolchain.Root
 	folders, _ := filepath.Glob("/usr/lib/llvm-*/bin")
 	folders = slices.Concat(in.Path, folders, []string{root + "/bin", root + "/llvm/bin", root + "/lib/llvm/bin", filepath.Dir(in.Toolchain.Clang)})
-	done := map[string]bool{}
+	// commands has the agent's command for each file that gets a shim.
+	commands := map[string]string{}
+	// A wrapper in place of hipcc or of its clang may do anything, so it always has to run.
+	if hipcc, err := filepath.EvalSymlinks(in.Toolchain.Hipcc); err == nil && isRealHipcc(hipcc) && isRealCompiler(hipccCalls) {
+		commands[hipcc] = job.CommandHipcc
+	}
 	for _, dir := range folders {
 		for _, program := range programsIn(dir, compilers, linkers, gpuTools) {
 			file, err := filepath.EvalSymlinks(program)
-			if err != nil || done[file] {
+			switch {
+			case err != nil:
+				continue
+			case kindOf(file, gpuTools) != "":
+				commands[file] = job.CommandGPUTool
+			case kindOf(file, compilers, linkers) != "" && isELF(file):
+				commands[file] = job.CommandCompiler
+			default:
 				continue
 			}
-			command := job.CommandGPUTool
-			if kindOf(file, gpuTools) == "" {
-				if command = job.CommandCompiler; kindOf(file, compilers, linkers) == "" || !isELF(file) {
-					continue
-				}
-			}
-			done[file] = true
-			if err := in.replace(file, command); err != nil {
-				return err
+			if isELF(file) {
+				linkByName(file+realSuffix, program)
 			}
 		}
 	}
+	for file, command := range commands {
+		if err := in.replace(file, command); err != nil {
+			return err
+		}
+	}
 	return in.finish(layout{})
+}
+
+// isRealHipcc recognises AMD's hipcc, which is a program or else a Perl script that starts hipcc.pl.
+func isRealHipcc(file string) bool {
+	return filepath.Base(file) == "hipcc" && (isELF(file) || isPerl(file) && IsProgram(file+".pl"))
+}
+
+func isPerl(file string) bool {
+	text, _ := os.ReadFile(file) // A file that cannot be read is no script.
+	shebang, _, _ := strings.Cut(string(text), "\n")
+	return strings.HasPrefix(shebang, "#!") && strings.Contains(shebang, "perl")
+}
+
+// nameLink is the place of a link that leads to a real program and has the name by which it is called.
+//
+// lld and clang decide what to be by that name: ld.lld or wasm-ld, clang or clang++. It normally reaches
+// them as argv[0], but an emulator such as Rosetta replaces that with the path of the file that was
+// started. The links lie in a folder beside the program's own, so that paths such as ../lib still hold.
+func nameLink(program, name string) string {
+	return filepath.Join(filepath.Dir(program)+realSuffix, filepath.Base(name))
+}
+
+// linkByName ignores errors: a name is often found in several folders, and only emulators need the link.
+func linkByName(program, name string) {
+	link := nameLink(program, name)
+	_ = os.MkdirAll(filepath.Dir(link), 0o755)
+	_ = os.Symlink(program, link)
+}
+
+// pathByName returns the path by which to start a real program that is called by a name.
+func pathByName(program, name string) string {
+	if target, _ := os.Readlink(nameLink(program, name)); target == program {
+		return nameLink(program, name)
+	}
+	return program
 }
 
 // replace gives the shim the program's time, since compiler caches know a program by its size and time.
@@ -131,7 +179,7 @@ func (in Installer) Beside(hipccHeeds func(clangFolder string) bool) error {
 }
 
 func (in Installer) finish(l layout) error {
-	l.GPUTools = filepath.Join(in.Row, "gpu-tools")
+	l.GPUTools, l.EnumeratorListsCPU = filepath.Join(in.Row, "gpu-tools"), in.EnumeratorListsCPU
 	err := os.MkdirAll(l.GPUTools, 0o755)
 	names := slices.Clone(gpuTools)
 	for _, dir := range in.Path {

@@ -41,7 +41,7 @@ type Settings struct {
 }
 
 // layout says where a row's shims are. In a container, where they take the place of the real programs,
-// only GPUTools is set.
+// Mirrors, ClangFolder and Launcher are empty.
 type layout struct {
 	// GPUTools is a folder with a shim for each tool that lists GPUs.
 	GPUTools string
@@ -51,6 +51,8 @@ type layout struct {
 	ClangFolder string
 	// Launcher is the shim for a compiler that CMake calls by its full path.
 	Launcher string
+	// EnumeratorListsCPU says that the row's own rocm_agent_enumerator prints CPUAgent first.
+	EnumeratorListsCPU bool
 }
 
 // Activate has the shims work by these settings, and changes env so that a step reaches them. It leaves

@@ -1,7 +1,0 @@
-//go:build !linux || !amd64
-
-package cache
-
-import "os/exec"
-
-func trace(*exec.Cmd) (*accesses, error) { return nil, errCannotTrace }
