@@ -8,7 +8,7 @@ import (
 )
 
 // realReleases are the tags of the images with a real ROCm, as Debian builds it.
-var realReleases = []string{"trixie", "forky"}
+var realReleases = []string{"trixie", "forky", "sid"}
 
 // realRow is the rocm key for one of them. Its name is the tag.
 func realRow(tag string) string {

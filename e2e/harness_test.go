@@ -35,12 +35,16 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(shared)
-	if complaint, err := exec.Command("go", "build", "-o", shared, "../cmd/gfxmatrix").CombinedOutput(); err != nil {
+	if complaint, err := exec.Command("go", "build", raceFlag, "-o", shared, "../cmd/gfxmatrix").CombinedOutput(); err != nil {
 		panic(string(complaint))
 	}
 	// The tests have a cache folder of their own, but the agent need not be built from nothing.
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err := errors.Join(err, os.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))); err != nil {
+		panic(err)
+	}
+	// A race ends the program with an exit code that no test expects. Without the second option, every exit waits a second.
+	if err := os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0"); err != nil {
 		panic(err)
 	}
 	m.Run()

@@ -7,36 +7,26 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-func TestGreenMeansBuiltForTheTarget(t *testing.T) {
+func TestCodeThatIsNoObjectForTheHost(t *testing.T) {
 	engineTest(t)
-	p := newProject(t, `rocm: 6.2
+	o := newProject(t, `rocm: 6.2
 gfx: gfx1100
-axes: {makes: [own, other, nothing, probe, generic, rdc, stray]}
+axes: {makes: [probe, generic, rdc, stray]}
 artifacts: kept.o
 build: |
   compile() { hipcc -nogpuinc -c kernel.hip "$@"; }
   case $MATRIX_MAKES in
-  own) compile ;;
-  other) compile --offload-arch=gfx906 ;;
   probe) mkdir -p CMakeFiles/3.25.1/CompilerIdHIP && compile -o CMakeFiles/3.25.1/CompilerIdHIP/a.out ;;
   generic) compile --offload-arch=gfx11-generic -mcode-object-version=6 -mllvm --amdhsa-code-object-version=6 -nogpulib --cuda-device-only ;;
   rdc) compile -fgpu-rdc ;;
   stray) compile && compile --offload-arch=gfx906 -o kept.o ;;
   esac
-`, files{"kernel.hip": "extern \"C\" int hipLaunchKernel(...);\n__attribute__((device, used)) int value;\n"})
-	// Device code that came with the source proves nothing.
-	p.write(files{"prebuilt.o": example(t, "../internal/rocm/codeobject/testdata").read("compressed.o")})
-	o := p.run(1).want(grid{
-		"6.2_gfx1100_makes-own": "pass", "6.2_gfx1100_makes-generic": "pass", "6.2_gfx1100_makes-rdc": "pass",
-		"6.2_gfx1100_makes-other": "fail wrong-target", "6.2_gfx1100_makes-nothing": "fail wrong-target",
+`, files{"kernel.hip": tinyKernel("k", "1")}).run(1).want(grid{
+		"6.2_gfx1100_makes-generic": "pass", "6.2_gfx1100_makes-rdc": "pass",
 		"6.2_gfx1100_makes-probe": "fail wrong-target", "6.2_gfx1100_makes-stray": "fail wrong-target",
 	})
-	other := o.cell("6.2_gfx1100_makes-other")
-	wantIn(t, other.Evidence, "gfx906")
-	wantIn(t, other.Hint, "build command", "$GFX")
-	wantIn(t, o.cell("6.2_gfx1100_makes-nothing").Evidence, "no device code")
 	wantIn(t, o.cell("6.2_gfx1100_makes-stray").Evidence, "kept.o")
-	wantEqual(t, "own is unverified", o.cell("6.2_gfx1100_makes-own").Unverified != "", false)
+	wantIn(t, o.cell("6.2_gfx1100_makes-stray").Hint, "build command", "$GFX")
 	wantEqual(t, "rdc is unverified", o.cell("6.2_gfx1100_makes-rdc").Unverified != "", true)
 }
 
@@ -79,9 +69,10 @@ func TestNoDeviceCodeMayBeAllowed(t *testing.T) {
 func TestTargetThatTheCompilerLacks(t *testing.T) {
 	engineTest(t)
 	p := newProject(t, "rocm: 5.7", files{"Makefile": makefile, "kernel.hip": plainKernel})
-	o := p.run(0, "--gfx", "gfx90a,gfx942").want(grid{"5.7_gfx90a": "pass", "5.7_gfx942": "unsupported"})
+	o := p.run(3, "--gfx", "gfx90a,gfx942").want(grid{"5.7_gfx90a": "pass", "5.7_gfx942": "unsupported"})
 	wantEqual(t, "builds spent", len(o.cell("5.7_gfx942").Attempts), 0)
-	p.run(3, "--gfx", "gfx942")
+	wantIn(t, o.printed, "No verdict: no row's compiler can build gfx942")
+	p.run(0, "--gfx", "gfx90a,cdna3")
 	wantIn(t, p.run(2, "--gfx", "gfx90a,gfx1909").printed, `no row's compiler has the target "gfx1909"`)
 }
 

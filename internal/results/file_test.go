@@ -27,6 +27,8 @@ var released = map[string]results.Verdict{
 	"release-1-shard.json":  results.Red,
 	"release-1-merged.json": results.Red,
 	"release-1-real.json":   results.Red,
+	"release-2-real.json":   results.Red,
+	"release-2-shard.json":  results.Green,
 }
 
 func fixture(t *testing.T, name string) string {

@@ -24,7 +24,7 @@ const (
 // succeeded without making code.
 func isRecorded(line *cmdline.Command, dir string, exit job.Exit) bool {
 	isTest := func(s cmdline.Source) bool { return s.Path == os.DevNull || collect.IsCompilerTest(s.Path) }
-	if line.Stdin || collect.IsCompilerTest(dir) || slices.ContainsFunc(line.Sources, isTest) {
+	if line.Stdin || collect.IsCompilerTest(dir) || collect.IsCompilerTest(line.Output) || slices.ContainsFunc(line.Sources, isTest) {
 		return false
 	}
 	return exit.Failed() || makesCode(line)
