@@ -176,7 +176,7 @@ func TestBuildThatAsksForTheGPUGetsTheCells(t *testing.T) {
 		check(t, "rocm: host\ngfx: 'gfx90a:xnack-'\n")
 	})
 	onRealReleases(t, func(t *testing.T, tag string) {
-		target := map[string]string{"trixie": "'gfx90a:xnack-'", "forky": "gfx11-generic"}[tag]
+		target := map[string]string{"trixie": "'gfx90a:xnack-'", "forky": "gfx11-generic", "sid": "gfx1201"}[tag]
 		check(t, realRow(tag)+"packages: cmake\ngfx: "+target+"\n"+withCMake)
 	})
 }
