@@ -37,6 +37,9 @@ inputs:
   free-disk:
     description: On GitHub's own runners, delete preinstalled SDKs such as Android's if the plan's images would not fit
     default: "false"
+  comment:
+    description: Keep the report as one comment on the pull request. The job needs the permission to write to pull requests
+    default: "false"
   artifact:
     description: The name of the uploaded output folder; a shard adds -I-of-N. By default one that no other job has
 
@@ -67,6 +70,7 @@ runs:
         GFXMATRIX_INPUT_CELL: ${{ inputs.cell }}
         GFXMATRIX_INPUT_SHARD: ${{ inputs.shard }}
         GFXMATRIX_INPUT_CACHE: ${{ inputs.cache }}
+        GFXMATRIX_INPUT_COMMENT: ${{ inputs.comment }}
         GFXMATRIX_INPUT_ARTIFACT: ${{ inputs.artifact }}
         GFXMATRIX_INPUT_MATRIX: ${{ toJSON(matrix) }}
 
@@ -138,6 +142,17 @@ runs:
         include-hidden-files: true
         # A job that is run again finds the artifact of its first attempt.
         overwrite: true
+
+    # Only this step gets the token, so that no build sees it.
+    - name: Comment on the pull request
+      if: ${{ !cancelled() && steps.prepare.outputs.comment-key != '' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/comment.sh"
+      env:
+        GITHUB_TOKEN: ${{ github.token }}
+        GFXMATRIX_INPUT_COMMENT_KEY: ${{ steps.prepare.outputs.comment-key }}
+        GFXMATRIX_INPUT_RESULTS: ${{ steps.run.outputs.results }}
+        GFXMATRIX_INPUT_PROGRAM_DIR: ${{ steps.prepare.outputs.program-dir }}
 
     - name: Save the compiler cache
       if: ${{ !cancelled() && steps.prepare.outputs.cache-dir != '' && steps.run.outputs.results != '' }}

@@ -27,6 +27,10 @@ if is_on CACHE; then
 	output cache-key "gfxmatrix-cache-$job-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
 fi
 
+if is_on COMMENT; then
+	output comment-key "$job"
+fi
+
 name=$(input ARTIFACT)
 name=${name:-gfxmatrix-$GITHUB_JOB-$job}
 shard=$(input SHARD | tr -cd 0-9/)

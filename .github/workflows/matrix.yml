@@ -25,6 +25,10 @@ on:
         description: Print the lines of each cell's log as they come
         type: boolean
         default: true
+      comment:
+        description: Keep the report as one comment on the pull request. The calling job needs the permission to write to pull requests
+        type: boolean
+        default: false
       shards:
         description: How many runners share the plan; auto is one for each row
         type: string
@@ -52,9 +56,6 @@ on:
         description: The name of the artifact that holds the merged output folder
         value: ${{ jobs.plan.outputs.artifact }}
 
-permissions:
-  contents: read
-
 env:
   # A schedule always runs on the default branch.
   ON_DEFAULT_BRANCH: ${{ github.event_name == 'schedule' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch) }}
@@ -64,6 +65,8 @@ env:
 jobs:
   plan:
     runs-on: ${{ inputs.runs-on }}
+    permissions:
+      contents: read
     outputs:
       shards: ${{ steps.plan.outputs.shards }}
       artifact: ${{ steps.plan.outputs.artifact }}
@@ -116,6 +119,8 @@ jobs:
   shard:
     needs: plan
     runs-on: ${{ inputs.runs-on }}
+    permissions:
+      contents: read
     strategy:
       fail-fast: false
       matrix:
@@ -161,6 +166,8 @@ jobs:
         env:
           GFXMATRIX_INPUT_MERGED_LATER: "true"
 
+  # This job keeps the caller's permissions, and runs none of the project's code. If it asked for the
+  # permission to comment, GitHub would refuse to start the workflow for a caller that does not give it.
   verdict:
     needs: [plan, shard]
     # GitHub counts a skipped job as passed, so this one runs whatever became of the others.
@@ -169,14 +176,14 @@ jobs:
     outputs:
       verdict: ${{ steps.whole.outputs.verdict || 'no-verdict' }}
     steps:
-      - if: needs.plan.result == 'success'
+      - if: needs.plan.result == 'success' || inputs.comment
         uses: actions/checkout@v6
         with:
           repository: ${{ fromJSON(toJSON(job)).workflow_repository }}
           ref: ${{ fromJSON(toJSON(job)).workflow_sha }}
           path: .gfxmatrix/tool
           persist-credentials: false
-      - if: needs.plan.result == 'success'
+      - if: needs.plan.result == 'success' || inputs.comment
         uses: actions/setup-go@v6
         with:
           go-version-file: .gfxmatrix/tool/go.mod
@@ -219,3 +226,11 @@ jobs:
           PLAN: ${{ needs.plan.result }}
           SHARDS: ${{ needs.shard.result }}
           MERGED: ${{ steps.merge.outputs.verdict }}
+      - name: Comment on the pull request
+        if: ${{ !cancelled() && inputs.comment }}
+        run: bash .gfxmatrix/tool/action/comment.sh
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          GFXMATRIX_INPUT_COMMENT_KEY: ${{ inputs.dir }} ${{ inputs.config }} ${{ inputs.rocm }} ${{ inputs.gfx }} ${{ inputs.tier }} ${{ inputs.runs-on }}
+          # Green results are not shown beside a verdict that is not green.
+          GFXMATRIX_INPUT_RESULTS: ${{ (steps.merge.outputs.verdict != 'green' || steps.whole.outputs.verdict == 'green') && steps.merge.outputs.results || '' }}
