@@ -139,7 +139,7 @@ func TestReadSaysWhatIsWrong(t *testing.T) {
 		`[]`:                                        "not a JSON object",
 		`{"schema": 1, "cells": {}}`:                `"cells" cannot be a JSON object`,
 		`{"schema": 1, "cells": [7]}`:               `"cells" cannot be a JSON number`,
-		`{"schema": 1, "cells": [` + cell + `,]}`:   "invalid character ']'",
+		`{"schema": 1, "cells": [` + cell + `,]}`:   "invalid character ','",
 		`{}`:                                    `no "schema"`,
 		`{"cells": []}`:                         `no "schema"`,
 		`{"schema": "1"}`:                       `"schema" cannot be a JSON string`,

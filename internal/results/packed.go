@@ -49,7 +49,7 @@ func (p *PackedKernels) UnmarshalText(text []byte) error {
 		err = json.UnmarshalRead(io.LimitReader(r, maxUnpacked), &kernels)
 	}
 	if err != nil {
-		return notResults(`the "other_kernels" of a cell are damaged: %s`, err.Error())
+		return err
 	}
 	*p = PackedKernels{shareNames(kernels), bytes.Clone(text)}
 	return nil
