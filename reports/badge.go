@@ -60,7 +60,9 @@ func Badge(w io.Writer, run *results.Run) error {
 
 // badgeTable returns the badge's texts line by line, with the headings first.
 func badgeTable(t supportTable) [][]grid.Mark {
-	text := func(s string, tone grid.Tone) grid.Mark { return grid.Mark{Text: words.Cut(s, maxBadgeText), Tone: tone} }
+	text := func(s string, tone grid.Tone) grid.Mark {
+		return grid.Mark{Text: words.Cut(s, maxBadgeText), Tone: tone}
+	}
 	table := [][]grid.Mark{{text("Target", grid.Strong), text("GPUs", grid.Strong)}}
 	for _, release := range t.releases {
 		table[0] = append(table[0], text(release, grid.Strong))

@@ -29,7 +29,7 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 		list.addOthers(failures[1:])
 	}
 	list.add("cause", sentence, string(cell.Cause))
-	list.add("fault", sentence, blame(cell.Cause))
+	list.add("fault", sentence, blame(results.Failure{Cause: cell.Cause, Blame: mainFailure(cell).Blame}))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
 	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
 	addFirst(&list, "worse", cell.WorseKernels, maxListed, kernelChange)

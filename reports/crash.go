@@ -120,9 +120,19 @@ func knownEntry(run *results.Run, f finding, cells map[string]*results.Cell) str
 	}
 	keys = append(keys, "cause: "+string(f.Cause))
 	if f.Signature != "" {
-		keys = append(keys, "match: "+strconv.Quote(f.Signature))
+		keys = append(keys, "match: "+strconv.Quote(commonStart(f.Signature, f.OtherSignatures)))
 	}
 	return "known: [{" + strings.Join(keys, ", ") + "}]"
+}
+
+// commonStart returns the words with which all the signatures begin.
+func commonStart(signature string, others []string) string {
+	for _, other := range others {
+		for !strings.HasPrefix(other+" ", signature+" ") && strings.Contains(signature, " ") {
+			signature = signature[:strings.LastIndexByte(signature, ' ')]
+		}
+	}
+	return signature
 }
 
 // appendNew appends an item that the list does not hold yet.

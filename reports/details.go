@@ -17,12 +17,12 @@ const maxDetailLines = 200
 // details is what page.js shows for a cell. It is data and not HTML, so that a browser opens a page
 // with ten thousand cells quickly.
 type details struct {
-	ID       string          `json:"id"`
-	Subtitle string          `json:"subtitle"`
-	Facts    []detailFact    `json:"facts"`
-	Attempts []detailAttempt `json:"attempts,omitempty"`
-	Excerpt  string          `json:"excerpt,omitempty"`
-	KernelCount int        `json:"kernelCount,omitempty"`
+	ID          string          `json:"id"`
+	Subtitle    string          `json:"subtitle"`
+	Facts       []detailFact    `json:"facts"`
+	Attempts    []detailAttempt `json:"attempts,omitempty"`
+	Excerpt     string          `json:"excerpt,omitempty"`
+	KernelCount int             `json:"kernelCount,omitempty"`
 }
 
 type detailFact struct {

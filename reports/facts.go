@@ -157,20 +157,20 @@ func because(claim, reason string) string {
 	return claim + ": " + reason
 }
 
-// blame says whose fault a cause is.
-func blame(cause results.Cause) string {
-	switch {
-	case !slices.Contains(results.Causes(), cause):
+var blameText = map[results.Blame]string{
+	results.BlameProject:        "the project's",
+	results.BlameCompiler:       "the compiler's",
+	results.BlameRow:            "the row lacks something that the build needs",
+	results.BlameInfrastructure: "the infrastructure's; it says nothing about the code",
+	results.BlameUnclear:        "not known: the log does not show whether it is the project's or the row's",
+}
+
+// blame says whose fault a failure is. It says nothing for a cause of a later release.
+func blame(f results.Failure) string {
+	if !slices.Contains(results.Causes(), f.Cause) {
 		return ""
-	case cause == results.Unknown:
-		return "the project's, unless the log shows otherwise"
-	case cause.Status() == results.Crash:
-		return "the compiler's"
-	case cause.Status() == results.Error:
-		return "the infrastructure's; it says nothing about the code"
-	default:
-		return "the project's"
 	}
+	return blameText[f.Blamed()]
 }
 
 // location formats the known parts of a place, as in "src/divide.h:4:12 in divide".

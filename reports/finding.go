@@ -74,7 +74,11 @@ func lookUp(run *results.Run, sources []results.Finding) []finding {
 			position[key{failure.Cause, failure.Signature, failure.Known}] = n
 		}
 		for _, f := range wanted[cell.ID] {
-			f.include(cell, failures, position[key{f.Cause, f.Signature, f.Known}], run.Compared)
+			n, found := position[key{f.Cause, f.Signature, f.Known}]
+			for i := 0; !found && i < len(f.OtherSignatures); i++ {
+				n, found = position[key{f.Cause, f.OtherSignatures[i], f.Known}]
+			}
+			f.include(cell, failures, n, run.Compared)
 		}
 	}
 
@@ -182,7 +186,7 @@ func (f finding) facts() facts {
 	var list facts
 	list.addFailure(f.failure)
 	list.addOthers(f.others)
-	list.add("fault", sentence, blame(f.Cause))
+	list.add("fault", sentence, blame(results.Failure{Cause: f.Cause, Blame: f.failure.Blame}))
 	switch {
 	case f.stillFailing:
 		list.add("baseline", sentence, "still failing, as it did there")

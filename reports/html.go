@@ -26,7 +26,7 @@ var (
 	//go:embed page/kernels.js
 	kernelScript string
 
-	pageScript = gridScript + kernelScript
+	pageScript   = gridScript + kernelScript
 	pageTemplate = template.Must(template.New("page").Parse(pageSource))
 )
 

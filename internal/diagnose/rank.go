@@ -159,7 +159,9 @@ func (m *matchers) describe(found []*candidate) []Fault {
 		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.command != nil && f.command.OutputCut || f.is(results.CompilerCrash), Failure: results.Failure{
 			Cause: f.cause, Signature: f.signature, Evidence: f.evidence, Location: f.location, Excerpt: cmp.Or(f.excerpt, f.evidence),
 		}}
-		fault.Hint, _ = m.advise(f, fault.Missing)
+		if fault.Hint, fault.Blame = m.advise(f, fault.Missing); fault.Blame == f.cause.Blame() {
+			fault.Blame = ""
+		}
 		if !f.inTrial {
 			fault.Location, fault.Trail = cmp.Or(f.usersLine, f.location), f.trail
 		}

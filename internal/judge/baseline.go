@@ -139,13 +139,20 @@ func takeMatch(candidates []*oldFailure, f results.Failure) (left []*oldFailure,
 		candidates = candidates[1:]
 	}
 	for _, old := range candidates {
-		if !old.used && cmp.Or(old.Cause, f.Cause) == f.Cause && cmp.Or(old.Step, f.Step) == f.Step {
+		if !old.used && sameCause(old.Cause, f.Cause) && cmp.Or(old.Step, f.Step) == f.Step {
 			// One failure with no file stood for all that have its signature.
 			old.used = old.File() != "" || f.File() == ""
 			return candidates, true
 		}
 	}
 	return candidates, false
+}
+
+// sameCause also holds where an earlier release gave the same signature another cause: it took a .cu
+// file that was compiled as CUDA for an unsupported target, and bad assembly in a link for a link error.
+func sameCause(old, now results.Cause) bool {
+	return old == "" || old == now ||
+		old == results.UnsupportedTarget && now == results.ConfigureError || old == results.LinkError && now == results.CompileError
 }
 
 func exactKeys(f results.Failure) []baselineKey {

@@ -60,8 +60,11 @@ const (
 type group struct {
 	// example is the failure that the finding shows. It is one that makes the run red, if any does.
 	example results.Failure
-	rank    rank
-	cells   []int
+	// fault stands for all the signatures that its cells have.
+	fault      fault
+	signatures []string
+	rank       rank
+	cells      []int
 }
 
 func rankOf(r *results.Run, f results.Failure) rank {
@@ -85,7 +88,7 @@ func groupsOf(r *results.Run) []*group {
 		known bool
 	}
 	var groups []*group
-	byKey := map[key]*group{}
+	byKey, same := map[key]*group{}, sameFaults(r)
 	for i := range r.Cells {
 		cell := &r.Cells[i]
 		for n, f := range cell.Failures {
@@ -98,14 +101,17 @@ func groupsOf(r *results.Run) []*group {
 			if n > 0 && f.Cause == "" || cell.Status == results.Error && rank != rankError {
 				continue
 			}
-			k := key{faultOf(f), rank == rankKnown}
+			k := key{resolve(same, faultOf(f)), rank == rankKnown}
 			g := byKey[k]
 			if g == nil {
-				g = &group{example: f, rank: rank}
+				g = &group{example: f, fault: k.fault, rank: rank}
 				byKey[k], groups = g, append(groups, g)
 			}
-			if rank < g.rank {
+			if rank < g.rank || rank == g.rank && faultOf(f) == g.fault && faultOf(g.example) != g.fault {
 				g.example, g.rank = f, rank
+			}
+			if !slices.Contains(g.signatures, f.Signature) {
+				g.signatures = append(g.signatures, f.Signature)
 			}
 			if len(g.cells) == 0 || g.cells[len(g.cells)-1] != i {
 				g.cells = append(g.cells, i)
@@ -122,7 +128,7 @@ func findingsOf(r *results.Run) []results.Finding {
 	hits := map[fault][]int{}
 	for _, g := range groups {
 		if g.rank != rankError {
-			hits[faultOf(g.example)] = append(hits[faultOf(g.example)], g.cells...)
+			hits[g.fault] = append(hits[g.fault], g.cells...)
 		}
 	}
 	reproducers := map[string]results.Reproducer{}
@@ -137,14 +143,17 @@ func findingsOf(r *results.Run) []results.Finding {
 		for _, cell := range g.cells {
 			f.Cells = append(f.Cells, r.Cells[cell].ID)
 		}
+		if len(g.signatures) > 1 {
+			f.OtherSignatures = slices.DeleteFunc(g.signatures, func(signature string) bool { return signature == f.Signature })
+		}
 		if f.Cause == results.CompilerCrash {
 			addInvestigation(&f, reproducers[f.Signature])
 		}
 		if g.rank == rankError {
 			f.Summary = summary(f, 0, "")
 		} else {
-			all := slices.Compact(slices.Sorted(slices.Values(hits[faultOf(g.example)])))
-			f.Summary = summary(f, len(all)-len(g.cells), space.Describe(all, f.Cause != results.CompilerCrash && f.Cause != results.Timeout))
+			all := slices.Compact(slices.Sorted(slices.Values(hits[g.fault])))
+			f.Summary = summary(f, len(all)-len(g.cells), space.Describe(all, g.example.Blamed() == results.BlameProject))
 		}
 		findings[i] = f
 	}

@@ -33,3 +33,11 @@ func (c Cause) Blame() Blame {
 		return BlameProject
 	}
 }
+
+// Blamed says whose fault the failure is.
+func (f Failure) Blamed() Blame {
+	if f.Blame == "" || f.Cause.Status() == Error {
+		return f.Cause.Blame()
+	}
+	return f.Blame
+}

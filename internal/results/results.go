@@ -186,6 +186,8 @@ type Failure struct {
 	Evidence  string    `json:"evidence"`
 	Location  *Location `json:"location,omitempty"`
 	Hint      string    `json:"hint,omitempty"`
+	// Blame says whose fault the failure is, where the evidence shows more than the cause does.
+	Blame Blame `json:"blame,omitempty"`
 	// Source is the file that was being compiled, if the failure comes from a compile.
 	Source string `json:"source,omitempty"`
 	// Check is the check that found the failure, if one did.
@@ -229,6 +231,8 @@ type Finding struct {
 	Cause     Cause    `json:"cause"`
 	Signature string   `json:"signature"`
 	Cells     []string `json:"cells"`
+	// OtherSignatures are those that some of the cells have for the same fault, as when a row has no llvm-symbolizer.
+	OtherSignatures []string `json:"other_signatures,omitempty"`
 	// Known says that the configuration tolerates the fault in these cells.
 	Known bool `json:"known,omitempty"`
 	// Reproducer is a folder under crashes/ with a repro.sh; empty when there is none.

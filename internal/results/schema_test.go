@@ -39,6 +39,7 @@ func generateSchema(t *testing.T) []byte {
 					results.Error, results.Known, results.Unsupported, results.Skipped),
 				reflect.TypeFor[results.Cause]():         oneOf(append(results.Causes(), "")...),
 				reflect.TypeFor[results.PackedKernels](): {Type: "string", ContentEncoding: "base64", ContentMediaType: "application/gzip"},
+				reflect.TypeFor[results.Blame]():         oneOf(results.Blames()...),
 				reflect.TypeFor[results.Check]():         oneOf(results.Checks()...),
 				reflect.TypeFor[results.Change]():        oneOf(results.NewFailure, results.Fixed, results.StillFailing, ""),
 				reflect.TypeFor[results.GPUTest]():       oneOf(results.GPUTestPassed, results.GPUTestFailed, results.GPUTestNotRun),
