@@ -13,9 +13,12 @@ import (
 	"time"
 )
 
-var rounds int
+var rounds, manyFiles int
 
-func init() { flag.IntVar(&rounds, "rounds", 1, "how often each benchmark is repeated, for a median") }
+func init() {
+	flag.IntVar(&rounds, "rounds", 1, "how often each benchmark is repeated, for a median")
+	flag.IntVar(&manyFiles, "files", 500, "how many HIP files, and how many C++ files, BenchmarkManyFiles has")
+}
 
 const (
 	hostFiles, kernelFiles = 8, 6
@@ -53,8 +56,10 @@ const kernelSource = hipHeader + `template <int N> __global__ void NAME_smooth(f
 void NAME(float *x) { NAME_smooth<4><<<1, 64>>>(x); NAME_smooth<8><<<1, 64>>>(x); NAME_smooth<16><<<1, 64>>>(x); }
 `
 
-const benchMakefile = `HOST = $(patsubst %.cpp,%.o,$(wildcard *.cpp))
-DEVICE = $(patsubst %.hip,%.o,$(wildcard *.hip))
+const benchMakefile = `SOURCE = .
+VPATH = $(SOURCE)
+HOST = $(patsubst $(SOURCE)/%.cpp,%.o,$(wildcard $(SOURCE)/*.cpp))
+DEVICE = $(patsubst $(SOURCE)/%.hip,%.o,$(wildcard $(SOURCE)/*.hip))
 libbench.a: $(HOST) $(DEVICE)
 	ar rcs $@ $^
 %.o: %.cpp
@@ -99,12 +104,15 @@ cmake -GNinja -B "$1" -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES="$2" 
 cmake --build "$1" --parallel "$JOBS"
 `
 
-// thrustLoop prints the seconds of the loop with ccache, and of the floor: each target's device work and
-// the host work once, with nothing to configure.
+// thrustLoop prints the seconds of the cold loop with ccache; of the same loop after sum.hip was edited; and of
+// the floor, which is each target's device work and the host work once, with nothing to configure.
 const thrustLoop = `#!/bin/bash -e
 export JOBS=1 CCACHE_DIR=$PWD/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 TIMEFORMAT=loop=%R
 time printf '%s\n' $TARGETS | xargs -P "$(nproc)" -I{} ./build.sh {} {} -DCMAKE_{CXX,HIP}_COMPILER_LAUNCHER=ccache
+echo 'int edited;' >>sum.hip
+TIMEFORMAT=warm=%R
+time printf '%s\n' $TARGETS | xargs -P "$(nproc)" -n 1 cmake --build
 for target in $TARGETS; do
   ninja -C "$target" -t commands | sed -n 's/.*ccache \(.*\) -MD .* -x hip/\1 -o half$$.o -x hip/p' >commands
   sed 's/$/ --cuda-device-only/' commands >>halves
@@ -135,10 +143,21 @@ func timed(work func()) float64 {
 	return time.Since(started).Seconds()
 }
 
-// bare is the loop that a user would write: a copy for each target, as many at once as there are cores.
-func bare(p *project) {
-	p.shell(fmt.Sprintf(`printf '%%s\n' %s | xargs -P %d -I{} sh -c 'mkdir {} && cp Makefile *.cpp *.hip {} && make -C {} HIPFLAGS=--offload-arch={}'`,
-		benchTargets, runtime.NumCPU()))
+// shellLoop is the loop that a user would write: a build folder for each target, and as many at once as
+// there are cores. It keeps those folders, so that make rebuilds only what has changed.
+type shellLoop struct {
+	*project
+	folders string
+}
+
+func newShellLoop(p *project) shellLoop { return shellLoop{p, p.t.TempDir()} }
+
+// seconds runs the loop once.
+func (l shellLoop) seconds() float64 {
+	return timed(func() {
+		l.shell(fmt.Sprintf(`cd %q; mkdir -p %s; ls | xargs -P %d -I{} make -s -C {} -f %q SOURCE=%q HIPFLAGS=--offload-arch={}`,
+			l.folders, benchTargets, runtime.NumCPU(), l.path("Makefile"), l.dir))
+	})
 }
 
 // printedFigure reads a line name=number from the log of a run's first cell.
@@ -171,29 +190,49 @@ var entryPoints = map[string]func(*project){
 	"module": func(p *project) { p.call(0, "matrix") },
 }
 
-// BenchmarkAgainstBare gives each case as a share of the bare time in the same round.
-func BenchmarkAgainstBare(b *testing.B) {
+// prepareMakefileRow pulls the image, prepares the row and builds the module. A row is prepared for the
+// tools that its project needs, so this one has a Makefile too.
+func prepareMakefileRow(b *testing.B, run func(*project)) {
+	b.Helper()
 	needEngine(b)
 	needProgram(b, "hipcc")
+	run(newProject(b, benchRow+"gfx: "+benchTargets, files{"Makefile": benchMakefile, "kernel.hip": fresh(kernelSource)}))
+}
+
+// BenchmarkMakefile compares runs with a shell loop. Each case can run by itself, as in
+// -bench 'Makefile/cli/edited', and each figure is a ratio within one round.
+func BenchmarkMakefile(b *testing.B) {
 	for _, entry := range slices.Sorted(maps.Keys(entryPoints)) {
-		b.Run(entry, func(b *testing.B) {
-			run := func(p *project) float64 { return timed(func() { entryPoints[entry](p) }) }
-			// This pulls the image, prepares the row and builds the module. A row is prepared for the tools that a project needs.
-			run(newProject(b, benchRow+"gfx: "+benchTargets, files{"Makefile": benchMakefile, "kernel.hip": fresh(kernelSource)}))
+		run := entryPoints[entry]
+		b.Run(entry+"/cold", func(b *testing.B) {
+			prepareMakefileRow(b, run)
 			s := samples{}
 			for range rounds {
-				p := benchProject(b, "")
-				whole := timed(func() { bare(p) })
-				s.add("bare-s", whole)
-
-				p = benchProject(b, "")
-				s.add("cold", run(p)/whole)
-				p.write(files{"kernel0.hip": fresh(kernelSource)})
-				s.add("edited", run(p)/whole)
-				s.add("unchanged", run(p)/whole)
-				s.add("fused", run(benchProject(b, "fuse: true"))/whole)
-				if entry == "cli" {
-					s.add("replayed", replayed(b, p)/whole)
+				loop := newShellLoop(benchProject(b, "")).seconds()
+				s.add("cold-loop-s", loop)
+				for unit, config := range map[string]string{"cold/loop": "", "fused/loop": "fuse: true"} {
+					p := benchProject(b, config)
+					s.add(unit, timed(func() { run(p) })/loop)
+				}
+			}
+			s.report(b)
+		})
+		b.Run(entry+"/edited", func(b *testing.B) {
+			prepareMakefileRow(b, run)
+			benchmarkEdit(b, benchProject(b, ""), run)
+		})
+		b.Run(entry+"/unchanged", func(b *testing.B) {
+			prepareMakefileRow(b, run)
+			p, saved := benchProject(b, ""), b.TempDir()
+			run(p)
+			s := samples{}
+			for range rounds {
+				s.add("unchanged-s", timed(func() { run(p) }))
+			}
+			// Such a run asks the engine only for the image's digest, so a new engine would do the same work.
+			for i := 0; entry == "cli" && i <= rounds; i++ {
+				if seconds := timed(func() { p.run(0, "--cache-dir", saved) }); i > 0 {
+					s.add("from-cache-dir-s", seconds)
 				}
 			}
 			s.report(b)
@@ -201,13 +240,34 @@ func BenchmarkAgainstBare(b *testing.B) {
 	}
 }
 
-// replayed times a run that takes every cell from --cache-dir. Of the engine it asks only the image's
-// digest, so a new one would do the same work.
-func replayed(b *testing.B, p *project) float64 {
+// benchmarkEdit builds a project once each way. Then each round edits one kernel, and compares a run with
+// the loop that has kept its build folders.
+func benchmarkEdit(b *testing.B, p *project, run func(*project)) {
 	b.Helper()
-	saved := b.TempDir()
-	p.run(0, "--cache-dir", saved)
-	return timed(func() { p.run(0, "--cache-dir", saved) })
+	loop, s := newShellLoop(p), samples{}
+	s.add("first-loop-s", loop.seconds())
+	s.add("first-run-s", timed(func() { run(p) }))
+	for range rounds {
+		p.write(files{"kernel0.hip": fresh(kernelSource)})
+		warm, edited := loop.seconds(), timed(func() { run(p) })
+		s.add("warm-loop-s", warm)
+		s.add("edited-s", edited)
+		s.add("edited/warm-loop", edited/warm)
+	}
+	s.report(b)
+}
+
+// BenchmarkManyFiles edits one kernel of a project with 500 HIP files and 500 C++ files. The other files
+// hold little code, to keep the first build short. They do include the usual headers, since it is the
+// number of headers that decides what a cache hit costs.
+func BenchmarkManyFiles(b *testing.B) {
+	prepareMakefileRow(b, entryPoints["cli"])
+	sources := files{"Makefile": benchMakefile}
+	for i := range manyFiles {
+		sources[fmt.Sprintf("host%d.cpp", i)] = fresh("#include <vector>\nint NAME(std::vector<int> &v) { return v[0]; }\n")
+		sources[fmt.Sprintf("kernel%d.hip", i)] = fresh(hipHeader + "__global__ void NAME(int *x) { x[threadIdx.x]++; }\n")
+	}
+	benchmarkEdit(b, newProject(b, benchRow+"gfx: "+benchTargets, sources), entryPoints["cli"])
 }
 
 // BenchmarkThrust is a CMake project on rocThrust and rocPRIM in which every file is HIP. The loop runs
@@ -224,7 +284,7 @@ func BenchmarkThrust(b *testing.B) {
 	s := samples{}
 	for range rounds {
 		o := project(oneTarget + "verify: never\ncompiler-cache: false\nbuild: TARGETS='" + benchTargets + "' ./loop.sh").run(0)
-		loop, floor := printedFigure(b, o, "loop"), printedFigure(b, o, "floor")
+		loop, warm, floor := printedFigure(b, o, "loop"), printedFigure(b, o, "warm"), printedFigure(b, o, "floor")
 		config := "gfx: " + benchTargets + "\n"
 		// This prepares the row for four targets, and for the tools that the script needs.
 		project(config + "verify: never\nbuild: exit 0; ./build.sh").run(0)
@@ -232,11 +292,12 @@ func BenchmarkThrust(b *testing.B) {
 		p := project(config + `build: ./build.sh build` + rand.Text() + ` "$GFX"`)
 		cold := timed(func() { p.run(0) })
 		s.add("loop-s", loop)
-		s.add("floor", floor/loop)
-		s.add("cold", cold/loop)
+		s.add("warm-loop-s", warm)
+		s.add("floor/loop", floor/loop)
+		s.add("cold/loop", cold/loop)
 		s.add("cold/floor", cold/floor)
 		p.write(files{"sum.hip": fresh(thrustSources["sum.hip"])})
-		s.add("edited", timed(func() { p.run(0) })/loop)
+		s.add("edited/warm-loop", timed(func() { p.run(0) })/warm)
 	}
 	s.report(b)
 }

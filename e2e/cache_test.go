@@ -158,6 +158,50 @@ func TestHostHalfIsCompiledOnce(t *testing.T) {
 	wantEqual(t, "results", storedResults(t, saved), 2*3+1)
 }
 
+// hipccCalls makes each kind of call twice: the second is a hit, where there is a cache. It prints what
+// hipcc printed, its exit status, and the checksums of what it made.
+const hipccCalls = `#!/bin/bash
+call() {
+  for _ in 1 2; do
+    rm -rf out; mkdir out
+    hipcc -nogpuinc "$@"
+    echo "exit $?"
+    find out -type f -exec sha256sum {} + | sort
+  done
+}
+call -c k.hip -o out/k.o -MD -MT target -MF out/k.d '-DTEXT="a b"' $DRIVER
+call -c k.hip -o 'out/a b.o' -O0 -g -fgpu-rdc -DTEXT=1 $DRIVER
+call -c plain.c -o out/plain.o
+call -c k.hip -o out/k.o -DTEXT=undeclared $DRIVER
+call -c missing.hip
+`
+
+func TestCacheChangesNothingThatHipccDoes(t *testing.T) {
+	const source = `struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+[[deprecated]] __attribute__((device)) int old() { return sizeof(TEXT); }
+__attribute__((global)) void NAME(int *x) { *x = old(); }
+`
+	onRealReleases(t, func(t *testing.T, tag string) {
+		p := newProject(t, "", files{"calls.sh": hipccCalls, "k.hip": fresh(source), "plain.c": fresh("int NAME;")})
+		config := realRow(tag) + "gfx: [gfx90a, gfx1030]\ninvestigate: 0\nverify: never\nbuild: ./calls.sh\n"
+		if tag == "sid" {
+			config += "env: {DRIVER: --offload-new-driver}\n"
+		}
+		var logs [2][]string
+		for i, cached := range []bool{true, false} {
+			p.configure(config + fmt.Sprint("compiler-cache: ", cached))
+			_ = p.command("gfxmatrix", "run").Run() // The logs hold the exit statuses.
+			o := p.results(output.DefaultFolder)
+			for _, cell := range o.Cells {
+				logs[i] = append(logs[i], string(cell.Status), cell.Evidence, o.read(cell.Log))
+			}
+		}
+		wantEqual(t, "with the cache", logs[0], logs[1])
+		wantIn(t, logs[0][2], "out/k.d", "out/a b.o", "out/plain.o", "'old' is deprecated", "exit 1")
+	})
+}
+
 // buildExamples goes on after a failure, and lists the checksums of all that was built.
 const buildExamples = `#!/bin/bash
 for example; do

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
@@ -167,14 +168,13 @@ func programOf(c *job.Command) string {
 
 // outputOf returns the full path of the file that a command was told to write, or "".
 func outputOf(c *job.Command) string {
-	i := slices.Index(c.Args, "-o")
-	if i < 0 || i+1 == len(c.Args) {
-		return ""
+	output := ""
+	for _, a := range cmdline.Group(c.Args) {
+		if a.Name == "-o" && a.Value != "" {
+			output = cmdline.FullPath(path.Join("/", c.Dir), a.Value)
+		}
 	}
-	if path.IsAbs(c.Args[i+1]) {
-		return c.Args[i+1]
-	}
-	return path.Join("/", c.Dir, c.Args[i+1])
+	return output
 }
 
 // meet puts a command's failure where the log shows its evidence.
@@ -260,9 +260,8 @@ func (r *recorded) withHidden(found []*candidate) []*candidate {
 
 // isProbe reports whether a command has no file to work on, and so only asks what the tool accepts.
 func isProbe(c *job.Command) bool {
-	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
-	return c.Source == "" && (slices.Contains(c.Args, "-") || !slices.ContainsFunc(c.Args[min(1, len(c.Args)):], isOperand)) ||
-		slices.Contains(c.Args, "/dev/null")
+	isInput := func(a cmdline.Argument) bool { return a.Kind == cmdline.File && a.Value != "-" }
+	return c.Source == "" && !slices.ContainsFunc(cmdline.Group(c.Args), isInput) || slices.Contains(c.Args, "/dev/null")
 }
 
 // endedOtherwise reports whether a script or recipe went on after this failure, and failed of something

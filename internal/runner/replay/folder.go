@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
@@ -27,6 +28,7 @@ const (
 	maxFolders, maxSize = 32, 2 << 30
 
 	cellPrefix = "cell-"
+	clientFile = "client-cores"
 )
 
 var errHoldsSecret = errors.New("a file holds a secret")
@@ -44,6 +46,16 @@ func openFolder(dir, agent, image, source string) folder {
 func (f folder) hasCells() bool {
 	found, _ := fs.Glob(os.DirFS(string(f)), cellPrefix+"*")
 	return len(found) > 0
+}
+
+// noteClient records the number of cores of the machine that stored the row's preparation.
+func (f folder) noteClient(cores int) {
+	_ = os.WriteFile(filepath.Join(string(f), clientFile), []byte(strconv.Itoa(cores)), 0o644)
+}
+
+func (f folder) isFromClient(cores int) bool {
+	noted, _ := os.ReadFile(filepath.Join(string(f), clientFile))
+	return string(noted) == strconv.Itoa(cores)
 }
 
 // cacheKey hashes the job, its secrets and the row's earlier jobs. The agent, image and source are

@@ -156,6 +156,7 @@ func (e *environment) change(ctx context.Context, request runner.Request) (outco
 	}
 	if outcome, err = e.run(ctx, request); passed(outcome, err) {
 		e.passes.save(name, request, outcome)
+		e.passes.noteClient(runtime.NumCPU())
 	}
 	return outcome, err
 }
@@ -184,8 +185,10 @@ func (e *environment) postpone(ctx context.Context, name string, request runner.
 	if found {
 		e.postponed = append(e.postponed, later)
 	}
-	// The pass may come from a larger machine, and the number of cores decides how many jobs run.
-	if installed := outcome.Report.Installed; installed != nil {
+	// The number of jobs follows from the engine's cores, which only a running job can count. The stored
+	// count holds for the client that stored it, also if its engine is a larger, remote one. A client of
+	// another size is another machine, and its engine is taken to be no larger than itself.
+	if installed := outcome.Report.Installed; installed != nil && !e.passes.isFromClient(runtime.NumCPU()) {
 		installed.Machine.Cores = min(installed.Machine.Cores, runtime.NumCPU())
 	}
 	return outcome, found

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
+	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
 )
 
 // scenario is one run of a row with a setup and one cell, on an engine that notes what it is asked.
@@ -44,6 +46,9 @@ func (s *scenario) Run(_ context.Context, request runner.Request) (runner.Outcom
 		return runner.Outcome{}, err
 	}
 	outcome := runner.Outcome{Root: "/src", Report: job.Report{Steps: []job.StepRecord{{Name: request.Title}}}}
+	if request.Keep {
+		outcome.Report.Installed = &job.Installed{Machine: job.Machine{Cores: engineCores}}
+	}
 	if request.Title == s.failing {
 		outcome.Report.Steps[0].Exit.Code = 1
 	}
@@ -89,7 +94,31 @@ func (s scenario) wantAsked(t *testing.T, dir, want string) {
 	}
 }
 
-const everything = "pull setup build"
+const (
+	everything  = "pull setup build"
+	engineCores = 100_000
+)
+
+func TestRemoteEngineKeepsItsCores(t *testing.T) {
+	dir := t.TempDir()
+	scenario{}.wantAsked(t, dir, everything)
+	wantCores := func(want int) {
+		t.Helper()
+		r := &Runner{Containers: &scenario{}, Dir: dir, Scratch: t.TempDir(), Digest: "sha256:"}
+		env, err := r.Open(t.Context(), plan.Row{Image: "image"}, "project")
+		must(t, err)
+		input := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(input, "deps"), nil, 0o644))
+		outcome, err := env.Run(t.Context(), runner.Request{Job: job.Job{Steps: []job.Step{{}}}, Source: input, Dir: t.TempDir(), Keep: true})
+		must(t, err)
+		if got := outcome.Report.Installed.Machine.Cores; !outcome.Cached || got != want {
+			t.Errorf("got %d cores, want %d; replayed: %v", got, want, outcome.Cached)
+		}
+	}
+	wantCores(engineCores)
+	openFolder(dir, binary.Version(), "image@", "sha256:").noteClient(engineCores)
+	wantCores(runtime.NumCPU())
+}
 
 func TestUnchangedPassNeedsNoImage(t *testing.T) {
 	dir := t.TempDir()
