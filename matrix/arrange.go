@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/recipe"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
@@ -15,6 +16,8 @@ const codeObjectAxis = "code-object"
 type build struct {
 	row   *row
 	cells []plan.Cell
+	// fallback, if set, is built in place of the planned script.
+	fallback *recipe.Fallback
 }
 
 // arrange turns a row's cells into builds.

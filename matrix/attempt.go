@@ -25,6 +25,8 @@ import (
 type attempt struct {
 	runner.Outcome
 	dir string
+	// workdir is the folder of the source in which the job's steps start.
+	workdir string
 	// step is the last one that was begun.
 	step    string
 	started time.Time
@@ -50,7 +52,7 @@ func (row *row) complete(request runner.Request) runner.Request {
 // runJob runs a job in the row, and finds out why it failed if it did.
 func (r *run) runJob(ctx context.Context, row *row, a *attempt, request runner.Request) {
 	if a.broken == nil {
-		request.Dir = a.dir
+		request.Dir, a.workdir = a.dir, request.Job.Workdir
 		a.Outcome, a.broken = row.env.Run(ctx, row.complete(request))
 	}
 	if steps := a.Report.Steps; len(steps) > 0 {
@@ -111,7 +113,7 @@ func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step
 	faults, err := diagnose.Record(record, log, kind, r.rules())
 	for _, fault := range faults {
 		fault.Offset += record.LogOffset
-		a.faults = append(a.faults, r.inProjectTerms(fault, record.Name, a.Root))
+		a.faults = append(a.faults, r.inProjectTerms(fault, record.Name, a))
 	}
 	return err
 }
@@ -126,14 +128,14 @@ func (r *run) rules() []diagnose.Rule {
 
 // inProjectTerms gives a failure its step, and makes its paths relative to the project. Both runners
 // then tell a failure in the same words, though they keep the source in different places.
-func (r *run) inProjectTerms(fault diagnose.Fault, step, root string) diagnose.Fault {
+func (r *run) inProjectTerms(fault diagnose.Fault, step string, a *attempt) diagnose.Fault {
 	fault.Step = step
 	for _, text := range []*string{&fault.Evidence, &fault.Excerpt, &fault.Signature, &fault.Hint} {
-		*text = r.masker.Mask(withoutRoot(*text, root))
+		*text = r.masker.Mask(withoutRoot(*text, a.Root))
 	}
-	fault.Location = r.locateFault(fault, root)
+	fault.Location = r.locateFault(fault, a.Root, a.workdir)
 	if fault.Command != nil {
-		if source, inProject := strings.CutPrefix(fault.Command.Source, root+"/"); inProject {
+		if source, inProject := strings.CutPrefix(fault.Command.Source, a.Root+"/"); inProject {
 			fault.Source = source
 		}
 	}

@@ -28,7 +28,7 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 	earlier := b.row.newResult(cell)
 	retries := newRetrier(r.limits)
 	for number, jobs := 1, granted.jobs; ; number++ {
-		a, result := r.attemptCell(ctx, b, earlier, jobs, logName(cell.ID, number))
+		a, result := r.attemptWithFallbacks(ctx, b, earlier, jobs, logName(cell.ID, number))
 		if ctx.Err() != nil {
 			a.discard()
 			return

@@ -26,7 +26,7 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 		Diagnose: func(command *job.Command) []diagnose.Fault {
 			faults := diagnose.Command(command, r.rules())
 			for i := range faults {
-				faults[i] = r.inProjectTerms(faults[i], job.StepBuild, a.Root)
+				faults[i] = r.inProjectTerms(faults[i], job.StepBuild, a)
 			}
 			return faults
 		},

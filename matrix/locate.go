@@ -36,7 +36,7 @@ func withoutRoot(text, root string) string {
 
 // locateFault finds a fault's place in the project. It also tries the start of the evidence as part of
 // the file's name: only the source can tell whether the name has a space in it.
-func (r *run) locateFault(fault diagnose.Fault, root string) *results.Location {
+func (r *run) locateFault(fault diagnose.Fault, root, workdir string) *results.Location {
 	if fault.Location == nil {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (r *run) locateFault(fault diagnose.Fault, root string) *results.Location {
 		if printed.File = name; fault.Command != nil && !path.IsAbs(name) {
 			printed.File = path.Join(fault.Command.Dir, name)
 		}
-		if location := r.locate(printed, root); location != nil {
+		if location := r.locate(printed, root, workdir); location != nil {
 			return location
 		}
 	}
@@ -58,14 +58,14 @@ func (r *run) locateFault(fault diagnose.Fault, root string) *results.Location {
 
 // locate finds the project's file that a compiler meant. The compiler may have run in any folder
 // under root, so a relative path counts when it fits the workdir, or just one file.
-func (r *run) locate(printed results.Location, root string) *results.Location {
+func (r *run) locate(printed results.Location, root, workdir string) *results.Location {
 	name := path.Clean(printed.File)
 	candidates := r.files()[path.Base(name)]
 	found := printed
 	if path.IsAbs(name) {
 		found.File = strings.TrimPrefix(name, root+"/")
 	} else {
-		found.File = path.Join(r.recipe.Workdir, name)
+		found.File = path.Join(workdir, name)
 	}
 	if slices.Contains(candidates, found.File) {
 		return &found

@@ -76,6 +76,7 @@ type run struct {
 	definitions    func() check.Definitions
 	exportHIPFlags func() bool
 	crashes        crashes
+	fallbacks      fallbackTrials
 }
 
 // Run builds the plan's cells and hands each to the Recorder as it finishes. A cell that fails is a

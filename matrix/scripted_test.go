@@ -148,7 +148,7 @@ func (m *memoryRecorder) CellDone(cell results.Cell) {
 func onePlan() *plan.Plan {
 	return &plan.Plan{
 		Grid:   plan.Grid{Rows: []plan.Row{{Name: "row", Image: "image"}}, Cells: []plan.Cell{{ID: "cell", ROCm: "row", GFX: ownTarget}}},
-		Recipe: plan.Recipe{Workdir: ".", Build: "make -k", InstallMissing: true},
+		Recipe: plan.Recipe{Builds: []plan.Build{{Workdir: ".", Script: "make -k"}}, InstallMissing: true},
 		Policy: plan.Policy{Verify: plan.VerifyAlways},
 		Limits: plan.Limits{Attempts: 3},
 	}

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -49,10 +48,17 @@ func (r *run) buildJob(b build) job.Job {
 	return j
 }
 
-func (r *run) buildScript(b build) string { return cmp.Or(b.row.Build, r.recipe.Build) }
+func (r *run) buildScript(b build) string {
+	if b.fallback != nil {
+		return b.fallback.Build
+	}
+	return r.plannedBuild(b).Script
+}
+
+func (r *run) plannedBuild(b build) plan.Build { return r.recipe.BuildOf(b.row.Row, b.cells[0]) }
 
 // workdir is the folder in which a build's steps start.
-func (r *run) workdir(build) string { return r.recipe.Workdir }
+func (r *run) workdir(b build) string { return r.plannedBuild(b).Workdir }
 
 // largestBuildFile bounds the files that are searched for HIPFLAGS.
 const largestBuildFile = 1 << 20

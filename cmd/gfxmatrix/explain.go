@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose/logfiles"
-	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -42,7 +42,7 @@ var whoseFault = map[results.Status]string{
 
 func explainCommand() *cobra.Command {
 	var asJSON bool
-	var config string
+	var configFile string
 	var exitCode int
 	command := &cobra.Command{
 		Use:   "explain LOG|-",
@@ -54,7 +54,11 @@ func explainCommand() *cobra.Command {
   make 2>&1 | gfxmatrix explain - --json`,
 		Args: needs("one log, or - for standard input", cobra.ExactArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error {
-			ownRules, err := plan.LoadRules(".", config)
+			configuration, err := config.Read(".", configFile)
+			if err != nil {
+				return err
+			}
+			ownRules, err := configuration.LogRules()
 			if err != nil {
 				return err
 			}
@@ -81,7 +85,7 @@ func explainCommand() *cobra.Command {
 		},
 	}
 	jsonFlag(command, &asJSON)
-	configFlag(command, &config)
+	configFlag(command, &configFile)
 	command.Flags().IntVar(&exitCode, "exit-code", 0, "the `STATUS` with which the build ended, if known")
 	return command
 }

@@ -80,13 +80,13 @@ func describePlan(p *plan.Plan, estimate app.Estimate) table {
 		t.add(row.Name, app.DescribeRow(row), size)
 	}
 	t.add()
-	if p.Workdir != "." {
-		t.add("workdir", p.Workdir)
+	if len(p.Builds) == 1 && p.Builds[0].Workdir != "." {
+		t.add("workdir", p.Builds[0].Workdir)
 	}
 	t.addText("setup", p.Setup)
-	t.addText("build", p.Build)
+	addBuilds(&t, "", p.Builds)
 	for _, row := range p.Rows {
-		t.addText("build on "+row.Name, row.Build)
+		addBuilds(&t, " on "+row.Name, row.Builds)
 	}
 	t.addText("why", strings.Join(p.BuildReasons, "\n"))
 	t.addText("test", p.Test)
@@ -110,4 +110,15 @@ func describePlan(p *plan.Plan, estimate app.Estimate) table {
 		t.add("note: " + note)
 	}
 	return t
+}
+
+// addBuilds shows each build's command. It names the folders where there are several.
+func addBuilds(t *table, onRow string, builds []plan.Build) {
+	for _, b := range builds {
+		if len(builds) > 1 {
+			t.addText("build in "+b.Workdir+onRow, b.Script)
+		} else {
+			t.addText("build"+onRow, b.Script)
+		}
+	}
 }

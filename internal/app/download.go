@@ -37,7 +37,11 @@ type Estimate struct {
 func EstimateSize(project Project, p *plan.Plan) Estimate {
 	packages := p.Packages
 	if p.InstallMissing && slices.ContainsFunc(p.Rows, func(row plan.Row) bool { return row.Release }) {
-		packages = slices.Concat(packages, tools.ROCmPackages(tree.New(os.DirFS(project.folder())), p.Build))
+		var scripts []string
+		for _, b := range p.Builds {
+			scripts = append(scripts, b.Script)
+		}
+		packages = slices.Concat(packages, tools.ROCmPackages(tree.New(os.DirFS(project.folder())), strings.Join(scripts, "\n")))
 	}
 	return Estimate{p.Rows, libraries.CountLarge(packages)}
 }

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
@@ -28,10 +24,6 @@ func (p Project) folder() string { return cmp.Or(p.Dir, ".") }
 type planned struct {
 	*plan.Plan
 	listing *source.Listing
-	// wholeRepository says that the listing is of the repository around the project.
-	wholeRepository bool
-	// failureNotes are added to each cell that fails.
-	failureNotes []string
 }
 
 // Plan reads the configuration, lists the source and plans the run.
@@ -58,20 +50,9 @@ func (p Project) load(ctx context.Context, except []string) (planned, error) {
 	if loaded.Plan, err = config.Plan(loaded.listing.FS(), p.Selection); err != nil {
 		return planned{}, err
 	}
-	outside := source.FindOutside(p.folder())
-	if outside == nil {
-		return loaded, nil
+	if loaded.Repository != "" {
+		loaded.listing, err = source.List(ctx, loaded.Repository, options)
 	}
-	workdir := path.Join(outside.Prefix, loaded.Workdir)
-	if namesPaths(loaded.Plan) {
-		loaded.failureNotes = []string{fmt.Sprintf("%s names %s, which is outside the project's folder and so not in the source: "+
-			"if the build needs it, run from the repository's root, with `workdir: %s`", outside.At, outside.Path, workdir)}
-		return loaded, nil
-	}
-	loaded.wholeRepository, loaded.Workdir = true, workdir
-	reason := fmt.Sprintf("The source is the whole repository, since %s names %s.", outside.At, outside.Path)
-	loaded.BuildReasons = slices.Insert(loaded.BuildReasons, 0, reason)
-	loaded.listing, err = source.List(ctx, outside.Root, options)
 	return loaded, sourceError(err)
 }
 
@@ -86,16 +67,4 @@ func sourceError(err error) error {
 		return err
 	}
 	return machineError{err}
-}
-
-// namesPaths reports whether the configuration may count on the project's folder being the top of the source.
-func namesPaths(p *plan.Plan) bool {
-	settings := p.Build
-	for _, row := range p.Rows {
-		if row.Dockerfile != "" {
-			return true
-		}
-		settings += row.Build + strings.Join(slices.Collect(maps.Values(row.Env)), " ")
-	}
-	return !p.DefaultBuild || p.Test+p.GPUTest != "" || len(p.SetupFiles)+len(p.Ignore)+len(p.Artifacts) > 0 || strings.Contains(settings, "/src")
 }

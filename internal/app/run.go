@@ -100,7 +100,7 @@ func (r Request) reachesRows(p *plan.Plan) error {
 // prefix is the path of the source within its repository.
 func (r Request) prefix(p planned) string {
 	switch {
-	case p.wholeRepository:
+	case p.Repository != "":
 		return ""
 	case r.Copied != nil:
 		return r.Copied.Prefix

@@ -88,7 +88,7 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 func (s *session) snapshot(ctx context.Context, p planned) (err error) {
 	s.source.Release()
 	s.source, err = p.listing.Snapshot(ctx)
-	s.source.FailureNotes = append(s.source.FailureNotes, p.failureNotes...)
+	s.source.FailureNotes = append(s.source.FailureNotes, p.FailureNotes...)
 	s.options.Source = s.source.Dir
 	s.runners.containers.UseSource(s.source.Dir, s.source.Parts)
 	// gpu-test needs the build's tree, which a stored pass lacks.

@@ -7,26 +7,27 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 // A single text with a quote or a second option in it is a command line.
 var commandLine = regexp.MustCompile(`\s-|["']|^-\w\s`)
 
-// Argument is one argument of a command.
-type Argument struct {
-	Text
-	// Expand says that it was written as {expand: ...}, so a step's variables are put into it.
-	Expand bool
-}
+// argument is an item of Arguments: a text, or {expand: text} to have a step's variables put into it.
+type argument shell.Argument
 
 // expansion is how an argument with variables is written.
 type expansion struct {
 	Expand Text `json:"expand" doc:"An argument into which the cell's variables are put, such as $GFX."`
 }
 
-func (a *Argument) decode(n *node) error {
+func (a *argument) decode(n *node) error {
 	if n.kind != yaml.MappingNode {
-		return a.Text.decode(n)
+		var text Text
+		err := text.decode(n)
+		a.Text = text.Value
+		return err
 	}
 	var e expansion
 	if err := decodeFields(n, reflect.ValueOf(&e).Elem()); err != nil {
@@ -35,13 +36,16 @@ func (a *Argument) decode(n *node) error {
 	if e.Expand.Value == "" {
 		return n.at.Errorf("%s: expand needs an argument, such as \"-DARCH=$GFX\"", n.key)
 	}
-	*a = Argument{e.Expand, true}
+	*a = argument(shell.Expanded(e.Expand.Value))
+	if _, err := shell.Argument(*a).Variables(); err != nil {
+		return e.Expand.At.Errorf("expand: %v", err)
+	}
 	return nil
 }
 
 // Arguments is a list of a command's arguments, or one text that holds them as a shell would split
 // it. Empty arguments are left out.
-type Arguments struct{ List[Argument] }
+type Arguments struct{ List[argument] }
 
 func (a *Arguments) decode(n *node) error {
 	if n.kind == yaml.ScalarNode && commandLine.MatchString(n.scalar) {
@@ -51,20 +55,20 @@ func (a *Arguments) decode(n *node) error {
 		}
 		a.At = n.at
 		for _, word := range words {
-			a.Items = append(a.Items, Argument{Text: Text{word, n.at}})
+			a.Items = append(a.Items, argument{Text: word})
 		}
 	} else if err := a.List.decode(n); err != nil {
 		return err
 	}
-	a.Items = slices.DeleteFunc(a.Items, func(arg Argument) bool { return arg.Value == "" })
+	a.Items = slices.DeleteFunc(a.Items, func(arg argument) bool { return arg.Text == "" })
 	return nil
 }
 
-// Values are the arguments as they were typed.
-func (a Arguments) Values() []string {
-	var values []string
+// Values returns the arguments.
+func (a Arguments) Values() []shell.Argument {
+	var values []shell.Argument
 	for _, arg := range a.Items {
-		values = append(values, arg.Value)
+		values = append(values, shell.Argument(arg))
 	}
 	return values
 }

@@ -39,11 +39,12 @@ type File struct {
 	Setup          Script     `json:"setup" doc:"Shell code that runs once for each row. It sees no GFX, and of the source only setup-files."`
 	SetupFiles     List[Text] `json:"setup-files" doc:"The files, folders or patterns that setup needs."`
 
-	Workdir   Text        `json:"workdir" doc:"The folder where a cell's steps start. Default: the project's."`
+	Workdir   List[Text]  `json:"workdir" doc:"The folder where a cell's steps start. Several folders make the axis workdir. Default: those with the project's HIP builds."`
 	Env       Table[Text] `json:"env" doc:"Variables for every step. Values are literal."`
 	Secrets   List[Text]  `json:"secrets" doc:"Names of the caller's variables that steps see, and that are kept out of all output."`
 	Ignore    List[Text]  `json:"ignore" doc:"Patterns, as in .gitignore, for files to leave out of the source."`
 	KeepGit   Boolean     `json:"keep-git" doc:"Give builds the .git folder. Default: false."`
+	Preset    Text        `json:"preset" doc:"A configure preset of CMakePresets.json for the default CMake build, or none. Default: the one that plainly is the HIP build."`
 	CMakeArgs Arguments   `json:"cmake-args" doc:"Further arguments for configuring the default CMake build. Not used with your own build."`
 	Build     Script      `json:"build" doc:"Shell code that builds a cell. Default: a Release build of a CMake project, or else make."`
 	Test      Script      `json:"test" doc:"Shell code that runs after the build and needs no GPU."`

@@ -21,16 +21,27 @@ type Folder struct{ Root *os.Root }
 
 // Paths are the keys that name files, checked and cleaned.
 type Paths struct {
-	// Workdir is "." for the project's folder.
-	Workdir                                string
 	CACerts, SetupFiles, Ignore, Artifacts []string
 }
 
-// Paths checks the keys that name files.
-func (c *File) Paths(project Folder) (p Paths, err error) {
-	if p.Workdir, err = project.Subfolder("workdir", c.Workdir); err != nil {
-		return p, err
+// Workdirs checks and cleans the value of workdir. It is empty where the key is absent.
+func (c *File) Workdirs(project Folder) ([]Text, error) {
+	var folders []Text
+	for _, t := range c.Workdir.Items {
+		if t.Value == "" {
+			continue
+		}
+		name, err := project.Subfolder("workdir", t)
+		if err != nil {
+			return nil, err
+		}
+		folders = append(folders, Text{name, t.At})
 	}
+	return folders, nil
+}
+
+// Paths checks the other keys that name files. The patterns of artifacts are relative to each of workdirs.
+func (c *File) Paths(project Folder, workdirs []string) (p Paths, err error) {
 	if p.CACerts, err = paths(c.CACerts, project.certificate); err != nil {
 		return p, err
 	}
@@ -40,7 +51,11 @@ func (c *File) Paths(project Folder) (p Paths, err error) {
 	if p.Ignore, err = c.IgnorePatterns(); err != nil {
 		return p, err
 	}
-	p.Artifacts, err = paths(c.Artifacts, func(t Text) (string, error) { return pattern("artifacts", p.Workdir, t) })
+	for _, workdir := range workdirs {
+		if p.Artifacts, err = paths(c.Artifacts, func(t Text) (string, error) { return pattern("artifacts", workdir, t) }); err != nil {
+			break
+		}
+	}
 	return p, err
 }
 

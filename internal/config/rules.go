@@ -28,17 +28,35 @@ func OneLine(key string, t Text) (string, error) {
 	return line, nil
 }
 
-// Compile checks the rule, and returns what it matches and the cause that this shows.
-func (c Rule) Compile() (*regexp.Regexp, results.Cause, error) {
-	pattern, err := c.pattern()
-	if err != nil {
-		return nil, "", err
+// LogRule is a user's own rule for telling a failure's cause from its log. It outranks the built-in rules.
+type LogRule struct {
+	Pattern *regexp.Regexp
+	Cause   results.Cause
+	// Reason becomes the failure's hint.
+	Reason string
+}
+
+// LogRules checks and returns the value of rules.
+func (c *File) LogRules() ([]LogRule, error) {
+	if err := c.Rules.AtMost(MaxRules, "rules"); err != nil {
+		return nil, err
 	}
-	if c.Cause.Value == "" {
-		return nil, "", c.At.Errorf("the rule needs a cause, such as network or compile-error")
+	var rules []LogRule
+	for _, typed := range c.Rules.Items {
+		rule := LogRule{Reason: strings.TrimSpace(typed.Reason.Value)}
+		var err error
+		if rule.Pattern, err = typed.pattern(); err != nil {
+			return nil, err
+		}
+		if typed.Cause.Value == "" {
+			return nil, typed.At.Errorf("the rule needs a cause, such as network or compile-error")
+		}
+		if rule.Cause, err = ParseCause(typed.Cause); err != nil {
+			return nil, err
+		}
+		rules = append(rules, rule)
 	}
-	cause, err := ParseCause(c.Cause)
-	return pattern, cause, err
+	return rules, nil
 }
 
 func (c Rule) pattern() (*regexp.Regexp, error) {

@@ -101,7 +101,7 @@ func (Row) schema() *jsonschema.Schema {
 	return anyOf(Text{}.schema(), defined("row"))
 }
 
-func (Argument) schema() *jsonschema.Schema {
+func (argument) schema() *jsonschema.Schema {
 	return anyOf(Text{}.schema(), schemaOfFields(reflect.ValueOf(expansion{})))
 }
 

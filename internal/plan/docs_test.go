@@ -61,7 +61,10 @@ func projectFor(t *testing.T, text string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	named := files{path.Join(c.Workdir.Value, cmakeLists): ""}
+	named := files{cmakeLists: "", "CMakePresets.json": fmt.Sprintf(`{"configurePresets": [{"name": %q}]}`, c.Preset.Value)}
+	for _, folder := range c.Workdir.Items {
+		named[path.Join(folder.Value, cmakeLists)] = ""
+	}
 	for _, name := range append(config.Values(c.CACerts.Items), config.Values(c.SetupFiles.Items)...) {
 		named[name] = certificate
 	}

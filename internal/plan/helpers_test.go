@@ -45,7 +45,7 @@ func (f files) writeTo(t fatal, dir string) string {
 func makeProject(t testing.TB, config string) string {
 	t.Helper()
 	return files{
-		defaultFile: config, "Makefile": "", "docker/Dockerfile": "", "samples/saxpy/Makefile": "",
+		defaultFile: config, "Makefile": "a:\n\thipcc a.hip", "docker/Dockerfile": "", "samples/saxpy/Makefile": "",
 		"install-deps.sh": "", "certs/proxy.pem": certificate,
 	}.writeTo(t, t.TempDir())
 }

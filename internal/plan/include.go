@@ -43,10 +43,24 @@ func (m *matrix) setIncludes(entries config.List[config.Inclusion]) error {
 		for _, target := range a.gfx[0].targets() {
 			member := a
 			member.gfx = []targetPattern{{name: target}}
-			m.includes = append(m.includes, member)
+			m.includes = append(m.includes, member.forEachWorkdir(m.workdirs)...)
 		}
 	}
 	return nil
+}
+
+// forEachWorkdir repeats an entry that names no folder for each of them, since a new cell needs one.
+func (a addition) forEachWorkdir(folders []string) []addition {
+	if _, named := a.values[WorkdirAxis]; named || len(folders) == 0 {
+		return []addition{a}
+	}
+	copies := make([]addition, len(folders))
+	for i, folder := range folders {
+		copies[i] = a
+		copies[i].axes, copies[i].values = append(slices.Clip(a.axes), axis{WorkdirAxis, []string{folder}}), maps.Clone(a.values)
+		copies[i].values[WorkdirAxis] = folder
+	}
+	return copies
 }
 
 // extend adds one key of an entry of include.
@@ -67,6 +81,11 @@ func (m *matrix) extend(a *addition, c condition) error {
 	}
 	if given == nil {
 		return nil
+	}
+	if name == WorkdirAxis && len(m.workdirs) > 0 {
+		if err := checkValues("include", c.Key, given.values, m.workdirs); err != nil {
+			return err
+		}
 	}
 	key := find(m.keys, name)
 	if key == nil {

@@ -27,7 +27,7 @@ func TestUpToTheLimits(t *testing.T) {
 	expect(t, "cells", len(p.Cells), maxCells)
 	expectSafeIDs(t, p)
 	deep := strings.Repeat("(", maxValue)
-	expect(t, "build", planOf(t, "build: "+deep).Build, deep)
+	expect(t, "build", planOf(t, "build: "+deep).Builds[0].Script, deep)
 }
 
 func TestPastTheLimits(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
 )
 
 // Config is a project's configuration, read but not yet planned. Planning takes two stages because
@@ -63,7 +63,12 @@ func (c *Config) Plan(files fs.FS, s Selection) (*Plan, error) {
 		return nil, err
 	}
 	defer root.Close()
-	m, err := newMatrix(c.file, config.Folder{Root: root})
+	project, listed := config.Folder{Root: root}, tree.New(files)
+	detector, err := newDetector(c.file, project, listed)
+	if err != nil {
+		return nil, err
+	}
+	m, err := newMatrix(c.file, project, detector.folders)
 	if err != nil {
 		return nil, err
 	}
@@ -71,16 +76,17 @@ func (c *Config) Plan(files fs.FS, s Selection) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := withOptions(c.file, config.Folder{Root: root})
+	p, err := withOptions(c.file, project, config.Values(detector.folders))
 	if err != nil {
 		return nil, err
 	}
 	rows := rowsOf(selected.cells)
 	p.Grid, p.Known = newGrid(m.axes, selected), selected.known
 	p.Notes = slices.Concat(notes(c.file, rows), selected.notes, newerReleases(c.file, s))
-	if err := p.setBuild(c.file, files, rows); err != nil {
+	if err := detector.setBuilds(p, rows); err != nil {
 		return nil, err
 	}
+	p.widenToRepository(c.dir, listed)
 	if p.Digest, err = p.digest(); err != nil {
 		return nil, err
 	}
@@ -116,23 +122,13 @@ func (c *Config) Tiers() []string {
 	return names
 }
 
-// LoadRules reads only the rules for logs, so it needs no project that builds. It finds the
-// configuration as Load does.
-func LoadRules(dir, file string) ([]Rule, error) {
-	c, err := config.Read(dir, file)
-	if err != nil {
-		return nil, err
-	}
-	return logRules(c)
-}
-
 // withOptions makes a plan of the keys that hold for every cell.
-func withOptions(c *config.File, project config.Folder) (*Plan, error) {
+func withOptions(c *config.File, project config.Folder, workdirs []string) (*Plan, error) {
 	verify, err := c.Verify.OneOf("verify", config.VerifyWords)
 	if err != nil {
 		return nil, err
 	}
-	paths, err := c.Paths(project)
+	paths, err := c.Paths(project, workdirs)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +143,6 @@ func withOptions(c *config.File, project config.Folder) (*Plan, error) {
 		CACerts:        paths.CACerts,
 		Setup:          string(c.Setup),
 		SetupFiles:     paths.SetupFiles,
-		Workdir:        paths.Workdir,
 		Ignore:         paths.Ignore,
 		KeepGit:        bool(c.KeepGit),
 		Test:           string(c.Test),
@@ -171,23 +166,8 @@ func withOptions(c *config.File, project config.Folder) (*Plan, error) {
 	if p.Secrets, err = c.SecretNames(); err != nil {
 		return nil, err
 	}
-	p.Rules, err = logRules(c)
+	p.Rules, err = c.LogRules()
 	return p, err
-}
-
-func logRules(c *config.File) ([]Rule, error) {
-	if err := c.Rules.AtMost(config.MaxRules, "rules"); err != nil {
-		return nil, err
-	}
-	var rules []Rule
-	for _, rule := range c.Rules.Items {
-		pattern, cause, err := rule.Compile()
-		if err != nil {
-			return nil, err
-		}
-		rules = append(rules, Rule{Pattern: pattern, Cause: cause, Reason: strings.TrimSpace(rule.Reason.Value)})
-	}
-	return rules, nil
 }
 
 func newGrid(axes []axis, selected *expansion) Grid {
@@ -215,16 +195,16 @@ func (p *Plan) keepOnly(kept []*gridCell) {
 	p.Rows = slices.DeleteFunc(p.Rows, func(r Row) bool { return !rows[r.Name] })
 }
 
-// digest leaves out what only bears on speed, what describes the machine, and line numbers.
+// digest hashes what the shards of one run must agree on. It leaves out what only affects speed, what
+// depends on the machine, and line numbers.
 func (p *Plan) digest() (string, error) {
-	same := *p
-	same.Jobs, same.CompilerCache, same.Tools = 0, false, nil
-	same.Investigate, same.BuildReasons, same.Notes = 0, nil, nil
-	same.CACerts = slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
-	same.Known = nil
+	grid, recipe, policy, limits := p.Grid, p.Recipe, p.Policy, p.Limits
+	recipe.Tools, recipe.CACerts = nil, slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
+	policy.Known = nil
+	limits.Jobs, limits.CompilerCache, limits.Investigate = 0, false, 0
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
-	err := encoder.Encode(same)
+	err := encoder.Encode(Plan{Grid: grid, Recipe: recipe, Policy: policy, Limits: limits})
 	// One at a time, since each may list every cell.
 	for _, k := range p.Known {
 		k.Entry = ""

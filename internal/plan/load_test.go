@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -58,7 +59,7 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 			Entry:  "rocm: <6.2, cause: compiler-crash, match: libcall legalization (gfxmatrix.yaml:21)",
 			Reason: "fixed in 6.2", Cells: cellIDs(got)[:2], Cause: results.CompilerCrash, Match: "libcall legalization",
 		}},
-		Rules: []Rule{
+		Rules: []config.LogRule{
 			{Pattern: regexp.MustCompile(`licence server \(busy\)`), Cause: results.Network, Reason: "it answers again within seconds"},
 			{Pattern: regexp.MustCompile(`^codegen: .* failed$`), Cause: results.CompileError},
 		},
@@ -66,11 +67,32 @@ func TestEveryKeyOfRelease1(t *testing.T) {
 	expect(t, "recipe", got.Recipe, Recipe{
 		CACerts: []string{"certs/proxy.pem"}, Packages: []string{"libboost-dev"}, Tools: []string{"cmake", "git", "make"},
 		Setup: "./install-deps.sh", SetupFiles: []string{"install-deps.sh"},
-		Workdir: "samples/saxpy", Secrets: []string{"PIP_TOKEN"}, Ignore: []string{"docs/"}, KeepGit: true,
-		Build: `make -j"$JOBS"`, Test: "ctest --test-dir build", GPUTest: "build/app --check",
+		Builds:  []Build{{Folder: "samples/saxpy", Workdir: "samples/saxpy", Script: `make -j"$JOBS"`}},
+		Secrets: []string{"PIP_TOKEN"}, Ignore: []string{"docs/"}, KeepGit: true,
+		Test: "ctest --test-dir build", GPUTest: "build/app --check",
 		Artifacts: []string{"build/app"}, InstallMissing: true,
 	})
 	expect(t, "limits", got.Limits, Limits{Jobs: 16, Timeout: time.Hour, Investigate: 2 * time.Minute, Attempts: 4, RetryDelay: 2 * time.Second, Fuse: true})
+}
+
+// The second release added these keys and forms to those of the first.
+func TestEveryKeyOfRelease2(t *testing.T) {
+	text := readFile(t, "testdata/release2.yaml")
+	dir := files{cmakeLists: "project(a HIP)"}.writeTo(t, makeProject(t, text))
+	got := mustLoad(t, dir, Selection{})
+	expectCells(t, got, `6.4_gfx90a_precision-single 6.4_gfx1200_precision-single 6.4_gfx1201_precision-single
+		10.2.0_gfx90a_precision-single 10.2.0_gfx1200_precision-single`)
+	expectCells(t, mustLoad(t, dir, Selection{Tier: "pr"}), "6.4_gfx1200_precision-single 6.4_gfx1201_precision-single")
+	expect(t, "cells at night", len(mustLoad(t, dir, Selection{Tier: "nightly"}).Cells), 5)
+	const shared = `'-DRPATH=$ORIGIN' -DPRECISION="$MATRIX_PRECISION"`
+	expect(t, "arguments", cmakeArgsOf(got.BuildOf(got.Rows[1], got.Cells[3]).Script), shared)
+	expect(t, "the row's arguments", cmakeArgsOf(got.BuildOf(got.Rows[0], got.Cells[0]).Script), shared+` "-DARCH_${GFX_PROCESSOR^^}=ON"`)
+	expect(t, "test", got.Test, "cd build && ctest\n(exit $?)\n! grep -q spill log")
+	expect(t, "known cells", got.Known[0].Cells, cellIDs(got)[1:3])
+	expect(t, "install-missing and investigate", []any{got.InstallMissing, got.Investigate}, []any{false, 30 * time.Second})
+	if err := validate(t, text); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestDefaults(t *testing.T) {
@@ -84,7 +106,7 @@ func TestDefaults(t *testing.T) {
 	expect(t, "a cell's axes", got.Cells[0].Axes, map[string]string{})
 	expect(t, "plan", got, &Plan{
 		Grid:   Grid{Whole: true},
-		Recipe: Recipe{Tools: []string{"make"}, Workdir: ".", Build: `make -j"$JOBS" ${KEEP_GOING:+-k}`, DefaultBuild: true, InstallMissing: true},
+		Recipe: Recipe{Tools: []string{"make"}, Builds: []Build{{Folder: ".", Workdir: ".", Script: `make -j"$JOBS" ${KEEP_GOING:+-k}`}}, DefaultBuild: true, InstallMissing: true},
 		Policy: Policy{Verify: VerifyAlways},
 		Limits: Limits{Attempts: 3, RetryDelay: 5 * time.Second, CompilerCache: true, Investigate: 2 * time.Minute},
 	}, cmpopts.IgnoreFields(Plan{}, "Grid.Rows", "Grid.Cells", "Digest", "Notes"))

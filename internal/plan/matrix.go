@@ -33,6 +33,8 @@ type matrix struct {
 	// typedTargets are the values of gfx as the user wrote them, on the axis and for cells that include adds.
 	typedTargets []config.Text
 	axes         []axis
+	// workdirs are the folders of a project with several builds.
+	workdirs []string
 	// keys holds the custom axes and then the keys that only include has, with all their values.
 	keys     []axis
 	excludes []selector
@@ -48,7 +50,7 @@ type axis struct {
 	values []string
 }
 
-func newMatrix(c *config.File, project config.Folder) (*matrix, error) {
+func newMatrix(c *config.File, project config.Folder, workdirs []config.Text) (*matrix, error) {
 	toolchains, err := newToolchains(c, project)
 	if err != nil {
 		return nil, err
@@ -68,6 +70,9 @@ func newMatrix(c *config.File, project config.Folder) (*matrix, error) {
 		return nil, err
 	}
 	if err := m.setAxes(c.Axes); err != nil {
+		return nil, err
+	}
+	if err := m.setWorkdirs(workdirs); err != nil {
 		return nil, err
 	}
 	if err := m.checkSize(len(m.rows), len(m.targets), config.LastOf(m.at, c.ROCm.At, c.GFX.At, c.Axes.At)); err != nil {
@@ -135,6 +140,26 @@ func (m *matrix) setAxes(axes config.Table[config.List[config.Text]]) error {
 		}
 		m.axes = append(m.axes, axis{key.name, slices.Clone(key.values)})
 	}
+	return nil
+}
+
+// setWorkdirs makes an axis of several folders. One folder makes none, and so stays out of the ids.
+func (m *matrix) setWorkdirs(folders []config.Text) error {
+	if len(folders) < 2 {
+		return nil
+	}
+	if find(m.keys, WorkdirAxis) != nil {
+		return folders[0].At.Errorf("several builds make the axis workdir, but axes has one of that name; rename it, or set workdir to one folder")
+	}
+	key, err := m.addKey(config.Text{Value: WorkdirAxis, At: folders[0].At})
+	if err != nil {
+		return err
+	}
+	if key.values, err = keyValues(WorkdirAxis, folders); err != nil {
+		return err
+	}
+	m.workdirs = slices.Clone(key.values)
+	m.axes = append(m.axes, axis{WorkdirAxis, m.workdirs})
 	return nil
 }
 

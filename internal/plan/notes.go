@@ -59,6 +59,9 @@ func notes(c *config.File, rows []*gridRow) []string {
 		if len(c.CMakeArgs.Items) > 0 {
 			note(c.CMakeArgs.At, reason)
 		}
+		if c.Preset.Value != "" {
+			note(c.Preset.At, "preset does nothing, since build is set; add --preset to its cmake command")
+		}
 		for _, r := range rows {
 			if len(r.cmakeArgs.Items) > 0 {
 				note(r.cmakeArgs.At, reason)

@@ -1,12 +1,13 @@
-// Package plan turns gfxmatrix.yaml and a selection into rows and cells. It runs nothing.
+// Package plan turns gfxmatrix.yaml and a selection into rows, cells and their builds. It runs none of
+// the project's code.
 package plan
 
 import (
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -34,10 +35,15 @@ type Plan struct {
 
 	// Digest is the same for all shards of one configuration and selection, on every machine.
 	Digest string
+	// Repository is set where the source must be the whole repository around the project. It is that
+	// repository's folder.
+	Repository string
 	// BuildReasons say what was chosen for a default build and why, a sentence each.
 	BuildReasons []string
 	// Notes point out what may not do what the user meant, such as a key that no row uses.
 	Notes []string
+	// FailureNotes are added to each cell that fails, since they may say why.
+	FailureNotes []string
 }
 
 // Grid says which cells to build.
@@ -68,22 +74,22 @@ type Recipe struct {
 	Setup          string
 	SetupFiles     []string
 
-	// Workdir is "." for the project's folder.
-	Workdir              string
-	Secrets              []string
-	Ignore               []string
-	KeepGit              bool
-	Build, Test, GPUTest string
-	// DefaultBuild says that gfxmatrix chose Build, which then goes on after an error.
+	// Builds has one entry for each folder that is built. BuildOf picks a cell's.
+	Builds        []Build
+	Secrets       []string
+	Ignore        []string
+	KeepGit       bool
+	Test, GPUTest string
+	// DefaultBuild says that gfxmatrix chose the build commands.
 	DefaultBuild bool
-	// Artifacts are patterns relative to Workdir.
+	// Artifacts are patterns relative to a build's Workdir.
 	Artifacts []string
 }
 
 // Policy says how a build is judged.
 type Policy struct {
 	Known  []Known
-	Rules  []Rule
+	Rules  []config.LogRule
 	Verify Verify
 	Checks results.Severities
 	// OldestRuntime is the oldest ROCm release on which the built files must load, or empty.
@@ -113,8 +119,8 @@ type Row struct {
 	Release bool
 	// Env is the configuration's env with the row's own on top.
 	Env map[string]string
-	// Build replaces the plan's for this row, which has cmake-args of its own; otherwise it is empty.
-	Build string
+	// Builds replace the recipe's for a row with cmake-args of its own. Other rows have none.
+	Builds []Build
 
 	// Installed rows use the ROCm in Path, which is absolute, or else the hipcc on PATH.
 	Installed bool
@@ -161,11 +167,4 @@ func (p Policy) KnownWith(versions map[string]string) []Known {
 		known[i].Cells = k.CellsWith(versions)
 	}
 	return known
-}
-
-// Rule is a user's own rule for reading logs.
-type Rule struct {
-	Pattern *regexp.Regexp
-	Cause   results.Cause
-	Reason  string
 }

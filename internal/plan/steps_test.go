@@ -27,7 +27,7 @@ func TestEachItemOfAStepMustSucceed(t *testing.T) {
 		`["sleep 0 && true &", "wait", "echo next"]`:                    "next",
 		`["false && true", "echo next; echo $((echo a); (echo b))"]`:    "failed",
 	} {
-		out, err := exec.Command("bash", "-e", "-o", "pipefail", "-c", planOf(t, "build: "+items).Build).CombinedOutput()
+		out, err := exec.Command("bash", "-e", "-o", "pipefail", "-c", planOf(t, "build: "+items).Builds[0].Script).CombinedOutput()
 		if err != nil {
 			out = append(out, " failed"...)
 		}

@@ -5,64 +5,36 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-
-	projectfiles "github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
 )
 
-var (
-	buildFile = regexp.MustCompile(`^(CMakeLists\.txt|(GNU)?[mM]akefile.*|meson\.build|setup\.py|.*\.(cmake|mk))$`)
-	// upwardPath leaves out a bare "..", as in "cmake ..", unless it is a folder of headers or follows a variable.
-	upwardPath = regexp.MustCompile(`(?m)(?:^|[\s"'=(]|[})]/|-[IL])((?:\.\./)+[\w+-][\w.+-]*)|(?:\}/|-I)(\.\.(?:/\.\.)*)`)
-)
-
-// Outside is a path in a build file that leads out of the project, to another part of its repository.
-type Outside struct {
-	// Path is as the build file has it, and At is relative to the project.
-	Path string
-	At   projectfiles.Place
+// Outer is the repository around a project that is only a folder of it.
+type Outer struct {
 	// Root is the repository's folder, and Prefix the project's path within it.
 	Root, Prefix string
 }
 
-// FindOutside returns the first such path, or nil. A project that git does not track is no part of
-// the repository around it.
-func FindOutside(dir string) *Outside {
+// Enclosing returns nil if dir is the root of its repository or lies in none. A repository that holds the
+// user's home folder does not count.
+func Enclosing(dir string) *Outer {
 	root, prefix := Repository(dir)
 	if prefix == "" || holdsHome(root) {
 		return nil
 	}
-	project, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil
-	}
-	defer project.Close()
-	files := projectfiles.New(project.FS())
-	for _, file := range files.Walk(".") {
-		if !buildFile.MatchString(path.Base(file)) {
-			continue
-		}
-		text := projectfiles.WithoutComments(files.Read(file))
-		for _, m := range upwardPath.FindAllStringSubmatchIndex(text, -1) {
-			start, end := max(m[2], m[4]), max(m[3], m[5])
-			target := path.Join(prefix, path.Dir(file), text[start:end])
-			if _, inProject := within(prefix, target); inProject || !filepath.IsLocal(target) {
-				continue
-			}
-			if _, err := os.Stat(filepath.Join(root, target)); err != nil {
-				continue
-			}
-			if !isTracked(dir, file) {
-				break
-			}
-			return &Outside{Path: text[start:end], At: projectfiles.PlaceOf(file, text, start), Root: root, Prefix: prefix}
-		}
-	}
-	return nil
+	return &Outer{root, prefix}
 }
 
-func isTracked(dir, file string) bool {
-	listed, _ := git(context.Background(), dir, nil, "ls-files", "--", file) // Without git, nothing is.
+// Reaches reports whether a relative path in a file of the project leads to something in the rest of the
+// repository. A file that git does not track is no part of that repository, and so reaches nothing.
+func (o *Outer) Reaches(file, relative string) bool {
+	file = path.Join(o.Prefix, file)
+	target := path.Join(path.Dir(file), relative)
+	if _, inProject := within(o.Prefix, target); inProject || !filepath.IsLocal(target) {
+		return false
+	}
+	if _, err := os.Stat(filepath.Join(o.Root, target)); err != nil {
+		return false
+	}
+	listed, _ := git(context.Background(), o.Root, nil, "ls-files", "--", file) // Without git, nothing is tracked.
 	return strings.TrimSpace(listed) != ""
 }

@@ -5,11 +5,13 @@ package advice
 import (
 	"os"
 	"path"
+	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/cmake"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 // Input is a failure of a cell's build step, with what is known of that build.
@@ -69,9 +71,20 @@ func For(in Input) (hint string, location *results.Location) {
 	return a.runsWhatItBuilt()
 }
 
+// callOf returns the build's first call of one of the programs, or nil.
+func (a adviser) callOf(programs ...string) *shell.Command {
+	commands, _ := shell.Commands(a.Build) // The commands before a mistake are enough for a hint.
+	for _, c := range commands {
+		if len(c.Words) > 0 && slices.Contains(programs, path.Base(c.Words[0])) {
+			return &c
+		}
+	}
+	return nil
+}
+
 // isCMake reports whether the build configures a CMake project.
 func (a adviser) isCMake() bool {
-	return callsCMake.MatchString(a.Build) && a.files.HasFile(path.Join(a.Workdir, cmake.ListsFile))
+	return a.callOf("cmake") != nil && a.files.HasFile(path.Join(a.Workdir, cmake.ListsFile))
 }
 
 func locationOf(at tree.Place) *results.Location {

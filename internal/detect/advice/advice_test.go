@@ -84,7 +84,7 @@ func TestHIPCodeGivenToGCC(t *testing.T) {
 	failed := func(build, output string, args ...string) Input {
 		return Input{
 			Build: build, DefaultBuild: true, Failure: results.Failure{Cause: results.CompileError},
-			Command: &job.Command{Args: args, Output: output, Source: "/src/a.cpp"},
+			Command: &job.Command{Args: args[:1], Targets: args[1:], Output: output, Source: "/src/a.cpp"},
 		}
 	}
 	const platform = `#error ("Must define exactly one of __HIP_PLATFORM_AMD__ or __HIP_PLATFORM_NVIDIA__");`
@@ -93,7 +93,7 @@ func TestHIPCodeGivenToGCC(t *testing.T) {
 		"make":          {project: project, in: failed(defaultMake, platform, "/usr/bin/g++"), want: `g++ was given HIP code (a.cpp). Makefile:1 sets COMPILER; set build: make -j"$JOBS" COMPILER=hipcc`},
 		"CMake":         {project: files{lists: ""}, in: failed(cmakeBuild, "error: ‘threadIdx’ was not declared in this scope", "/usr/bin/c++"), want: "cmake-args: [-DCMAKE_CXX_COMPILER=hipcc]"},
 		"a plain error": {project: project, in: failed(defaultMake, "error: expected ';'", "/usr/bin/g++")},
-		"hipcc's error": {project: project, in: failed(defaultMake, "undeclared identifier 'threadIdx'", "/usr/bin/clang++", "--offload-arch=gfx1100")},
+		"hipcc's error": {project: project, in: failed(defaultMake, "undeclared identifier 'threadIdx'", "/usr/bin/clang++", "gfx1100")},
 	})
 }
 

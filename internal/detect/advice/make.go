@@ -22,24 +22,28 @@ const (
 )
 
 var (
-	makeCall   = regexp.MustCompile(`(?m)(?:^|[;&] *)(g?make\b[^;&|\n]*)`)
 	makeFailed = regexp.MustCompile(`\*\*\* \[(?:[^\]\n]*:\d+: )?([^\]\n]+)\]`)
 	absentPath = regexp.MustCompile(`: (/[^\s:]+): (?:No such file or directory|(?:[cC]ommand )?not found)$`)
 	noDevice   = regexp.MustCompile(`(?i)no ROCm-capable device|hipErrorNoDevice|/dev/kfd`)
 )
 
+func (a adviser) callsMake() bool { return a.callOf("make", "gmake") != nil }
+
 // makeLine is the build's call of make, to which a hint adds arguments.
 func (a adviser) makeLine() string {
-	m := makeCall.FindStringSubmatch(a.Build)
-	if m == nil {
+	c := a.callOf("make", "gmake")
+	if c == nil {
 		return plainMake
 	}
-	return strings.TrimSpace(strings.Replace(m[1], " ${KEEP_GOING:+-k}", "", 1))
+	return strings.Join(slices.DeleteFunc(c.Typed, func(word string) bool { return word == "${KEEP_GOING:+-k}" }), " ")
 }
 
 func (a adviser) makeCall() makefile.Call {
 	call := makefile.Call{Dir: a.Workdir, Variables: map[string]string{}}
-	call.Parse(strings.Fields(strings.NewReplacer(`"`, "", "'", "", "${ROCM_CXX:-hipcc}", "hipcc", "$JOBS", "1").Replace(a.makeLine()))[1:])
+	if c := a.callOf("make", "gmake"); c != nil {
+		call.Dir = path.Join(a.Workdir, c.Dir)
+		call.Parse(c.Words[1:])
+	}
 	return call
 }
 
@@ -62,7 +66,7 @@ func (a adviser) compilerVariable() (string, tree.Place) {
 // absentProgram finds the make variable that names a program by a path of another machine.
 func (a adviser) absentProgram() (string, *results.Location) {
 	m := absentPath.FindStringSubmatch(a.Failure.Evidence)
-	if m == nil || !makeCall.MatchString(a.Build) {
+	if m == nil || !a.callsMake() {
 		return "", nil
 	}
 	for _, v := range makefile.Open(a.files).Make(a.makeCall()).Variables {
@@ -83,7 +87,7 @@ func (a adviser) runsWhatItBuilt() (string, *results.Location) {
 	project, call := makefile.Open(a.files), a.makeCall()
 	trace := project.Make(call)
 	run := trace.RunsWhatItBuilt()
-	if run == nil || !makeCall.MatchString(a.Build) || !a.failedIn(run.Target) {
+	if run == nil || !a.callsMake() || !a.failedIn(run.Target) {
 		if noDevice.MatchString(a.Log) {
 			return "The build runs a program that it built, but " + cause + ". Turn that part off, and move it to gpu-test.", nil
 		}

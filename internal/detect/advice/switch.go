@@ -10,6 +10,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/cmake"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/makefile"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/recipe"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
@@ -19,8 +20,7 @@ const maxSwitches = 4
 const noKernel = "No file of the project has a kernel. If it only calls ROCm's libraries, or compiles its kernels at run time, set verify: if-built."
 
 var (
-	callsCMake = regexp.MustCompile(`\bcmake\b`)
-	hostName   = regexp.MustCompile(`(^|-)(gcc|g\+\+|cc|c\+\+)(-\d+)?$`)
+	hostName = regexp.MustCompile(`(^|-)(gcc|g\+\+|cc|c\+\+)(-\d+)?$`)
 	// hipRefused matches what GCC, or a clang that is not compiling HIP, says about HIP's code and flags.
 	hipRefused = regexp.MustCompile(`define exactly one of __HIP_PLATFORM|language hip not recognized|` +
 		`unrecognized command.line option .{1,3}(--offload-arch|--amdgpu-target|--hip-link|-fgpu-rdc|--rocm-path)|` +
@@ -72,15 +72,20 @@ func (a adviser) switches() string {
 	default:
 		found = append(found, reader.MakeSwitches(a.Workdir)...)
 	}
-	given := strings.Fields(a.Build)
-	found = slices.DeleteFunc(found, func(s string) bool { return slices.Contains(given, strings.Fields(s)[0]) })
-	switch len(found) {
+	commands, _ := shell.Commands(a.Build)
+	var missing []string
+	for _, s := range found {
+		if !slices.ContainsFunc(commands, func(c shell.Command) bool { return slices.Contains(c.Words, s.Argument.With(nil)) }) {
+			missing = append(missing, s.String())
+		}
+	}
+	switch len(missing) {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("This looks like the switch; add it to %s: %s.", where, found[0])
+		return fmt.Sprintf("This looks like the switch; add it to %s: %s.", where, missing[0])
 	default:
-		return fmt.Sprintf("These look like the switch; add the right one to %s: %s.", where, strings.Join(found[:min(len(found), maxSwitches)], ", "))
+		return fmt.Sprintf("These look like the switch; add the right one to %s: %s.", where, strings.Join(missing[:min(len(missing), maxSwitches)], ", "))
 	}
 }
 

@@ -13,12 +13,9 @@ import (
 )
 
 var (
-	buildFile  = regexp.MustCompile(`(?i)^(.*makefile.*|make\..*|CMakeLists\.txt|CMakePresets\.json|meson[._].*|configure.*|.*\.(mk|mak|make|inc|cmake|am|m4|sh|py))$`)
 	targetFlag = regexp.MustCompile(`--(?:offload-arch|amdgpu-target|cuda-gpu-arch)=(\S+)`)
 	// setter matches the start of an assignment in CMake, make, shell, Python or Meson.
 	setter = regexp.MustCompile(`(?m)^\s*(?:(?i:set\s*\(|list\s*\(\s*APPEND|string\s*\(\s*APPEND)\s*(\w+)|(?:export\s+|override\s+)?(?:os\.environ\[["'])?(\w+)(?:["']\])?\s*[:?+]*=)`)
-	// notAChoice matches a line that tests for a target or talks about it.
-	notAChoice = regexp.MustCompile(`(?i)^\s*@?(else\s*)?(if|elif|elseif|ifn?eq|message|echo|print|\$\((info|warning|error))\b`)
 )
 
 func processor(target string) string {
@@ -69,12 +66,12 @@ func (a adviser) hardCodedTarget(built []string) (string, *results.Location) {
 func (a adviser) mentions(target *regexp.Regexp) []mention {
 	var found []mention
 	for _, file := range a.files.Walk(".") {
-		if !buildFile.MatchString(path.Base(file)) {
+		if !tree.IsBuildFile(file) {
 			continue
 		}
 		lines := strings.Split(a.files.Read(file), "\n")
 		for i, line := range lines {
-			if !strings.Contains(line, "gfx") || !target.MatchString(tree.WithoutComments(line)) || notAChoice.MatchString(line) {
+			if !strings.Contains(line, "gfx") || !target.MatchString(tree.WithoutComments(line)) || tree.OnlyMentions(line) {
 				continue
 			}
 			m := mention{at: tree.Place{File: file, Line: i + 1}, statement: statementUpTo(lines, i)}

@@ -165,7 +165,9 @@ func (r *run) file(name string) bool {
 	if r.guarded[name] {
 		return true
 	}
-	r.trace.Folders = append(r.trace.Folders, path.Dir(name))
+	if path.Base(name) == ListsFile {
+		r.trace.Folders = append(r.trace.Folders, path.Dir(name))
+	}
 	body, seen := r.parsed[name]
 	if !seen {
 		body = parse(name, r.files.Read(name))

@@ -17,8 +17,10 @@ type Trace struct {
 	Variables []*Variable
 	// Errors are the places at which the run would surely have failed.
 	Errors []tree.Place
-	// Folders are those whose CMake files it ran.
+	// Folders are those whose CMakeLists.txt it ran.
 	Folders []string
+	// SetsCompiler says that the project sets CMAKE_CXX_COMPILER itself.
+	SetsCompiler bool
 	// Compiles says that some target has a source.
 	Compiles bool
 	// Incomplete says that some of the project's code is elsewhere, or could not be followed.
@@ -142,6 +144,7 @@ func (r *run) noteValues(name string, values ...string) {
 }
 
 func (r *run) noteAssignment(name, value string) {
+	r.trace.SetsCompiler = r.trace.SetsCompiler || name == "CMAKE_CXX_COMPILER" && value != "" && r.doubt == 0
 	switch {
 	case slices.Contains(targetVariables, name):
 		r.note(Target, value, false)

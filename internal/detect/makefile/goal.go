@@ -60,7 +60,7 @@ type Trace struct {
 	Goal    string
 	// Errors are the places of $(error) calls that would surely be reached.
 	Errors []tree.Place
-	// Folders are those in which make runs or whose Makefiles it includes.
+	// Folders are those in which make runs.
 	Folders []string
 	// Incomplete says that some of the build could not be followed.
 	Incomplete bool

@@ -260,7 +260,6 @@ func (r *reader) include(name string, required bool) {
 func (r *reader) readFile(name string) {
 	r.variables["MAKEFILE_LIST"] = variable{text: strings.TrimSpace(r.variables["MAKEFILE_LIST"].text + " " + name), simple: true}
 	name, _ = r.inProject(name)
-	r.trace.Folders = append(r.trace.Folders, path.Dir(name))
 	if r.parsed[name] == nil {
 		r.parsed[name] = logicalLines(name, r.files.Read(name))
 	}

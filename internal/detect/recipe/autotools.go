@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 var (
@@ -32,25 +33,10 @@ func (r *Reader) readAutotools(dir string, request Request) []Recipe {
 			generate = "NOCONFIGURE=1 bash ./" + script + "\n"
 		}
 	}
-	var compiler []Argument
-	hip, source := none, ""
-	if r.mentions(r.filesNamed(dir, "configure*", "*.m4", "*.am", "*.in", "*.mk"), "hipcc", "--offload-arch", "amdclang") {
-		hip = likely
-	} else if source = r.hipSource(dir); source != "" {
-		hip, compiler = likely, []Argument{expanded("CXX=" + rocmCXX)}
-	}
-	if _, chosen := request.Env["CXX"]; chosen {
-		compiler = nil
-	}
-	recipes := r.configureOptions(dir).recipes(hip, request, func(args []Argument) string {
-		return generate + assignments(compiler) + command("./configure", args...) + "\n" + makeBuild
+	hip, compiler := r.compilerFor(dir, r.filesNamed(dir, "configure*", "*.m4", "*.am", "*.in", "*.mk"), request)
+	return r.configureOptions(dir).recipes(hip, compiler, request, func(added choices) string {
+		return generate + added.line("./configure") + "\n" + makeBuild
 	})
-	for i := range recipes {
-		if compiler != nil {
-			recipes[i].Reasons = append(recipes[i].Reasons, compilerReason(source))
-		}
-	}
-	return recipes
 }
 
 func (r *Reader) configureOptions(dir string) options {
@@ -84,7 +70,7 @@ func (r *Reader) configureOptions(dir string) options {
 	for i, code := range codes {
 		for _, m := range declaredVar.FindAllStringSubmatchIndex(code, maxSearched) {
 			if name := code[m[2]:m[3]]; isGPUTargetOption(name) {
-				o.targets = append(o.targets, option{name, expanded(name + "=$GFX"), tree.PlaceOf(files[i], code, m[0])})
+				o.targets = append(o.targets, option{name, shell.Expanded(name + "=$GFX"), tree.PlaceOf(files[i], code, m[0])})
 			}
 		}
 	}
@@ -96,7 +82,8 @@ func (r *Reader) configureOptions(dir string) options {
 	return o
 }
 
-// addFlag takes code, which is all of the project's, to learn what value a flag wants.
+// addFlag sorts a flag of configure into the options. It searches code, the project's configure files,
+// to learn what value the flag takes.
 func (o *options) addFlag(flag, code string, at tree.Place) {
 	isChoice := tree.HasWord(flag, choiceWords...)
 	if !isChoice && !tree.NamesHIP(flag) && !isTargetOption(flag) {
@@ -113,16 +100,16 @@ func (o *options) addFlag(flag, code string, at tree.Place) {
 	}
 	switch {
 	case isGPUTargetOption(flag), isTargetOption(flag) && help != nil && strings.Contains(help[1], "gfx"):
-		o.targets = append(o.targets, option{flag, expanded(flag + "=$GFX"), at})
+		o.targets = append(o.targets, option{flag, shell.Expanded(flag + "=$GFX"), at})
 	case isSwitchName(flag) && wantsPlace:
-		o.switches = append(o.switches, option{flag, expanded(flag + "=$ROCM_PATH"), at})
+		o.switches = append(o.switches, option{flag, shell.Expanded(flag + "=$ROCM_PATH"), at})
 	case isSwitchName(flag):
-		o.switches = append(o.switches, option{flag, literal(flag), at})
+		o.switches = append(o.switches, option{flag, shell.Literal(flag), at})
 	case tree.NamesHIP(flag) && len(tree.Words(flag)) == 3 && slices.Contains(placeWords, lastWord(flag)):
-		o.places = append(o.places, option{flag, expanded(flag + "=$ROCM_PATH"), at})
+		o.places = append(o.places, option{flag, shell.Expanded(flag + "=$ROCM_PATH"), at})
 	case isChoice && len(choices) > 0:
-		o.switches = append(o.switches, option{flag, literal(flag + "=" + choices[0]), at})
+		o.switches = append(o.switches, option{flag, shell.Literal(flag + "=" + choices[0]), at})
 	case isGPUSwitch(flag):
-		o.gpuSwitches = append(o.gpuSwitches, option{flag, literal(flag), at})
+		o.gpuSwitches = append(o.gpuSwitches, option{flag, shell.Literal(flag), at})
 	}
 }

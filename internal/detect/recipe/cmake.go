@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -10,61 +11,63 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/cmake"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 const (
-	// Projects read the target from one of three variables, and CMake would warn about the other two.
 	// HIPCXX is set for this command alone, since Makefiles use that name for hipcc.
-	cmakeConfigure = `HIPCXX="${HIPCXX:-$ROCM_CLANG}" cmake -S . -B build --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release` +
-		` -DCMAKE_HIP_ARCHITECTURES="$GPU_TARGETS" -DGPU_TARGETS="$GPU_TARGETS" -DAMDGPU_TARGETS="$GPU_TARGETS"`
-	// To keep going, make takes -k and ninja -k0. An image's environment may choose between them.
-	cmakeBuild   = `cmake --build build --parallel "$JOBS" ${KEEP_GOING:+-- -k$([ ! -e build/build.ninja ] || echo 0)}`
-	setProcessor = ProcessorVariable + `=${GFX%%:*}`
-	cxxCompiler  = "CMAKE_CXX_COMPILER"
-	// maxCMakeFiles bounds onlyFindsPackage.
-	maxCMakeFiles = 200
+	cmakeStart = `HIPCXX="${HIPCXX:-$ROCM_CLANG}" cmake -S .`
+	// Projects read the target from one of three variables, and CMake would warn about the other two.
+	cmakeTargets   = ` -DCMAKE_HIP_ARCHITECTURES="$GPU_TARGETS" -DGPU_TARGETS="$GPU_TARGETS" -DAMDGPU_TARGETS="$GPU_TARGETS"`
+	cmakeConfigure = cmakeStart + ` -B build --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release` + cmakeTargets
+	// cmakeBuild takes the build folder. To keep going, make takes -k and ninja -k0, and an image's
+	// environment may choose between the two.
+	cmakeBuild = `cmake --build %[1]s --parallel "$JOBS" ${KEEP_GOING:+-- -k$([ ! -e %[1]s/build.ninja ] || echo 0)}`
+	// processorVariable holds the cell's target without its features. Only a build that uses it sets it.
+	processorVariable = "GFX_PROCESSOR"
+	setProcessor      = processorVariable + `=${GFX%%:*}`
+	cxxCompiler       = "CMAKE_CXX_COMPILER"
 )
 
-var (
-	cmakeDefinition = regexp.MustCompile(`(?s)^-D\s*([^:=]+)(?::\w+)?=(.*)$`)
-	cmakeComment    = regexp.MustCompile(`(?s)#\[\[.*?\]\]|#[^\n]*`)
-	hipLanguage     = regexp.MustCompile(`\b(?i:enable_language\s*\(|project\s*\(\s*[^\s)]+\s)(?:"[^"]*"|[^)"])*?(?:\bHIP\b|"HIP")`)
-	hipPackage      = regexp.MustCompile(`(?i)\bfind_package\s*\(\s*"?hip["\s)]`)
-	cmakeChild      = regexp.MustCompile(`(?i)\b(add_subdirectory|include)\s*\(\s*"?(?:\$\{\w+_DIR\}/)?([^\s")]+)`)
-)
+var cmakeDefinition = regexp.MustCompile(`(?s)^-D\s*([^:=]+)(?::\w+)?=(.*)$`)
 
-// cmakeTrial is a CMake project as it is configured with some definitions.
+// cmakeTrial is a CMake project as the simulation configures it with some definitions.
 type cmakeTrial struct {
 	*cmake.Trace
 	project     *cmake.Project
 	dir         string
 	definitions map[string]string
-	// added are the arguments that gfxmatrix adds, and reasons say why.
-	added   []Argument
-	reasons []string
-	// exported are variables for the configure command.
-	exported []Argument
-	// named says that a switch was set for its name alone.
+	// preset may be nil. buildFolder is relative to dir.
+	preset      *cmake.Preset
+	buildFolder string
+	choices     choices
+	// named says that a switch was set only because of its name: no HIP was seen to follow from it.
 	named bool
 }
 
-// with is the trial with one more definition. It keeps the argument for the real build apart from
-// the value that stands for it here.
-func (t cmakeTrial) with(name, value string, arg Argument, reason string) cmakeTrial {
+func definition(name, value string) shell.Argument { return shell.Literal("-D" + name + "=" + value) }
+
+// with is the trial with one more choice. The simulation gets name and value, and the real build the
+// choice's arguments.
+func (t cmakeTrial) with(name, value string, c choice) cmakeTrial {
 	t.definitions = maps.Clone(t.definitions)
 	t.definitions[name] = value
-	t.added, t.reasons = append(slices.Clip(t.added), arg), append(slices.Clip(t.reasons), reason)
+	t.choices = t.choices.plus(c.setting(name, value))
 	t.Trace = t.project.Configure(t.dir, t.definitions)
 	return t
 }
 
-func (t cmakeTrial) withValue(v *cmake.Variable, value, does string) cmakeTrial {
-	arg := literal("-D" + v.Name + "=" + value)
-	return t.with(v.Name, value, arg, because(arg, does, v.At))
+func (t cmakeTrial) withValue(v *cmake.Variable, value string, why purpose) cmakeTrial {
+	return t.with(v.Name, value, choose(definition(v.Name, value), why, v.At))
 }
 
-func (t cmakeTrial) withHipcc(why string) cmakeTrial {
-	return t.with(cxxCompiler, cmake.ROCmRoot+"/bin/hipcc", expanded("-D"+cxxCompiler+"="+rocmCXX), "hipcc is the C++ compiler, since "+why+".")
+func hipccChoice(since string) choice {
+	arg := shell.Expanded("-D" + cxxCompiler + "=" + rocmCXX)
+	return choice{purpose: setsCompiler, args: []shell.Argument{arg}, reason: "hipcc is the C++ compiler, since " + since + "."}
+}
+
+func (t cmakeTrial) withHipcc(since string) cmakeTrial {
+	return t.with(cxxCompiler, cmake.ROCmRoot+"/bin/hipcc", hipccChoice(since))
 }
 
 func (t cmakeTrial) given(name string) bool {
@@ -72,9 +75,9 @@ func (t cmakeTrial) given(name string) bool {
 	return given
 }
 
-// hasCompiler reports whether the C++ compiler is chosen already.
+// hasCompiler reports whether the user, a preset or the project has chosen the C++ compiler.
 func (t cmakeTrial) hasCompiler() bool {
-	return t.given(cxxCompiler) || t.given("ENV{CXX}") || t.given("CMAKE_TOOLCHAIN_FILE")
+	return t.given(cxxCompiler) || t.given("ENV{CXX}") || t.given("CMAKE_TOOLCHAIN_FILE") || t.SetsCompiler
 }
 
 func (t cmakeTrial) evidence() evidence {
@@ -97,32 +100,34 @@ func (t cmakeTrial) evidence() evidence {
 	return found
 }
 
-func (r *Reader) startCMake(dir string, request Request) cmakeTrial {
-	definitions := map[string]string{"CMAKE_BUILD_TYPE": "Release", "CMAKE_HIP_ARCHITECTURES": cellTarget, "GPU_TARGETS": cellTarget, "AMDGPU_TARGETS": cellTarget}
+// startCMake is the trial with only what the user and the preset, which may be nil, define.
+func (r *Reader) startCMake(dir string, request Request, preset *cmake.Preset) cmakeTrial {
+	definitions := map[string]string{"CMAKE_BUILD_TYPE": "Release"}
 	for name, value := range request.environment() {
 		definitions["ENV{"+name+"}"] = value
 	}
-	if compiler, set := request.Env["CXX"]; set {
+	if preset != nil {
+		maps.Copy(definitions, preset.Definitions)
+	}
+	maps.Copy(definitions, map[string]string{"CMAKE_HIP_ARCHITECTURES": cellTarget, "GPU_TARGETS": cellTarget, "AMDGPU_TARGETS": cellTarget})
+	if compiler, set := definitions["ENV{CXX}"]; set && definitions[cxxCompiler] == "" {
 		definitions[cxxCompiler] = compiler
 	}
 	for i, arg := range request.CMakeArgs {
+		text := arg.With(map[string]string{"ROCM_CXX": "hipcc", "ROCM_PATH": cmake.ROCmRoot})
 		if i > 0 && request.CMakeArgs[i-1].Text == "-D" {
-			arg.Text = "-D" + arg.Text
+			text = "-D" + text
 		}
-		if arg.Expand {
-			arg.Text = strings.NewReplacer(rocmCXX, "hipcc", "$ROCM_CXX", "hipcc", "$ROCM_PATH", cmake.ROCmRoot).Replace(arg.Text)
-			arg.Text = expansion.ReplaceAllString(arg.Text, cmake.Unknown)
-		}
-		if m := cmakeDefinition.FindStringSubmatch(arg.Text); m != nil {
+		if m := cmakeDefinition.FindStringSubmatch(text); m != nil {
 			definitions[m[1]] = m[2]
 		}
 	}
-	return cmakeTrial{Trace: r.cmake.Configure(dir, definitions), project: r.cmake, dir: dir, definitions: definitions}
+	return cmakeTrial{Trace: r.cmake.Configure(dir, definitions), project: r.cmake, dir: dir, definitions: definitions, preset: preset, buildFolder: "build"}
 }
 
 // readsAFile reports whether args name a file with further definitions, which are not followed.
-func readsAFile(args []Argument) bool {
-	return slices.ContainsFunc(args, func(arg Argument) bool {
+func readsAFile(args []shell.Argument) bool {
+	return slices.ContainsFunc(args, func(arg shell.Argument) bool {
 		return slices.ContainsFunc([]string{"-C", "--preset", "--toolchain", "-DCMAKE_TOOLCHAIN_FILE", "-S"}, func(start string) bool {
 			return strings.HasPrefix(arg.Text, start)
 		})
@@ -133,7 +138,37 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 	if !r.files.HasFile(path.Join(dir, cmake.ListsFile)) {
 		return nil
 	}
-	start := r.startCMake(dir, request)
+	// Choose has reported a preset that is not there.
+	if preset, _ := r.namedPreset(dir, request); preset != nil {
+		start := r.startCMake(dir, request, preset)
+		// The user's tests and artifacts will look where the preset builds.
+		start.buildFolder = cmp.Or(preset.BuildFolder, start.buildFolder)
+		return r.cmakeRecipes(start.withCell(), request)
+	}
+	plain := r.cmakeRecipes(r.startCMake(dir, request, nil), request)
+	if request.Preset != "" || len(request.CMakeArgs) > 0 || request.MayLackDeviceCode {
+		return plain
+	}
+	preset := r.hipPreset(dir, request)
+	if preset == nil {
+		return plain
+	}
+	recipes := r.cmakeRecipes(r.startCMake(dir, request, preset).withCell(), request)
+	if len(recipes) > 1 {
+		return plain
+	}
+	chosen := &recipes[0]
+	chosen.Reasons = slices.Insert(chosen.Reasons, 0, fmt.Sprintf("The preset %s is the project's HIP build (%s).", preset.Name, path.Join(dir, cmake.PresetsFile)))
+	chosen.Choices, chosen.hip = slices.Insert(chosen.Choices, 0, "--preset "+preset.Name), max(chosen.hip, mentioned)
+	if len(plain) == 1 {
+		without := Fallback{Build: plain[0].Build, Change: "without the preset " + preset.Name, Setting: "preset: " + NoPreset}
+		chosen.Fallbacks = slices.Insert(chosen.Fallbacks[:min(len(chosen.Fallbacks), maxFallbacks-1)], 0, without)
+	}
+	return recipes
+}
+
+// cmakeRecipes returns one recipe for each way to make the trial compile HIP.
+func (r *Reader) cmakeRecipes(start cmakeTrial, request Request) []Recipe {
 	trials := []cmakeTrial{start}
 	adjust := !request.MayLackDeviceCode && !readsAFile(request.CMakeArgs)
 	if adjust {
@@ -141,36 +176,46 @@ func (r *Reader) readCMake(dir string, request Request) []Recipe {
 	}
 	var recipes []Recipe
 	for _, t := range trials {
-		switched := len(t.added) > 0
-		if !switched && !t.givenOnCommandLine(request) && r.onlyFindsPackage(dir) {
-			t = t.withHipcc("the project calls find_package(hip)")
-		}
+		switched := len(t.choices) > len(start.choices)
 		if t = t.withROCm(); adjust {
-			t = t.withoutCUDA().withCompiler().withTarget(switched, request)
+			t = t.withoutCUDA().withCompiler(switched).withTarget(switched, request)
+		} else if t.Find(cmake.Package) != nil && t.Find(cmake.Language) == nil {
+			t = t.withCompiler(false)
 		}
-		args := slices.Concat(t.added, request.CMakeArgs)
-		build := assignments(t.exported) + command(cmakeConfigure, args...) + "\n" + cmakeBuild
-		if namesProcessor(args) {
-			build = setProcessor + "\n" + build
-		}
-		recipes = append(recipes, Recipe{
-			Build: build, Reasons: t.reasons, OneTarget: namesProcessor(args),
-			isCMake: true, cmakeArgs: t.added, hip: t.evidence(), opaque: t.Incomplete, fails: len(t.Errors) > 0,
-		})
+		_, args := t.choices.split()
+		recipe := newRecipe(t.script(t.choices, request), t.choices, t.evidence())
+		recipe.OneTarget, recipe.Fallbacks = usesProcessor(slices.Concat(args, request.CMakeArgs)), r.fallbacks(t, request)
+		recipe.cmake, recipe.folders, recipe.opaque, recipe.fails = &t, t.Folders, t.Incomplete, len(t.Errors) > 0
+		recipes = append(recipes, recipe)
 	}
 	return recipes
 }
 
-// givenOnCommandLine reports whether cmake-args choose the C++ compiler.
-func (t cmakeTrial) givenOnCommandLine(request Request) bool {
-	return t.given(cxxCompiler) && t.definitions[cxxCompiler] != request.Env["CXX"]
+// script is the shell code that configures with these choices, and builds.
+func (t cmakeTrial) script(added choices, request Request) string {
+	configure, folder := cmakeConfigure, shell.Literal(t.buildFolder).String()
+	if t.preset != nil {
+		configure = fmt.Sprintf("%s --preset %s -B %s --no-warn-unused-cli%s", cmakeStart, shell.Literal(t.preset.Name), folder, cmakeTargets)
+	}
+	script := added.line(configure, request.CMakeArgs...) + "\n" + fmt.Sprintf(cmakeBuild, folder)
+	if _, args := added.split(); usesProcessor(slices.Concat(args, request.CMakeArgs)) {
+		return setProcessor + "\n" + script
+	}
+	return script
+}
+
+func usesProcessor(args []shell.Argument) bool {
+	return slices.ContainsFunc(args, func(arg shell.Argument) bool {
+		names, _ := arg.Variables()
+		return slices.Contains(names, processorVariable)
+	})
 }
 
 // withoutCUDA turns off an option for CUDA that is on by default, if the project would fail for it.
 func (t cmakeTrial) withoutCUDA() cmakeTrial {
 	for _, v := range t.Variables {
-		if len(t.Errors) > 0 && t.evidence() >= likely && v.Type == "BOOL" && !cmake.IsOff(v.Default) && !t.given(v.Name) && tree.HasWord(v.Name, "cuda") {
-			if off := t.withValue(v, "OFF", "turns CUDA off"); len(off.Errors) < len(t.Errors) && off.evidence() >= t.evidence() {
+		if len(t.Errors) > 0 && t.evidence() >= likely && t.turnsCUDAOn(v) {
+			if off := t.withValue(v, "OFF", turnsCUDAOff); len(off.Errors) < len(t.Errors) && off.evidence() >= t.evidence() {
 				t = off
 			}
 		}
@@ -178,18 +223,26 @@ func (t cmakeTrial) withoutCUDA() cmakeTrial {
 	return t
 }
 
-// withCompiler makes hipcc the C++ compiler where g++ would be given HIP.
-func (t cmakeTrial) withCompiler() cmakeTrial {
+// needsHipcc reports whether the C++ compiler was seen to get HIP code or HIP's flags, so that g++ cannot do.
+func (t cmakeTrial) needsHipcc() bool {
+	return t.Find(cmake.DeviceLibrary) != nil || t.Find(cmake.CXXFlags) != nil ||
+		t.Find(cmake.Language) == nil && t.Find(cmake.Source) != nil && !t.Incomplete
+}
+
+// withCompiler makes hipcc the C++ compiler where g++ would be given HIP. switched says that an option
+// had to turn HIP on.
+func (t cmakeTrial) withCompiler(switched bool) cmakeTrial {
 	device, flags, source := t.Find(cmake.DeviceLibrary), t.Find(cmake.CXXFlags), t.Find(cmake.Source)
-	switch {
-	case t.hasCompiler() || t.Find(cmake.OwnCompiler) != nil:
+	switch noLanguage := t.Find(cmake.Language) == nil; {
+	case t.hasCompiler() || t.Find(cmake.OwnCompiler) != nil && device == nil:
 	case device != nil:
 		return t.withHipcc(fmt.Sprintf("a target with C++ sources links hip::device (%s)", device.At))
 	case flags != nil:
 		return t.withHipcc(fmt.Sprintf("the project gives it -x hip (%s)", flags.At))
-	case t.Find(cmake.Language) == nil && source != nil:
+	case noLanguage && source != nil:
 		return t.withHipcc(fmt.Sprintf("%s is HIP code and the project does not enable the HIP language", source.Text))
-	case t.Find(cmake.Language) == nil && (len(t.added) > 0 || t.Find(cmake.Package) != nil && !t.Incomplete):
+	// Where code could not be followed, that code may well be what compiles HIP.
+	case noLanguage && (t.Find(cmake.Package) != nil || switched && !t.Incomplete):
 		return t.withHipcc("the project uses ROCm and does not enable the HIP language")
 	case len(t.Errors) > 0 && t.evidence() > none:
 		if other := t.withHipcc(fmt.Sprintf("the project refuses another (%s)", t.Errors[0])); len(other.Errors) < len(t.Errors) && !slices.Contains(other.Errors, t.Errors[0]) {
@@ -199,7 +252,7 @@ func (t cmakeTrial) withCompiler() cmakeTrial {
 	return t
 }
 
-// fixedROCm counts the places where the project calls a hipcc in /opt/rocm, or sends one there.
+// fixedROCm counts the places where the project calls a hipcc in /opt/rocm, or sets HIP_PATH to there.
 func (t cmakeTrial) fixedROCm() int {
 	count := 0
 	for _, e := range t.Events {
@@ -211,15 +264,15 @@ func (t cmakeTrial) fixedROCm() int {
 	return count
 }
 
-// withROCm sets the variable or option for which such a project has /opt/rocm as its default.
+// withROCm sets the variables and options through which a project reaches into /opt/rocm.
 func (t cmakeTrial) withROCm() cmakeTrial {
 	for _, name := range []string{"HIP_PATH", "ROCM_HOME"} {
 		if t.fixedROCm() == 0 || t.given("ENV{"+name+"}") {
 			continue
 		}
-		arg := expanded(name + "=$ROCM_PATH")
-		if other := t.with("ENV{"+name+"}", cmake.ROCmRoot, arg, arg.shell()+" "+findsROCm+"."); other.fixedROCm() < t.fixedROCm() {
-			other.added, other.exported = t.added, append(slices.Clip(t.exported), arg)
+		arg := shell.Expanded(name + "=$ROCM_PATH")
+		c := choice{purpose: findsROCm, args: []shell.Argument{arg}, inEnv: true, reason: fmt.Sprintf("%s %s.", arg, purposeWords[findsROCm])}
+		if other := t.with("ENV{"+name+"}", cmake.ROCmRoot, c); other.fixedROCm() < t.fixedROCm() {
 			t = other
 		}
 	}
@@ -227,44 +280,14 @@ func (t cmakeTrial) withROCm() cmakeTrial {
 		if t.fixedROCm() == 0 {
 			break
 		}
-		if t.given(v.Name) || !tree.NamesHIP(v.Name) {
+		within, value := inRowROCm(v.Default)
+		if t.given(v.Name) || !tree.NamesHIP(v.Name) || value == "" && !tree.HasWord(v.Name, placeWords...) {
 			continue
 		}
-		within := ""
-		if m := usualROCm.FindStringSubmatch(v.Default); m != nil {
-			within = strings.TrimSuffix(m[1], "/")
-		} else if !tree.HasWord(v.Name, placeWords...) {
-			continue
-		}
-		arg := expanded("-D" + v.Name + "=$ROCM_PATH" + within)
-		if other := t.with(v.Name, cmake.ROCmRoot+within, arg, because(arg, findsROCm, v.At)); other.fixedROCm() < t.fixedROCm() {
+		arg := shell.Expanded("-D" + v.Name + "=" + cmp.Or(value, "$ROCM_PATH"))
+		if other := t.with(v.Name, cmake.ROCmRoot+within, choose(arg, findsROCm, v.At)); other.fixedROCm() < t.fixedROCm() {
 			t = other
 		}
 	}
 	return t
-}
-
-// onlyFindsPackage reports whether the project's files, whatever their conditions, call
-// find_package(hip) and never enable the HIP language. Such a project has always been given hipcc,
-// and may depend on that in ways that a trial does not show.
-func (r *Reader) onlyFindsPackage(dir string) bool {
-	findsPackage := false
-	files := []string{path.Join(dir, cmake.ListsFile)}
-	for i := 0; i < min(len(files), maxCMakeFiles); i++ {
-		code := cmakeComment.ReplaceAllString(r.files.Read(files[i]), "")
-		if hipLanguage.MatchString(code) {
-			return false
-		}
-		findsPackage = findsPackage || hipPackage.MatchString(code)
-		for _, call := range cmakeChild.FindAllStringSubmatch(code, -1) {
-			child := path.Join(path.Dir(files[i]), call[2])
-			if strings.EqualFold(call[1], "add_subdirectory") {
-				child = path.Join(child, cmake.ListsFile)
-			}
-			if r.files.HasFile(child) && !slices.Contains(files, child) {
-				files = append(files, child)
-			}
-		}
-	}
-	return findsPackage
 }

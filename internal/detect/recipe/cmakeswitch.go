@@ -2,7 +2,6 @@ package recipe
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,8 +25,8 @@ type setting struct {
 	value    string
 }
 
-// turnHIPOn returns the trial itself if it compiles HIP or if nothing makes it do so. Otherwise it
-// returns each different way that does.
+// turnHIPOn returns each different way to make the trial compile HIP. It returns the trial itself if
+// that compiles HIP already, or if no option helps.
 func (r *Reader) turnHIPOn(t cmakeTrial) []cmakeTrial {
 	var found []cmakeTrial
 	if t.evidence() < certain {
@@ -55,7 +54,7 @@ func (t cmakeTrial) byName() []cmakeTrial {
 	for _, v := range t.Variables {
 		if len(found) == 0 && budget > 0 && t.isOff(v) && (tree.HasWord(v.Name, "gpu", "accel", "accelerator", "device") || isPlainSwitch(v.Name)) {
 			budget--
-			first := t.withValue(v, "ON", "turns the GPU code on")
+			first := t.withValue(v, "ON", turnsGPUOn)
 			if found = first.trySwitches(t, &budget); len(found) == 0 && first.improvesOn(t) {
 				found = append(found, first)
 			}
@@ -67,7 +66,7 @@ func (t cmakeTrial) byName() []cmakeTrial {
 	return found
 }
 
-// byAnyOption turns each boolean over, whatever its name.
+// byAnyOption flips each boolean option, whatever its name.
 func (t cmakeTrial) byAnyOption() []cmakeTrial {
 	var found []cmakeTrial
 	budget := maxTrials
@@ -87,7 +86,8 @@ func (t cmakeTrial) byAnyOption() []cmakeTrial {
 	return found
 }
 
-// narrow keeps the best of the trials that turn HIP on.
+// narrow keeps the best of the trials that turn HIP on: those with the strongest evidence, then the
+// plainest names, then the fewest errors, then a declared option.
 func narrow(found []cmakeTrial) []cmakeTrial {
 	if len(found) == 0 {
 		return nil
@@ -95,16 +95,16 @@ func narrow(found []cmakeTrial) []cmakeTrial {
 	best := slices.MaxFunc(found, func(a, b cmakeTrial) int { return cmp.Compare(a.evidence(), b.evidence()) }).evidence()
 	found = prefer(found, func(f cmakeTrial) bool { return f.evidence() == best })
 	found = prefer(found, func(f cmakeTrial) bool {
-		name, value, _ := strings.Cut(f.added[len(f.added)-1].Text, "=")
-		return isPlainSwitch(name) || value != "ON" && value != "OFF"
+		c := f.choices.last()
+		return isPlainSwitch(c.name) || c.value != "ON" && c.value != "OFF"
 	})
 	fewest := slices.MinFunc(found, func(a, b cmakeTrial) int { return len(a.Errors) - len(b.Errors) })
 	found = prefer(found, func(f cmakeTrial) bool { return len(f.Errors) == len(fewest.Errors) })
 	found = prefer(found, func(f cmakeTrial) bool {
-		name, _, _ := strings.Cut(f.added[len(f.added)-1].Text[len("-D"):], "=")
-		return f.Variable(name) != nil && f.Variable(name).Type != ""
+		v := f.Variable(f.choices.last().name)
+		return v != nil && v.Type != ""
 	})
-	// Two names for the same switch are no choice.
+	// Two switches with the same effect count as one.
 	var distinct []cmakeTrial
 	for _, f := range found {
 		if !slices.ContainsFunc(distinct, func(other cmakeTrial) bool { return slices.Equal(f.Events, other.Events) }) {
@@ -114,8 +114,8 @@ func narrow(found []cmakeTrial) []cmakeTrial {
 	return distinct
 }
 
-// byNameAlone is for a project in which no switch is seen to lead to HIP, as when macros choose what
-// its sources are. It takes those whose name or value leaves no doubt.
+// byNameAlone takes the switches whose name or value plainly means HIP, such as USE_HIP. It is for a
+// project where the simulation sees no HIP follow from any switch, as when only a macro selects it.
 func (t cmakeTrial) byNameAlone() []cmakeTrial {
 	var found []cmakeTrial
 	for _, s := range t.namedSettings() {
@@ -163,8 +163,8 @@ func (t cmakeTrial) trySwitches(base cmakeTrial, budget *int) []cmakeTrial {
 	return found
 }
 
-// improvesOn does not count it as progress that HIP is sure where it was only likely, unless more
-// comes with it: a project that finds HIP by itself needs no switch.
+// improvesOn reports whether the trial has stronger evidence of HIP than base, and a new use of it.
+// Stronger evidence alone is not enough: a project that finds HIP by itself needs no switch.
 func (t cmakeTrial) improvesOn(base cmakeTrial) bool {
 	return t.evidence() > base.evidence() && slices.ContainsFunc(t.Events, func(e cmake.Event) bool {
 		return e.Kind != cmake.Target && e.Kind != cmake.Export && !slices.ContainsFunc(base.Events, func(old cmake.Event) bool {
@@ -173,12 +173,12 @@ func (t cmakeTrial) improvesOn(base cmakeTrial) bool {
 	})
 }
 
-// isOff reports whether v is a boolean that is off because nobody has said otherwise.
+// isOff reports whether v is an option that is off by default and has not been set.
 func (t cmakeTrial) isOff(v *cmake.Variable) bool {
 	return !t.given(v.Name) && (v.Type != "" || v.Tested) && cmake.IsOff(v.Default)
 }
 
-// namedSettings are those for which the project's own words speak, the likeliest first.
+// namedSettings are the settings whose name, value or help text mentions HIP, the likeliest first.
 func (t cmakeTrial) namedSettings() []setting {
 	var plain, others []setting
 	for _, v := range t.Variables {
@@ -211,7 +211,8 @@ func (t cmakeTrial) namedSettings() []setting {
 	return append(plain, others...)
 }
 
-// guessedSettings are for a variable that reaches its comparison by way of another.
+// guessedSettings tries the usual names for HIP on options such as BACKEND. Their valid values are not
+// seen where the project compares a copy of the option.
 func (t cmakeTrial) guessedSettings() []setting {
 	var settings []setting
 	for _, v := range t.Variables {
@@ -232,7 +233,7 @@ func (t cmakeTrial) withPrograms() cmakeTrial {
 			if len(found) >= maxListed || !t.isOff(v) || !slices.Contains(words, lastWord(v.Name)) {
 				continue
 			}
-			if other := t.withValue(v, "ON", "gives the build HIP code to compile"); other.Compiles && other.evidence() >= likely {
+			if other := t.withValue(v, "ON", addsPrograms); other.Compiles && other.evidence() >= likely {
 				found = append(found, other)
 			}
 		}
@@ -242,18 +243,17 @@ func (t cmakeTrial) withPrograms() cmakeTrial {
 	return append(found, t)[0]
 }
 
-// CMakeSwitches returns the options of the project in dir that look as if they turned HIP on, as
-// arguments with their places.
-func (r *Reader) CMakeSwitches(dir string) []string {
-	t := r.startCMake(dir, Request{})
-	var switches []string
+// CMakeSwitches returns the options of the project in dir that look as if they turned HIP on.
+func (r *Reader) CMakeSwitches(dir string) []Switch {
+	t := r.startCMake(dir, Request{}, nil)
+	var switches []Switch
 	for _, s := range t.namedSettings() {
-		switches = append(switches, fmt.Sprintf("-D%s=%s (%s)", s.variable.Name, s.value, s.variable.At))
+		switches = append(switches, Switch{Argument: definition(s.variable.Name, s.value), At: s.variable.At})
 	}
 	for _, v := range t.Variables {
 		if t.isOff(v) && v.Type == "BOOL" && !tree.NamesHIP(v.Name) &&
 			(tree.HasWord(v.Name, "gpu") || slices.Contains(slices.Concat(programWords...), lastWord(v.Name))) {
-			switches = append(switches, fmt.Sprintf("-D%s=ON (%s)", v.Name, v.At))
+			switches = append(switches, Switch{Argument: definition(v.Name, "ON"), At: v.At})
 		}
 	}
 	return switches

@@ -1,11 +1,13 @@
 package recipe
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 const (
@@ -26,8 +28,12 @@ func (f files) reader() *Reader {
 
 // short is a recipe in one line, with the parts that all have left out.
 func short(r Recipe) string {
+	folder := ""
+	if r.cmake != nil {
+		folder = r.cmake.buildFolder
+	}
 	text := strings.NewReplacer(
-		cmakeConfigure, "cmake", "\n"+cmakeBuild, "", makeBuild, "make", mesonSetup, "meson", "\n"+mesonBuild, "",
+		cmakeConfigure, "cmake", " --no-warn-unused-cli"+cmakeTargets, "", cmakeStart, "cmake", "\n"+fmt.Sprintf(cmakeBuild, folder), "", makeBuild, "make", mesonSetup, "meson", "\n"+mesonBuild, "",
 		setProcessor+"\n", "", `"`+rocmCXX+`"`, "hipcc", "-DCMAKE_CXX_COMPILER", "CXX", "\n", "; ",
 	).Replace(r.Build)
 	if r.Workdir != "." {
@@ -36,14 +42,27 @@ func short(r Recipe) string {
 	return text
 }
 
-type choice struct {
+// chosen finds the project's one folder, and returns its recipe.
+func (f files) chosen(request Request) (Recipe, error) {
+	reader := f.reader()
+	folders, err := reader.FindFolders(request)
+	if err != nil {
+		return Recipe{}, err
+	}
+	if len(folders.Chosen) != 1 {
+		return Recipe{}, fmt.Errorf("found the folders %q", folders.Chosen)
+	}
+	return reader.Choose(folders.Chosen[0], request)
+}
+
+type example struct {
 	project files
 	request Request
 	want    string
 }
 
 // expectChoices also wants the same choice from files that were saved on Windows.
-func expectChoices(t *testing.T, tests map[string]choice) {
+func expectChoices(t *testing.T, tests map[string]example) {
 	t.Helper()
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +71,7 @@ func expectChoices(t *testing.T, tests map[string]choice) {
 				windows[name] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
 			}
 			for _, project := range []files{test.project, windows} {
-				if got, err := project.reader().Choose(test.request); err != nil || short(got) != test.want {
+				if got, err := project.chosen(test.request); err != nil || short(got) != test.want {
 					t.Fatalf("got %s (%v), want %s", short(got), err, test.want)
 				}
 			}
@@ -63,7 +82,7 @@ func expectChoices(t *testing.T, tests map[string]choice) {
 func withArgs(args ...string) Request {
 	var request Request
 	for _, arg := range args {
-		request.CMakeArgs = append(request.CMakeArgs, literal(arg))
+		request.CMakeArgs = append(request.CMakeArgs, shell.Literal(arg))
 	}
 	return request
 }

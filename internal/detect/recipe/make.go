@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/makefile"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 const makeBuild = `make -j"$JOBS" ${KEEP_GOING:+-k}`
@@ -21,23 +23,21 @@ type makeTrial struct {
 	*makefile.Trace
 	project *makefile.Project
 	call    makefile.Call
-	// added are the arguments that gfxmatrix adds, and reasons say why.
-	added   []Argument
-	reasons []string
+	choices choices
 }
 
-// with is the trial with further arguments. trial stands for them here, and args in the real build.
-func (t makeTrial) with(trial []string, reason string, args ...Argument) makeTrial {
+// with is the trial with one more choice. The simulation gets simulated, and the real build the choice's arguments.
+func (t makeTrial) with(c choice, simulated ...string) makeTrial {
 	t.call.Variables, t.call.Goals = maps.Clone(t.call.Variables), slices.Clone(t.call.Goals)
-	t.call.Parse(trial)
-	t.added, t.reasons = slices.Concat(t.added, args), append(slices.Clip(t.reasons), reason)
+	t.call.Parse(simulated)
+	t.choices = t.choices.plus(c)
 	t.Trace = t.project.Make(t.call)
 	return t
 }
 
-func (t makeTrial) withValue(v *makefile.Variable, trialValue, value, does string) makeTrial {
-	arg := Argument{v.Name + "=" + value, value != trialValue}
-	return t.with([]string{v.Name + "=" + trialValue}, because(arg, does, v.At), arg)
+func (t makeTrial) withValue(v *makefile.Variable, simulated, value string, why purpose) makeTrial {
+	arg := shell.Argument{Text: v.Name + "=" + value, Expand: value != simulated}
+	return t.with(choose(arg, why, v.At).setting(v.Name, value), v.Name+"="+simulated)
 }
 
 // open returns the variables that neither the user nor an earlier choice has set.
@@ -100,9 +100,9 @@ func (r *Reader) readMake(dir string, request Request) []Recipe {
 	var recipes []Recipe
 	for _, t := range trials {
 		t = t.withROCm().withTarget()
-		recipes = append(recipes, Recipe{
-			Build: command(makeBuild, t.added...), Reasons: t.reasons, hip: t.evidence(), opaque: t.opaque(),
-		})
+		recipe := newRecipe(t.choices.line(makeBuild), t.choices, t.evidence())
+		recipe.opaque, recipe.folders = t.opaque(), t.Folders
+		recipes = append(recipes, recipe)
 	}
 	return recipes
 }
@@ -126,29 +126,18 @@ func (t makeTrial) withROCm() makeTrial {
 		if stray == 0 {
 			break
 		}
-		m := usualROCm.FindStringSubmatch(v.Default)
-		within, value := "", "$ROCM_PATH"
-		switch program := path.Base(v.Default); {
-		case strings.ContainsAny(v.Default, " \t") && m == nil:
-			continue
-		case program == "hipcc" && (m != nil || path.IsAbs(v.Default)):
-			within, value = "/bin/hipcc", rocmCXX
-		case m != nil && strings.HasSuffix(program, "clang++"):
-			within, value = "/bin/clang++", rocmClang
-		case m != nil:
-			within = strings.TrimSuffix(m[1], "/")
-			value += within
-		case v.Default != "" || !tree.NamesHIP(v.Name) || !tree.HasWord(v.Name, placeWords...):
+		within, value := inRowROCm(v.Default)
+		if value == "" && (v.Default != "" || !tree.NamesHIP(v.Name) || !tree.HasWord(v.Name, placeWords...)) {
 			continue
 		}
-		if other := t.withValue(v, makefile.ROCmRoot+within, value, findsROCm); other.strayCompilers() < stray && other.evidence() >= t.evidence() {
+		if other := t.withValue(v, makefile.ROCmRoot+within, cmp.Or(value, "$ROCM_PATH"), findsROCm); other.strayCompilers() < stray && other.evidence() >= t.evidence() {
 			t = other
 		}
 	}
 	return t
 }
 
-// targets returns those that the commands name, less the cell's and any that a program finds out.
+// targets returns the targets that the commands name, except the cell's and those that a program detects.
 func (t makeTrial) targets() []string {
 	var targets []string
 	for _, c := range t.Commands {

@@ -6,7 +6,7 @@ func makefileOf(code string) files { return files{"Makefile": code, "a.cpp": ker
 
 func TestMake(t *testing.T) {
 	const rule = "\napp: a.o\n\t$(CXX) $^ -o $@\n%.o: %.cpp\n\t$(CXX) $(FLAGS) -c $<\n"
-	expectChoices(t, map[string]choice{
+	expectChoices(t, map[string]example{
 		"as it is":       {project: makefileOf("CXX = hipcc" + rule), want: "make"},
 		"GNUmakefile":    {project: files{"GNUmakefile": ""}, want: "make"},
 		"it finds hipcc": {project: makefileOf("ifneq ($(shell which hipcc),)\nUSE_HIP = 1\nendif\nifdef USE_HIP\nCXX = hipcc\nendif" + rule), want: "make"},

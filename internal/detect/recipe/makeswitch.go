@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/makefile"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 var (
@@ -17,14 +18,15 @@ var (
 	choreWords = []string{"clean", "distclean", "run", "test", "check", "install", "profile", "debug", "tidy", "lint", "format", "o"}
 )
 
-// makeSwitches returns the different ways to make a Makefile compile HIP, of the first kind that has any.
+// makeSwitches returns the different ways to make a Makefile compile HIP. It tries one kind of switch
+// after another, and stops at the first kind that works.
 func (r *Reader) makeSwitches(t makeTrial) []makeTrial {
 	for _, candidates := range []func(makeTrial) []makeTrial{makeTrial.byVariable, makeTrial.byGoal, r.byFile, r.byAnyName, r.byCompiler} {
 		found := slices.DeleteFunc(candidates(t), func(f makeTrial) bool { return f.evidence() < likely })
 		found = prefer(found, func(f makeTrial) bool { return len(f.Errors) == 0 })
 		found = prefer(found, func(f makeTrial) bool {
-			name, value, _ := strings.Cut(f.added[len(f.added)-1].Text, "=")
-			return slices.Contains(hipValues, name) || slices.Contains(hipValues, value) || value != "" && isPlainSwitch(name)
+			c := f.choices.last()
+			return slices.Contains(hipValues, c.name) || slices.Contains(hipValues, c.value) || c.value != "" && isPlainSwitch(c.name)
 		})
 		var distinct []makeTrial
 		for _, f := range found {
@@ -92,7 +94,8 @@ func (t makeTrial) byGoal() []makeTrial {
 }
 
 func (t makeTrial) withGoal(goal string) makeTrial {
-	return t.with([]string{goal}, fmt.Sprintf("The goal %s compiles HIP, and make's default goal does not.", goal), literal(goal))
+	reason := fmt.Sprintf("The goal %s compiles HIP, and make's default goal does not.", goal)
+	return t.with(choice{purpose: turnsHIPOn, args: []shell.Argument{shell.Literal(goal)}, name: goal, reason: reason}, goal)
 }
 
 // byAnyName tries each variable that a conditional tests, and then each goal, whatever their names.
@@ -131,7 +134,7 @@ func (r *Reader) byAnyName(t makeTrial) []makeTrial {
 	// A goal that builds all that another does makes that one needless.
 	return slices.DeleteFunc(slices.Clone(found), func(f makeTrial) bool {
 		return slices.ContainsFunc(found, func(other makeTrial) bool {
-			return slices.Contains(t.Targets[other.added[0].Text], f.added[0].Text)
+			return slices.Contains(t.Targets[other.choices.last().name], f.choices.last().name)
 		})
 	})
 }
@@ -139,7 +142,8 @@ func (r *Reader) byAnyName(t makeTrial) []makeTrial {
 func (r *Reader) byFile(t makeTrial) []makeTrial {
 	var found []makeTrial
 	for _, name := range r.hipMakefiles(t.call.Dir) {
-		found = append(found, t.with([]string{"-f", name}, name+" is the Makefile that compiles HIP.", literal("-f"), literal(name)))
+		args := []shell.Argument{shell.Literal("-f"), shell.Literal(name)}
+		found = append(found, t.with(choice{purpose: turnsHIPOn, args: args, reason: name + " is the Makefile that compiles HIP."}, "-f", name))
 	}
 	return found
 }
@@ -152,26 +156,26 @@ func (r *Reader) byCompiler(t makeTrial) []makeTrial {
 	for _, c := range t.Commands {
 		if i := slices.IndexFunc(c.Words, func(word string) bool { return r.files.IsHIP(c.Path(word)) }); i >= 0 {
 			reason := fmt.Sprintf("hipcc is the C++ compiler, since %s is HIP code and the Makefile names none.", c.Path(c.Words[i]))
-			return []makeTrial{t.with([]string{"CXX=hipcc"}, reason, expanded("CXX="+rocmCXX))}
+			return []makeTrial{t.with(cxxChoice(reason), "CXX=hipcc")}
 		}
 	}
 	return nil
 }
 
 // MakeSwitches returns the variables and goals of the Makefile in dir that look as if they turned HIP on.
-func (r *Reader) MakeSwitches(dir string) []string {
+func (r *Reader) MakeSwitches(dir string) []Switch {
 	t := r.startMake(dir, Request{})
-	var switches []string
+	var switches []Switch
 	for _, v := range t.open() {
 		// A variable that holds a program, a library or a version is no switch, though its name has HIP in it.
 		mayBeOff := isPlainSwitch(v.Name) || slices.Contains(offWords, strings.ToLower(v.Default))
 		if values := switchValues(v); len(values) > 0 && (mayBeOff || tree.NamesHIP(values[0])) {
-			switches = append(switches, fmt.Sprintf("%s=%s (%s)", v.Name, values[0], v.At))
+			switches = append(switches, Switch{Argument: shell.Literal(v.Name + "=" + values[0]), At: v.At})
 		}
 	}
 	for _, f := range t.byGoal() {
 		if f.evidence() >= likely {
-			switches = append(switches, "the goal "+f.added[0].Text)
+			switches = append(switches, Switch{Argument: f.choices.last().args[0], IsGoal: true})
 		}
 	}
 	return switches

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 )
 
 var (
-	hashComment  = regexp.MustCompile(`(?m)^\s*?#.*`)
+	hashComment  = regexp.MustCompile(`(?m)^[ \t]*#.*`)
 	mesonOption  = regexp.MustCompile(`\boption\s*\(\s*'([\w-]+)'((?:'[^']*'|[^')])*)\)`)
 	mesonKeyword = regexp.MustCompile(`(\w+)\s*:\s*(\[[^\]]*\]|'[^']*'|\w+)`)
 	mesonString  = regexp.MustCompile(`[\w.+-]+`)
@@ -26,32 +27,13 @@ func (r *Reader) readMeson(dir string, request Request) []Recipe {
 	if !r.files.HasFile(path.Join(dir, mesonFile)) {
 		return nil
 	}
-	var compiler []Argument
-	hip, source := none, ""
-	if r.mentions(r.filesNamed(dir, mesonFile), "hipcc", "--offload-arch", "amdclang") {
-		hip = likely
-	} else if source = r.hipSource(dir); source != "" {
-		hip, compiler = likely, []Argument{expanded("CXX=" + rocmCXX)}
-	}
-	if _, chosen := request.Env["CXX"]; chosen {
-		compiler = nil
-	}
-	recipes := r.mesonOptions(dir).recipes(hip, request, func(args []Argument) string {
-		return assignments(compiler) + command(mesonSetup, args...) + "\n" + mesonBuild
-	})
-	for i := range recipes {
-		if compiler != nil {
-			recipes[i].Reasons = append(recipes[i].Reasons, compilerReason(source))
-		}
-	}
-	return recipes
+	hip, compiler := r.compilerFor(dir, r.filesNamed(dir, mesonFile), request)
+	return r.mesonOptions(dir).recipes(hip, compiler, request, func(added choices) string { return added.line(mesonSetup) + "\n" + mesonBuild })
 }
 
 func (r *Reader) mesonOptions(dir string) options {
 	file := path.Join(dir, r.files.First(dir, "meson.options", "meson_options.txt"))
-	code := hashComment.ReplaceAllStringFunc(r.files.Read(file), func(comment string) string {
-		return strings.Repeat("\n", strings.Count(comment, "\n"))
-	})
+	code := hashComment.ReplaceAllString(r.files.Read(file), "")
 	var o options
 	for _, m := range mesonOption.FindAllStringSubmatchIndex(code, maxSearched) {
 		name, keywords := code[m[2]:m[3]], map[string][]string{}
@@ -66,17 +48,17 @@ func (r *Reader) mesonOptions(dir string) options {
 		case on != "" && isSwitchName(name):
 			o.on = o.on || isOn && isPlainSwitch(name)
 			if !isOn {
-				o.switches = append(o.switches, option{name, literal("-D" + name + "=" + on), at})
+				o.switches = append(o.switches, option{name, shell.Literal("-D" + name + "=" + on), at})
 			}
 		case on != "" && !isOn && (isGPUSwitch(name) || tree.HasWord(strings.Join(keywords["description"], " "), "hip", "rocm")):
-			o.gpuSwitches = append(o.gpuSwitches, option{name, literal("-D" + name + "=" + on), at})
+			o.gpuSwitches = append(o.gpuSwitches, option{name, shell.Literal("-D" + name + "=" + on), at})
 		case kind == "string" && tree.NamesHIP(name) && tree.HasWord(name, placeWords...):
-			o.places = append(o.places, option{name, expanded("-D" + name + "=$ROCM_PATH"), at})
+			o.places = append(o.places, option{name, shell.Expanded("-D" + name + "=$ROCM_PATH"), at})
 		case len(choices) > 0:
 			o.on = o.on || slices.Contains(value, choices[0])
-			o.switches = append(o.switches, option{name, literal("-D" + name + "=" + choices[0]), at})
+			o.switches = append(o.switches, option{name, shell.Literal("-D" + name + "=" + choices[0]), at})
 		case on == "" && (isGPUTargetOption(name) || len(value) > 0 && targetName.MatchString(value[0])):
-			o.targets = append(o.targets, option{name, expanded("-D" + name + "=$GFX"), at})
+			o.targets = append(o.targets, option{name, shell.Expanded("-D" + name + "=$GFX"), at})
 		}
 	}
 	return o

@@ -66,18 +66,6 @@ func hipValuesAmong(values []string) []string {
 	return found
 }
 
-// because is a sentence of Recipe.Reasons.
-func because(arg Argument, does string, at tree.Place) string {
-	return arg.shell() + " " + does + " (" + at.String() + ")."
-}
-
-// What an argument does, for because.
-const (
-	turnsHIPOn  = "turns HIP on"
-	takesTarget = "passes the cell's target"
-	findsROCm   = "points the build at the row's ROCm"
-)
-
 func lastWord(name string) string {
 	words := append([]string{""}, tree.Words(name)...)
 	return words[len(words)-1]

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 // maxSearched bounds the build files that are searched for a project whose code is not followed.
@@ -15,7 +16,7 @@ const maxSearched = 500
 // option is an argument that a build system offers, as the project declares it.
 type option struct {
 	name string
-	arg  Argument
+	arg  shell.Argument
 	at   tree.Place
 }
 
@@ -29,8 +30,9 @@ type options struct {
 	on bool
 }
 
-// recipes returns one for each switch that may be the one. build makes the command.
-func (o options) recipes(hip evidence, request Request, build func(args []Argument) string) []Recipe {
+// recipes returns one recipe for each switch that may turn HIP on. base holds the choices that all of
+// them have, and script makes the shell code.
+func (o options) recipes(hip evidence, base choices, request Request, script func(choices) string) []Recipe {
 	switches := prefer(o.switches, func(s option) bool { return isPlainSwitch(s.name) || !isSwitchName(s.name) })
 	if len(switches) == 0 && hip > none {
 		switches = o.gpuSwitches[:min(len(o.gpuSwitches), 1)]
@@ -40,24 +42,47 @@ func (o options) recipes(hip evidence, request Request, build func(args []Argume
 	}
 	var recipes []Recipe
 	for _, s := range switches {
-		recipe := Recipe{hip: hip}
-		var args []Argument
-		if s.name != "" || o.on {
-			recipe.hip = likely
-		}
+		var added choices
 		if s.name != "" {
-			args, recipe.Reasons = append(args, s.arg), append(recipe.Reasons, because(s.arg, turnsHIPOn, s.at))
+			added = added.plus(choose(s.arg, turnsHIPOn, s.at))
+		}
+		if s.name != "" || o.on {
+			hip = likely
 		}
 		for _, place := range o.places {
-			args, recipe.Reasons = append(args, place.arg), append(recipe.Reasons, because(place.arg, findsROCm, place.at))
+			added = added.plus(choose(place.arg, findsROCm, place.at))
 		}
 		if targets := prefer(o.targets, func(t option) bool { return tree.NamesHIP(t.name) }); len(targets) > 0 {
-			args, recipe.Reasons = append(args, targets[0].arg), append(recipe.Reasons, because(targets[0].arg, takesTarget, targets[0].at))
+			added = added.plus(choose(targets[0].arg, takesTarget, targets[0].at))
 		}
-		recipe.Build = build(args)
+		recipe := newRecipe(script(added.plus(base...)), added.plus(base...), hip)
+		if base.has(setsCompiler) {
+			recipe.Fallbacks = []Fallback{{Build: script(added), Change: "without hipcc as the C++ compiler"}}
+		}
 		recipes = append(recipes, recipe)
 	}
 	return recipes
+}
+
+func cxxChoice(reason string) choice {
+	return choice{purpose: setsCompiler, args: []shell.Argument{shell.Expanded("CXX=" + rocmCXX)}, reason: reason}
+}
+
+// compilerFor is for a build system that is not simulated. It makes hipcc the C++ compiler if dir has
+// HIP sources and none of the build files calls a HIP compiler itself.
+func (r *Reader) compilerFor(dir string, buildFiles []string, request Request) (evidence, choices) {
+	if r.mentions(buildFiles, "hipcc", "--offload-arch", "amdclang") {
+		return likely, nil
+	}
+	source := r.hipSource(dir)
+	if source == "" {
+		return none, nil
+	}
+	if _, chosen := request.Env["CXX"]; chosen {
+		return likely, nil
+	}
+	reason := fmt.Sprintf("hipcc is the C++ compiler, since %s is HIP code and the build does not call hipcc itself.", source)
+	return likely, choices{cxxChoice(reason).asVariable()}
 }
 
 // filesNamed returns the files under dir whose names match one of patterns.
@@ -94,15 +119,26 @@ func (r *Reader) speaksOfHIP(dir string) bool {
 		r.mentions(r.filesNamed(dir, "CMakeLists.txt", "*.cmake", "*akefile*", "*.mk"), "hipcc", "HIP", "(hip")
 }
 
-func compilerReason(source string) string {
-	return fmt.Sprintf("hipcc is the C++ compiler, since %s is HIP code and the build does not call hipcc itself.", source)
+// Switch is an argument that looks as if it turned HIP on.
+type Switch struct {
+	Argument shell.Argument
+	// At is where the project declares it. A goal of make has no such place.
+	At     tree.Place
+	IsGoal bool
+}
+
+func (s Switch) String() string {
+	if s.IsGoal {
+		return "the goal " + s.Argument.String()
+	}
+	return fmt.Sprintf("%s (%s)", s.Argument, s.At)
 }
 
 // OtherSwitches returns the Meson and configure options in dir that look as if they turned HIP on.
-func (r *Reader) OtherSwitches(dir string) []string {
-	var switches []string
+func (r *Reader) OtherSwitches(dir string) []Switch {
+	var switches []Switch
 	for _, s := range slices.Concat(r.mesonOptions(dir).switches, r.configureOptions(dir).switches) {
-		switches = append(switches, fmt.Sprintf("%s (%s)", s.arg.shell(), s.at))
+		switches = append(switches, Switch{Argument: s.arg, At: s.at})
 	}
 	return switches
 }

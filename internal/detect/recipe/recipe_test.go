@@ -2,8 +2,6 @@ package recipe
 
 import (
 	"errors"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -14,7 +12,7 @@ const (
 )
 
 func TestFolder(t *testing.T) {
-	expectChoices(t, map[string]choice{
+	expectChoices(t, map[string]example{
 		"the one with HIP":     {project: files{"cpu/Makefile": cpuMake, "gpu/v1/Makefile": hipMake}, want: "gpu/v1: make"},
 		"not its examples":     {project: files{"src/" + lists: switchedOff, "examples/Makefile": hipMake}, want: "src: cmake -DAPP_HIP=ON"},
 		"not another model's":  {project: files{"hip/Makefile": hipMake, "sycl/Makefile": hipMake}, want: "hip: make"},
@@ -24,7 +22,6 @@ func TestFolder(t *testing.T) {
 		"the top may reach it": {project: files{"Makefile": "a:\n\t./all.sh", "hip/Makefile": hipMake}, want: "make"},
 		"the top needs CUDA":   {project: files{lists: "project(a CUDA)\nadd_library(a src/a.cu)", "src/makefile.hip": hipMake}, want: "src: make -f makefile.hip"},
 		"the top offloads":     {project: files{"Makefile": "a:\n\tclang -fopenmp --offload-arch=$(GFX) a.c", "hip/Makefile": hipMake}, want: "make"},
-		"the user's":           {files{"Makefile": cpuMake, "hip/Makefile": hipMake}, Request{Workdir: "."}, "make"},
 		"make has the HIP":     {project: files{lists: "project(a C)", "Makefile": hipMake}, want: "make"},
 		"a script":             {project: files{"build.sh": "hipcc a.cpp", "run.sh": "hipcc a.cpp"}, want: "bash ./build.sh"},
 	})
@@ -32,7 +29,7 @@ func TestFolder(t *testing.T) {
 
 func TestOtherBuildSystems(t *testing.T) {
 	const torch = "import os\nfrom torch.utils.cpp_extension import CUDAExtension\n"
-	expectChoices(t, map[string]choice{
+	expectChoices(t, map[string]example{
 		"Meson with a feature": {project: files{
 			"meson.build": "find_program('hipcc')",
 			"meson_options.txt": "# option('old_hip', type: 'boolean', value: false)\noption('hip', type: 'feature', value: 'disabled', description: 'HIP (AMD)')\n" +
@@ -62,16 +59,15 @@ os.environ.get('FORCE_ONLY_CUDA'); os.environ.get("GPU_ARCHS", "native"); os.env
 func TestSeveralReadingsAreLinesToPaste(t *testing.T) {
 	two := "option(A_HIP \"\" OFF)\noption(B_HIP \"\" OFF)\nif(A_HIP)\nproject(a HIP)\nelseif(B_HIP)\nproject(b HIP)\nendif()"
 	for want, project := range map[string]files{
-		"workdir: a\nworkdir: \"b: c\"":                                              {"a/Makefile": hipMake, "b: c/Makefile": hipMake},
 		"cmake-args: [-DA_HIP=ON]\ncmake-args: [-DB_HIP=ON]":                         {lists: two},
 		"build: |\n  " + makeBuild + " hip_a\n\nbuild: |\n  " + makeBuild + " hip_b": {"Makefile": "x:\nhip_a:\n\thipcc a\nhip_b:\n\thipcc b"},
 	} {
-		_, err := project.reader().Choose(Request{})
+		_, err := project.chosen(Request{})
 		if _, ok := errors.AsType[*Ambiguous](err); !ok || !strings.HasSuffix(err.Error(), ":\n\n"+want) {
 			t.Errorf("got %v, want:\n%s", err, want)
 		}
 	}
-	if got, err := (files{lists: two}).reader().Choose(withArgs("-DB_HIP=ON")); err != nil || short(got) != "cmake -DB_HIP=ON" {
+	if got, err := (files{lists: two}).chosen(withArgs("-DB_HIP=ON")); err != nil || short(got) != "cmake -DB_HIP=ON" {
 		t.Errorf("with a line pasted, got %s (%v)", short(got), err)
 	}
 }
@@ -82,22 +78,69 @@ func TestNothingToBuildSaysWhatIsThere(t *testing.T) {
 		`-c ./a.cpp`:     {"a.cpp": kernel},
 		"gfxmatrix init": {"README": ""},
 	} {
-		if _, err := project.reader().Choose(Request{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := project.chosen(Request{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
 	}
 }
 
-func TestArgumentsReachTheCommandAsWritten(t *testing.T) {
-	args := []Argument{
-		literal(`-DA=$GFX "b" $(id)`), expanded("-DB=${GFX_PROCESSOR^^} `id` \\ \" $$ORIGIN"), expanded("-D${MATRIX_X}_${GFX#gfx}=${NONE:-on}"),
+func TestFindFolders(t *testing.T) {
+	const hipLists = "project(a HIP)\n"
+	const twoWays = "x:\nhip_a:\n\thipcc a\nhip_b:\n\thipcc b"
+	for name, c := range map[string]struct {
+		project         files
+		chosen, leftOut string
+	}{
+		"independent builds":         {files{"a/Makefile": hipMake, "x/b/" + lists: hipLists, "cpu/Makefile": cpuMake}, "a x/b", ""},
+		"examples":                   {files{"demo/Makefile": hipMake, "solver/examples/Makefile": hipMake}, "demo", "solver/examples"},
+		"only examples":              {files{"examples/a/Makefile": hipMake, "examples/b/Makefile": hipMake}, "examples/a examples/b", ""},
+		"beside the top's":           {files{lists: hipLists + "add_subdirectory(a)", "a/" + lists: hipLists, "b/" + lists: hipLists}, ".", "b"},
+		"inside another":             {files{"a/Makefile": hipMake, "a/old/Makefile": hipMake}, "a", "a/old"},
+		"run by the top":             {files{"Makefile": "all:\n\tfor d in a b; do make -C $$d; done", "a/Makefile": hipMake, "b/Makefile": hipMake}, ".", ""},
+		"run by a neighbour":         {files{"a/Makefile": hipMake, "b/Makefile": hipMake + "\n\tmake -C ../a"}, "b", ""},
+		"named by a top's script":    {files{"Makefile": "all:\n\t./all.sh a", "a/Makefile": hipMake, "b/Makefile": hipMake}, ".", "b"},
+		"one has several readings":   {files{"a/Makefile": hipMake, "b/Makefile": twoWays}, "a", "b"},
+		"one cannot be followed":     {files{"a/Makefile": hipMake, "b/Makefile": "b:\n\t./run.sh", "b/k.hip": ""}, "a", "b"},
+		"other people's is not ours": {files{"a/Makefile": hipMake, "third_party/b/Makefile": hipMake}, "a", ""},
+	} {
+		got, err := c.project.reader().FindFolders(Request{})
+		if err != nil || strings.Join(got.Chosen, " ") != c.chosen || strings.Join(got.LeftOut, " ") != c.leftOut {
+			t.Errorf("%s: got %q (%v), want %q and %q left out", name, got, err, c.chosen, c.leftOut)
+		}
 	}
-	bash := exec.Command("bash", "-c", setProcessor+"\n"+command(`printf '%s\n'`, args...))
-	bash.Env = []string{"GFX=gfx90a:xnack-", "MATRIX_X=a b;$(id)"}
-	out, err := bash.Output()
-	want := []string{`-DA=$GFX "b" $(id)`, "-DB=GFX90A `id` \\ \" $ORIGIN", "-Da b;$(id)_90a:xnack-=on", ""}
-	if got := strings.Split(string(out), "\n"); err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %q (%v), want %q", got, err, want)
+}
+
+func TestNoHIP(t *testing.T) {
+	for want, project := range map[string]files{
+		"no source has a kernel":        {"Makefile": cpuMake},
+		"though src/k.hip has GPU code": {"Makefile": cpuMake, "src/k.hip": ""},
+	} {
+		if got, _ := project.chosen(Request{}); !strings.Contains(project.reader().NoHIP(got), want) {
+			t.Errorf("got %q, want %q in it", project.reader().NoHIP(got), want)
+		}
+	}
+	for _, project := range []files{{"Makefile": hipMake}, {"Makefile": "a:\n\t./a.sh", "k.hip": ""}} {
+		if got, _ := project.chosen(Request{}); project.reader().NoHIP(got) != "" {
+			t.Errorf("%q gave %q", project, project.reader().NoHIP(got))
+		}
+	}
+}
+
+func TestStated(t *testing.T) {
+	for want, project := range map[string]files{
+		"gfx90a:xnack- gfx1100 5.7": {lists: "# gfx900\nfind_package(hip 5.7.1)\nset(T gfx90a:xnack-\n gfx1100 gfx9999)\nif(T STREQUAL gfx906)\nlist(REMOVE_ITEM T gfx908)"},
+		"gfx942 6.1":                {"src/a.cmake": "if(${hip_VERSION} VERSION_LESS 6.1)\n message(FATAL_ERROR old)", "src/Makefile": "ARCH ?= gfx942"},
+		"6.3":                       {"Makefile": "APP_MIN_ROCM_VERSION := 6.3", "vendor/Makefile": "ARCH = gfx906", "README.md": "gfx908"},
+		"":                          {lists: "cmake_minimum_required(VERSION 3.21)\nif(hip_VERSION VERSION_LESS 6.1)\nset(OLD 1)\nendif()"},
+	} {
+		stated := project.reader().Stated()
+		got := stated.Targets
+		if stated.OldestROCm != nil {
+			got = append(got, stated.OldestROCm.Original())
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 
@@ -110,7 +153,7 @@ func TestCodeThatNeverEndsIsStillRead(t *testing.T) {
 		"a make that calls itself":    {"Makefile": "a = $(call a)$(call a)\nall:\n\tmake; make $(a)"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got, err := project.reader().Choose(Request{}); err != nil || len(got.Reasons) > 0 {
+			if got, err := project.chosen(Request{}); err != nil || len(got.Reasons) > 0 {
 				t.Errorf("got %s (%v), want the plain build", short(got), err)
 			}
 		})

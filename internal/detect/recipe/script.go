@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 // maxNamedSources is how many sources a suggested command may list.
@@ -22,7 +23,7 @@ func (r *Reader) readScript(dir string, _ Request) []Recipe {
 		if path.Ext(name) == ".sh" && tree.HasWord(name, "build", "compile", "make") &&
 			strings.Contains(hashComment.ReplaceAllString(r.files.Read(path.Join(dir, name)), ""), "hipcc") {
 			recipes = append(recipes, Recipe{
-				Build: command("bash", literal("./"+name)), Reasons: []string{path.Join(dir, name) + " is the script that calls hipcc."}, hip: likely,
+				Build: shell.Line(nil, "bash", shell.Literal("./"+name)), Reasons: []string{path.Join(dir, name) + " is the script that calls hipcc."}, hip: likely,
 			})
 		}
 	}
@@ -32,20 +33,20 @@ func (r *Reader) readScript(dir string, _ Request) []Recipe {
 // compileSources returns a command that compiles the HIP sources that lie in dir, or nothing.
 func (r *Reader) compileSources(dir string) string {
 	const compile = `hipcc --offload-arch="$GFX" -c`
-	var sources []Argument
+	var sources []shell.Argument
 	for _, e := range r.files.List(dir) {
 		if r.files.IsHIP(path.Join(dir, e.Name())) {
-			sources = append(sources, literal("./"+e.Name()))
+			sources = append(sources, shell.Literal("./"+e.Name()))
 		}
 	}
 	switch {
 	case len(sources) == 0:
 		return ""
-	case !slices.ContainsFunc(sources, func(source Argument) bool { return path.Ext(source.Text) != ".hip" }):
+	case !slices.ContainsFunc(sources, func(source shell.Argument) bool { return path.Ext(source.Text) != ".hip" }):
 		return compile + " ./*.hip"
 	case len(sources) > maxNamedSources:
 		return ""
 	default:
-		return command(compile, sources...)
+		return shell.Line(nil, compile, sources...)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
 
 const (
@@ -25,8 +26,7 @@ func (r *Reader) readTorch(dir string, request Request) []Recipe {
 	if !isExtension {
 		return nil
 	}
-	var variables []Argument
-	reasons := []string{file + " builds a PyTorch extension, so each row needs a PyTorch for ROCm."}
+	var added choices
 	seen := request.environment()
 	for _, m := range environmentRead.FindAllStringSubmatchIndex(code, maxSearched) {
 		group := func(i int) string {
@@ -44,18 +44,20 @@ func (r *Reader) readTorch(dir string, request Request) []Recipe {
 		}
 		// Many extensions are built only where a GPU is found, unless a variable insists.
 		forces := tree.HasWord(name, "force") && slices.Contains([]string{"cuda", "rocm", "hip", "gpu"}, lastWord(name)) && !tree.HasWord(name, "only", "no")
-		var arg Argument
+		var arg shell.Argument
 		does := turnsHIPOn
 		switch {
 		case isGPUTargetOption(name):
-			arg, does = expanded(name+"=$GPU_TARGETS"), takesTarget
+			arg, does = shell.Expanded(name+"=$GPU_TARGETS"), takesTarget
 		case (forces || isSwitchName(name) && isPlainSwitch(name)) && slices.Contains(trueWords, strings.ToLower(wanted)) && !strings.EqualFold(fallback, wanted):
-			arg = literal(name + "=" + wanted)
+			arg = shell.Literal(name + "=" + wanted)
 		default:
 			continue
 		}
 		seen[name] = ""
-		variables, reasons = append(variables, arg), append(reasons, because(arg, does, tree.PlaceOf(file, code, m[0])))
+		added = added.plus(choose(arg, does, tree.PlaceOf(file, code, m[0])).asVariable())
 	}
-	return []Recipe{{Build: assignments(variables) + torchBuild, Reasons: reasons, hip: likely}}
+	recipe := newRecipe(added.line(torchBuild), added, likely)
+	recipe.Reasons = slices.Insert(recipe.Reasons, 0, file+" builds a PyTorch extension, so each row needs a PyTorch for ROCm.")
+	return []Recipe{recipe}
 }

@@ -3,27 +3,62 @@ package recipe
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/yamltext"
 )
 
 // maxListed is how many recipes a message shows.
 const maxListed = 12
 
-// ErrNotCMake is the error for cmake-args where there is no CMake project.
+// ErrNotCMake is the error for cmake-args or a preset where there is no CMake project.
 var ErrNotCMake = errors.New("there is no CMake project")
 
-// Ambiguous is the error for a project whose HIP code can be built in several ways.
+// Ambiguous is the error for a folder whose HIP code can be built in several ways.
 type Ambiguous struct {
 	recipes []Recipe
-	given   []Argument
+	given   []shell.Argument
 }
 
 func (e *Ambiguous) Error() string {
 	return "the project has several HIP builds; put one of these in gfxmatrix.yaml:\n" + alternatives(e.recipes, e.given)
+}
+
+// TooMany is the error for a project with more HIP builds than are run without being asked for.
+type TooMany struct{ folders, others []string }
+
+func (e *TooMany) Error() string {
+	return fmt.Sprintf("the project has %d HIP builds, and at most %d are built unasked; put this in gfxmatrix.yaml, and remove those that you do not want:\n\n%s",
+		len(e.folders), maxBuilds, strings.TrimSpace(workdirList(e.folders, e.others)))
+}
+
+// workdirList is the key workdir with one folder on each line. The others are there as comments.
+func workdirList(folders, others []string) string {
+	var list strings.Builder
+	list.WriteString("workdir:\n")
+	for _, folder := range folders {
+		list.WriteString("  - " + yamltext.Scalar(folder) + "\n")
+	}
+	for _, folder := range others {
+		list.WriteString("  # - " + yamltext.Scalar(folder) + "\n")
+	}
+	return list.String()
+}
+
+// LeftOutNote names the builds that are left out, or is empty if there are none.
+func (f Folders) LeftOutNote() string {
+	switch n := len(f.LeftOut); {
+	case n == 0:
+		return ""
+	case n == 1:
+		return fmt.Sprintf("%s is a HIP build too, and was left out; to build it, set workdir: %s", f.LeftOut[0], yamltext.List(slices.Concat(f.Chosen, f.LeftOut)))
+	default:
+		return fmt.Sprintf("%s are HIP builds too, and were left out; to build them, list them in workdir, as `gfxmatrix init` does", words.List(f.LeftOut, maxBuilds))
+	}
 }
 
 // NotFound is the error for a folder without a build that gfxmatrix knows.
@@ -50,8 +85,8 @@ func (e *NotFound) Error() string {
 	return text
 }
 
-// alternatives lists recipes as lines to paste, with a blank line between two that take several.
-func alternatives(recipes []Recipe, given []Argument) string {
+// alternatives lists recipes as lines to paste. If one takes several lines, blank lines separate them.
+func alternatives(recipes []Recipe, given []shell.Argument) string {
 	perFolder := map[string]int{}
 	for _, r := range recipes {
 		perFolder[r.Workdir]++
@@ -59,7 +94,7 @@ func alternatives(recipes []Recipe, given []Argument) string {
 	var blocks []string
 	separator := ""
 	for _, r := range recipes[:min(len(recipes), maxListed)] {
-		// Where the folder settles it, the rest is found again.
+		// A folder with one recipe needs no other key: its build is detected again.
 		block := r.workdirKey()
 		if perFolder[r.Workdir] > 1 {
 			block += r.buildKeys(given)
@@ -74,40 +109,35 @@ func alternatives(recipes []Recipe, given []Argument) string {
 	return "\n" + strings.TrimSuffix(strings.Join(blocks, separator), "\n")
 }
 
-// plainScalar matches text that YAML takes as it is, in a block and for a string.
-var plainScalar = regexp.MustCompile(`^(-?[A-Za-z]|--)[\w./=+-]*$`)
-
-func scalar(text string) string {
-	if plainScalar.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
 func (r Recipe) workdirKey() string {
 	if r.Workdir == "." {
 		return ""
 	}
-	return "workdir: " + scalar(r.Workdir) + "\n"
+	return "workdir: " + yamltext.Scalar(r.Workdir) + "\n"
 }
 
 // buildKeys are the lines of gfxmatrix.yaml that give the recipe's build, together with the user's cmake-args.
-func (r Recipe) buildKeys(given []Argument) string {
-	if !r.isCMake {
+func (r Recipe) buildKeys(given []shell.Argument) string {
+	if r.cmake == nil {
 		return "build: |\n  " + strings.ReplaceAll(r.Build, "\n", "\n  ") + "\n"
 	}
+	keys := ""
+	if r.cmake.preset != nil {
+		keys = "preset: " + yamltext.Scalar(r.cmake.preset.Name) + "\n"
+	}
 	var items []string
-	for _, arg := range slices.Concat(r.cmakeArgs, given) {
+	_, args := r.choices.split()
+	for _, arg := range slices.Concat(args, given) {
 		if arg.Expand {
-			items = append(items, "{expand: "+scalar(arg.Text)+"}")
+			items = append(items, "{expand: "+yamltext.Scalar(arg.Text)+"}")
 		} else {
-			items = append(items, scalar(arg.Text))
+			items = append(items, yamltext.Scalar(arg.Text))
 		}
 	}
 	if len(items) == 0 {
-		return ""
+		return keys
 	}
-	return "cmake-args: [" + strings.Join(items, ", ") + "]\n"
+	return keys + "cmake-args: [" + strings.Join(items, ", ") + "]\n"
 }
 
 const (
@@ -120,9 +150,20 @@ const (
 	starterNone  = "build: echo \"set build in gfxmatrix.yaml\" >&2; exit 1\n"
 )
 
-// Starter returns the part of a first gfxmatrix.yaml that says how to build. It builds what no file would.
+// Starter returns the part of a first gfxmatrix.yaml that says how to build. It writes down the build
+// that the project would get with no file.
 func (r *Reader) Starter() string {
-	recipe, err := r.Choose(Request{})
+	folders, err := r.FindFolders(Request{})
+	if tooMany, is := errors.AsType[*TooMany](err); is {
+		folders, err = Folders{tooMany.folders, tooMany.others}, nil
+	}
+	if len(folders.Chosen)+len(folders.LeftOut) > 1 {
+		return "# The project's HIP builds. Each folder's build command is detected; \"gfxmatrix plan\" shows it.\n" + workdirList(folders.Chosen, folders.LeftOut)
+	}
+	var recipe Recipe
+	if err == nil {
+		recipe, err = r.Choose(folders.Chosen[0], Request{})
+	}
 	var ambiguous *Ambiguous
 	var notFound *NotFound
 	switch {
@@ -144,9 +185,11 @@ func (r *Reader) Starter() string {
 func (r Recipe) starter() string {
 	text := comment(strings.Join(r.Reasons, "\n")) + r.workdirKey() + r.buildKeys(nil)
 	switch {
-	case r.isCMake && len(r.cmakeArgs) == 0:
+	case r.cmake != nil && r.cmake.preset != nil:
+		return text
+	case r.cmake != nil && len(r.choices) == 0:
 		return starterCMake + text + "# cmake-args: [-DBUILD_TESTING=ON]\n# test: ctest --test-dir build\n"
-	case r.isCMake:
+	case r.cmake != nil:
 		return starterCMake + text + "# test: ctest --test-dir build\n"
 	case strings.HasSuffix(r.Build, torchBuild):
 		return starterPython + text
@@ -155,7 +198,7 @@ func (r Recipe) starter() string {
 	}
 }
 
-// comment keeps text a comment, whatever characters the names of the project's files bring into it.
+// comment makes each line of text a YAML comment, whatever characters file names bring into it.
 func comment(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/detect/cmake"
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/tree"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/shell"
 )
@@ -41,31 +42,23 @@ type scope struct {
 	inScript   bool
 }
 
-// Steps is the shell code of a configuration.
-type Steps struct {
-	// Setup starts in the project's folder, and InWorkdir in Workdir.
-	Setup     string
-	InWorkdir []string
-	Workdir   string
-	// Generators holds each row's CMAKE_GENERATOR, which may be empty.
-	Generators []string
-	KeepGit    bool
-}
+// Step is shell code, and the folder of the project in which it starts.
+type Step struct{ Code, Dir string }
 
-// Needed returns the tools that the steps call, sorted.
-func Needed(project *tree.Tree, steps Steps) []string {
-	s := toolSearch{project: project, needed: map[string]bool{"git": steps.KeepGit}}
-	s.shell(steps.Setup, scope{start: ".", dir: "."})
-	for _, code := range steps.InWorkdir {
-		s.shell(code, scope{start: steps.Workdir, dir: steps.Workdir})
-	}
-	if s.configures {
-		for _, generator := range steps.Generators {
-			s.generator(s.ninjaByDefault || strings.HasPrefix(generator, "Ninja"))
+// Needed returns the tools that the steps call, sorted. generators holds each row's CMAKE_GENERATOR,
+// which may be empty.
+func Needed(project *tree.Tree, steps []Step, generators []string, keepGit bool) []string {
+	s := toolSearch{project: project, needed: map[string]bool{"git": keepGit}}
+	for _, step := range steps {
+		s.shell(step.Code, scope{start: step.Dir, dir: step.Dir})
+		if s.needed["cmake"] && fetchesWithGit.MatchString(project.Read(path.Join(step.Dir, cmake.ListsFile))) {
+			s.needed["git"] = true
 		}
 	}
-	if s.needed["cmake"] && fetchesWithGit.MatchString(project.Read(path.Join(steps.Workdir, "CMakeLists.txt"))) {
-		s.needed["git"] = true
+	if s.configures {
+		for _, generator := range generators {
+			s.generator(s.ninjaByDefault || strings.HasPrefix(generator, "Ninja"))
+		}
 	}
 	maps.DeleteFunc(s.needed, func(_ string, needed bool) bool { return !needed })
 	return slices.Sorted(maps.Keys(s.needed))
@@ -129,6 +122,7 @@ func (s *toolSearch) cmake(args []string, in scope) {
 	if slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(notConfigure, arg) }) {
 		return
 	}
+	preset := ""
 	for i, arg := range args {
 		generator, chooses := strings.CutPrefix(arg, "-G")
 		if !chooses {
@@ -144,8 +138,19 @@ func (s *toolSearch) cmake(args []string, in scope) {
 		case chooses:
 			s.generator(strings.Contains(generator, "Ninja"))
 			return
-		case strings.HasPrefix(arg, "--preset") && strings.Contains(s.project.Read(path.Join(in.dir, "CMakePresets.json")), `"Ninja`):
-			s.ninjaByDefault = true
+		case strings.HasPrefix(arg, "--preset"):
+			preset = strings.TrimPrefix(arg, "--preset=")
+		case i > 0 && args[i-1] == "--preset":
+			preset = arg
+		}
+	}
+	if preset != "" {
+		presets, _ := cmake.Presets(s.project, in.dir) // CMake reports a mistake in them.
+		for _, p := range presets {
+			if (p.Name == preset || strings.Contains(preset, shell.Unknown)) && p.Generator != "" {
+				s.generator(strings.Contains(p.Generator, "Ninja"))
+				return
+			}
 		}
 	}
 	s.configures = true

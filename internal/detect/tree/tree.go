@@ -1,4 +1,4 @@
-// Package tree reads a project's files for those who want to know how it builds. It never leaves the
+// Package tree gives read access to a project's files, for detecting its build. It never leaves the
 // project, and a file that cannot be read counts as absent: that is for the build to report.
 package tree
 
@@ -33,7 +33,17 @@ func New(files fs.FS) *Tree {
 	return &Tree{files: files, entries: map[string][]fs.DirEntry{}, kinds: map[string]fs.FileMode{}, hip: map[string]bool{}}
 }
 
-var hashComment = regexp.MustCompile(`(?m)(^|\s)#.*`)
+var (
+	hashComment   = regexp.MustCompile(`(?m)(^|\s)#.*`)
+	buildFile     = regexp.MustCompile(`(?i)^(.*makefile.*|make\..*|CMakeLists\.txt|CMakePresets\.json|meson[._].*|configure.*|.*\.(mk|mak|make|inc|cmake|am|m4|sh|py))$`)
+	testOrMessage = regexp.MustCompile(`(?i)^\s*@?(else\s*)?(if|elif|elseif|ifn?eq|message|echo|print|\$\((info|warning|error))\b`)
+)
+
+// IsBuildFile reports whether a file with that name may take part in a build, as a Makefile or a script does.
+func IsBuildFile(name string) bool { return buildFile.MatchString(path.Base(name)) }
+
+// OnlyMentions reports whether a line of a build file is a condition or a message, and so sets nothing.
+func OnlyMentions(line string) bool { return testOrMessage.MatchString(line) }
 
 // WithoutComments takes the comments out of a build file's text, and keeps its line numbers.
 func WithoutComments(text string) string { return hashComment.ReplaceAllString(text, "$1") }

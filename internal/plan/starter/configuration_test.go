@@ -45,8 +45,8 @@ func TestStarterBuildsWhatNoFileWould(t *testing.T) {
 			dir := repository(t, project)
 			without := planOf(t, dir)
 			with := afterInit(t, dir)
-			if with.Workdir != without.Workdir || strings.TrimSpace(with.Build) != without.Build {
-				t.Errorf("got %q in %s, want %q in %s", with.Build, with.Workdir, without.Build, without.Workdir)
+			if with.Builds[0].Workdir != without.Builds[0].Workdir || strings.TrimSpace(with.Builds[0].Script) != without.Builds[0].Script {
+				t.Errorf("got %q in %s, want %q in %s", with.Builds[0].Script, with.Builds[0].Workdir, without.Builds[0].Script, without.Builds[0].Workdir)
 			}
 			if len(without.BuildReasons) == 0 || len(with.BuildReasons) > 0 {
 				t.Errorf("the choices were %q, and after init are %q", without.BuildReasons, with.BuildReasons)
@@ -70,9 +70,38 @@ func TestStarterLoads(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := afterInit(t, repository(t, test.project))
-			if len(p.Cells) != 12 || p.Workdir != test.workdir || !strings.HasPrefix(p.Build, test.build) {
-				t.Errorf("got %d cells that run %q in %q", len(p.Cells), p.Build, p.Workdir)
+			if len(p.Cells) != 20 || p.Builds[0].Workdir != test.workdir || !strings.HasPrefix(p.Builds[0].Script, test.build) {
+				t.Errorf("got %d cells that run %q in %q", len(p.Cells), p.Builds[0].Script, p.Builds[0].Workdir)
 			}
 		})
+	}
+}
+
+func TestTheMatrixStartsFromWhatTheProjectStates(t *testing.T) {
+	for code, want := range map[string]string{
+		"": "6.0.0 6.0.3 6.2 7.2: gfx90a gfx942 gfx1030 gfx1100 gfx1201",
+		"find_package(hip 6.1)\nset(A gfx942:xnack+ gfx908)": "6.1 6.2 7.2: gfx942:xnack+ gfx908 gfx1201",
+		"find_package(hip 5.2)\nset(A gfx1201)":              "5.7 6.0.0 6.0.3 6.2 7.2: gfx1201",
+		"find_package(hip 7.2)\nset(A gfx950)":               "7.2: gfx950 gfx1201",
+	} {
+		p := afterInit(t, repository(t, files{"CMakeLists.txt": code}))
+		var rows, targets []string
+		for _, row := range p.Rows {
+			rows = append(rows, row.Name)
+		}
+		for _, cell := range p.Cells[:len(p.Cells)/len(rows)] {
+			targets = append(targets, cell.GFX)
+		}
+		if got := strings.Join(rows, " ") + ": " + strings.Join(targets, " "); got != want {
+			t.Errorf("%q gave %s, want %s", code, got, want)
+		}
+	}
+}
+
+func TestInitListsSeveralBuilds(t *testing.T) {
+	const makefile = "a:\n\thipcc a.hip"
+	p := afterInit(t, repository(t, files{"a/Makefile": makefile, "b #2/Makefile": makefile, "tests/Makefile": makefile}))
+	if len(p.Builds) != 2 || p.Builds[1].Folder != "b #2" {
+		t.Errorf("got %+v", p.Builds)
 	}
 }

@@ -44,7 +44,7 @@ func Write(r Request) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := writeTo(file, os.O_CREATE|os.O_EXCL, string(content)); err != nil {
+		if err := writeTo(file, os.O_CREATE|os.O_EXCL, content); err != nil {
 			return nil, err
 		}
 		told = append(told, "Wrote "+file+". See the cells with `gfxmatrix plan`, and build them with `gfxmatrix run`.")

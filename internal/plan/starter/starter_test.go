@@ -65,7 +65,7 @@ func TestANewProjectGetsTiersAndAWorkflow(t *testing.T) {
 	if inputs["dir"] != dir || !strings.Contains(inputs["tier"], "&& 'pr' || ''") || !slices.Equal(branches, []string{"develop"}) {
 		t.Errorf("the workflow has the inputs %q, on %q", inputs, branches)
 	}
-	if got, want := cellsOf(t, filepath.Join(root, dir), "pr"), "6.0.0_gfx90a 6.2_gfx90a 6.2_gfx942 6.2_gfx1030 6.2_gfx1100"; got != want {
+	if got, want := cellsOf(t, filepath.Join(root, dir), "pr"), "6.0.0_gfx90a 7.2_gfx90a 7.2_gfx942 7.2_gfx1030 7.2_gfx1100 7.2_gfx1201"; got != want {
 		t.Errorf("the tier has %s, want %s", got, want)
 	}
 	if _, err := Write(Request{Dir: root, GitHub: true}); err == nil || !strings.Contains(err.Error(), "gfxmatrix.yml already exists") {

@@ -8,8 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/text/yamltext"
 )
 
 // Pushes to the default branch are built too, since their results are the pull requests' baseline.
@@ -77,14 +78,14 @@ func (w workflow) write(ref, tier string) error {
 	if err := os.MkdirAll(filepath.Dir(w.file), 0o755); err != nil {
 		return err
 	}
-	return writeTo(w.file, os.O_CREATE|os.O_EXCL, fmt.Sprintf(workflowText, w.defaultBranches(), ref, strconv.Quote(w.dir), comment, tier))
+	return writeTo(w.file, os.O_CREATE|os.O_EXCL, fmt.Sprintf(workflowText, w.defaultBranches(), ref, yamltext.Scalar(w.dir), comment, tier))
 }
 
 // defaultBranches is the clone's default branch as a YAML list, or else the usual names for one.
 func (w workflow) defaultBranches() string {
 	head, _ := os.ReadFile(filepath.Join(w.repository, ".git", "refs", "remotes", "origin", "HEAD")) // Only a clone has it.
 	if branch, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/remotes/origin/"); found {
-		return "[" + strconv.Quote(branch) + "]"
+		return yamltext.List([]string{branch})
 	}
 	return "[main, master]"
 }
