@@ -9,14 +9,15 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
-// memoryPerJob is what the default for jobs allows a compiler; templated HIP code does need it.
+// memoryPerJob is the memory that the default for jobs sets aside for each compiler. Heavily templated HIP
+// code needs that much.
 const memoryPerJob = 2 << 30
 
-// scheduler shares a machine's compiler jobs among builds, first come first served.
+// scheduler shares a machine's compiler jobs among builds, in the order in which they ask.
 type scheduler struct {
 	mu             sync.Mutex
 	capacity, free int
-	// spare is how many jobs beyond the capacity the machine's memory has room for.
+	// spare is the number of further jobs, beyond the capacity, that the machine has memory for.
 	spare int
 	queue []*request
 }
@@ -26,10 +27,10 @@ type request struct {
 	build     build
 	scheduler *scheduler
 	granted   chan struct{}
-	// jobs is how many the build holds, and spare how many of them are beyond the capacity.
+	// jobs is the number of jobs that the build holds. spare of them are beyond the capacity.
 	jobs, spare int
 	alone       bool
-	// first and last mark those two of a row's builds, until they are granted.
+	// first and last mark the first and the last build of a row, until they start.
 	first, last bool
 }
 
@@ -40,7 +41,7 @@ type schedulers struct {
 	byMachine map[job.Machine]*scheduler
 }
 
-// on returns the scheduler of a machine. A number of jobs from the configuration holds over all of them.
+// on returns the scheduler of a machine. If the configuration sets jobs, all machines share one scheduler.
 func (s *schedulers) on(machine job.Machine, configured int) *scheduler {
 	jobs := cmp.Or(configured, defaultJobs(machine))
 	if configured > 0 {
@@ -68,7 +69,7 @@ func defaultJobs(machine job.Machine) int {
 
 func newScheduler(jobs int) *scheduler { return &scheduler{capacity: jobs, free: jobs} }
 
-// request queues builds together, so that the first does not take what the others could share.
+// request queues several builds at once, so that the first does not take all the free jobs.
 func (s *scheduler) request(builds []build) []*request {
 	requests := make([]*request, len(builds))
 	for i, b := range builds {
@@ -81,7 +82,7 @@ func (s *scheduler) request(builds []build) []*request {
 	return requests
 }
 
-// borrow takes half of the free jobs, or overdraws by one, so that a row's setup never waits.
+// borrow takes half of the free jobs, or one job if none is free, so that a row's setup never waits.
 func (s *scheduler) borrow() *request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -90,8 +91,9 @@ func (s *scheduler) borrow() *request {
 	return &request{scheduler: s, jobs: jobs}
 }
 
-// grant starts the builds that do not fill a whole round first. Three builds on two jobs run as one
-// with both and then two with one each, which ends sooner than leaving the last beside an idle core.
+// grant starts as many queued builds as there are free jobs. The builds that do not fill a whole round go
+// first, and get more jobs each. With two jobs and three builds, one build runs with both jobs, and then the
+// other two with one each. That ends sooner than leaving a core idle during the last build.
 func (s *scheduler) grant() {
 	for len(s.queue) > 0 && s.free > 0 {
 		next := s.queue[0]
@@ -105,8 +107,8 @@ func (s *scheduler) grant() {
 		next.jobs = (s.free + wave - 1) / wave
 		s.free -= next.jobs
 		s.queue = s.queue[1:]
-		// Two builds get a job for every core, memory permitting. A row's first compiles the host code
-		// while the others wait for it, and the very last takes over the cores that the others leave.
+		// Two builds get extra jobs, if there is memory for them. A row's first build compiles the host code,
+		// for which the others wait. The very last build can use the cores that the others free.
 		if next.first && !next.last || next.last && len(s.queue) == 0 {
 			next.spare = min(s.capacity-next.jobs, s.spare)
 			s.spare -= next.spare

@@ -5,9 +5,8 @@ import (
 	"slices"
 )
 
-// Excused reports whether the failure leaves a run green: a known entry describes it, or the baseline
-// had it too. A failure of the infrastructure is never excused, since it may hide others. Statuses,
-// verdicts, reruns and reports all go by this function.
+// Excused reports whether the failure leaves a run green: a known entry describes it, or the baseline had it
+// too. A failure of the infrastructure is never excused, because it may hide others.
 func (f Failure) Excused() bool { return f.Cause.Status().Red() && (f.Known || f.InBaseline) }
 
 // Excused reports whether the cell has failures, and each of them is excused.
@@ -15,9 +14,9 @@ func (c *Cell) Excused() bool {
 	return c.Status.Failed() && !slices.ContainsFunc(c.Failures, func(f Failure) bool { return !f.Excused() })
 }
 
-// SetFailures gives the cell its failures, of which there is at least one. It puts those first that
-// are not excused, and those last that are known, and otherwise keeps their order. The first then
-// gives the cell its status, cause, evidence and location.
+// SetFailures stores the cell's failures, of which there must be at least one. It sorts the unexcused ones
+// first and the known ones last, and otherwise keeps their order. The first failure then gives the cell its
+// status, cause, evidence and location.
 func (c *Cell) SetFailures(failures []Failure) {
 	c.Failures = slices.SortedStableFunc(slices.Values(failures), func(a, b Failure) int {
 		return cmp.Compare(a.precedence(), b.precedence())

@@ -14,14 +14,14 @@ const (
 	StepGPUTest = "gpu-test"
 )
 
-// Job is one run of the agent in a row. Two equal jobs on the same source give the same result, so
-// the engine may answer the second from its cache.
+// Job is one run of the agent in a row. Equal jobs on the same source give the same result, so the engine may
+// answer the second from its cache.
 type Job struct {
-	// Toolchain is what the probe found. Until then at most its Root is set, which says where to look.
+	// Toolchain is what the probe found. Before the probe, only Root may be set, to say where to look.
 	Toolchain Toolchain `json:",omitzero"`
-	// Env is the user's own, and wins over all that gfxmatrix sets.
+	// Env holds the user's variables, which override those of gfxmatrix.
 	Env map[string]string `json:",omitempty"`
-	// Variables are those that gfxmatrix exports.
+	// Variables holds the variables that gfxmatrix exports.
 	Variables map[string]string `json:",omitempty"`
 	// Secrets names the variables whose values must not leave the job.
 	Secrets []string `json:",omitempty"`
@@ -31,16 +31,16 @@ type Job struct {
 	Probe   *Probe   `json:",omitempty"`
 	Steps   []Step   `json:",omitempty"`
 
-	// Shell has the job set the first step's environment up and describe it, in place of running any.
+	// Shell makes the job set up the first step's environment and describe it, without running any step.
 	Shell bool `json:",omitempty"`
 
 	// Workdir is where steps start, relative to the source.
 	Workdir string `json:",omitempty"`
 	// Timeout bounds each step; zero means no bound.
 	Timeout time.Duration `json:",omitempty"`
-	// Cell is set where the steps build a cell. Only then are compilers recorded and cached.
+	// Cell is set if the steps build a cell. Only then are compiler commands recorded and cached.
 	Cell *Cell `json:",omitempty"`
-	// Artifacts are patterns, relative to Workdir, for files that leave the job once its build passed.
+	// Artifacts are patterns, relative to Workdir, for the files to hand back if the build passes.
 	Artifacts []string `json:",omitempty"`
 }
 
@@ -52,16 +52,17 @@ type Step struct {
 	LastCommands []int `json:",omitempty"`
 }
 
-// Cell says what the compilers of a build are for.
+// Cell holds the settings for the compilers of a cell's build.
 type Cell struct {
 	// Targets holds one target, or several in a fused build.
 	Targets []Target
 	// CodeObjectVersion is empty where the compiler's default holds.
 	CodeObjectVersion string `json:",omitempty"`
 	CompilerCache     bool   `json:",omitempty"`
-	// ExportHIPFlags passes HIPFLAGS on to what a step runs. Otherwise only the step's own code sees it.
+	// ExportHIPFlags exports HIPFLAGS to the programs that a step runs. Otherwise only the step's own shell
+	// code sees it.
 	ExportHIPFlags bool `json:",omitempty"`
-	// KeepTree leaves what was built in a container, for gpu-test.
+	// KeepTree keeps the build tree in the container, so that gpu-test can use it.
 	KeepTree bool `json:",omitempty"`
 }
 
@@ -72,11 +73,12 @@ type Target struct {
 	WavefrontSize int
 }
 
-// Install adds to a container what it lacks. On an installed toolchain it only reports what is missing.
+// Install lists what to install in a container. On this machine nothing is installed, and the job only reports
+// what is missing.
 type Install struct {
 	// Certificates says that the source holds CertificatesFile, with further authorities to trust.
 	Certificates bool `json:",omitempty"`
-	// Repository is where Packages come from, besides the image's own sources.
+	// Repository is a further apt repository from which Packages may come.
 	Repository *Repository `json:",omitempty"`
 	// AptMirror replaces AMD's apt folder in the image's own sources.
 	AptMirror string `json:",omitempty"`
@@ -90,7 +92,7 @@ type Install struct {
 // CMake is an archive with a binary release of CMake.
 type CMake struct{ Version, URL, SHA256 string }
 
-// CertificatesFile is the source of a job that installs certificates.
+// CertificatesFile is the only file in the source of a job that installs certificates.
 const CertificatesFile = "ca-certs.pem"
 
 // Repository is a signed apt repository that holds one ROCm release.
@@ -100,7 +102,7 @@ type Repository struct {
 	Keys []string
 }
 
-// Probe asks a row what it is, and what its compiler can build.
+// Probe asks a row for its versions, and whether its compiler can build each target.
 type Probe struct {
 	// Flags holds the flags of one trial compile for each question.
 	Flags [][]string
@@ -112,13 +114,14 @@ type Probe struct {
 type Toolchain struct {
 	// Root becomes ROCM_PATH.
 	Root string `json:",omitempty"`
-	// Pinned says that the row names its Root, so the caller's or the image's own ROCm must stay out.
+	// Pinned says that the row names its Root. Any other ROCm on the machine or in the image must then not be
+	// used.
 	Pinned bool `json:",omitempty"`
 	// Hipcc is empty in a toolchain that has only clang. Clang is the clang++ that compiles HIP.
 	Hipcc string `json:",omitempty"`
 	Clang string `json:",omitempty"`
 	// DeviceLibraries is set where clang would not find them under Root.
 	DeviceLibraries string `json:",omitempty"`
-	// Fingerprint sums the files that decide what the compiler makes.
+	// Fingerprint is a hash of the toolchain's files that decide what the compiler produces.
 	Fingerprint string `json:",omitempty"`
 }

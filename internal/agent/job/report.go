@@ -11,26 +11,27 @@ const (
 	CrashFolder = "crash"
 )
 
-// NoBash is why an image without bash is unusable.
+// NoBash is the message for an image that has no bash.
 const NoBash = "the image has no bash: use one that has, or add it in a Dockerfile row"
 
-// Report is what happened in a job. It holds facts; what they mean is for the run to decide.
+// Report says what happened in a job. It holds only facts; package judge decides what they mean.
 type Report struct {
-	// Attempt names the attempt that made the report. Another name than the one sent means a cached result.
+	// Attempt names the attempt that made the report. If that is not the attempt that asked, the report came
+	// from a cache.
 	Attempt string
-	// Steps are those that were begun. Only the last can have failed.
+	// Steps lists the steps that were started. Only the last can have failed.
 	Steps []StepRecord `json:",omitempty"`
 	// Unusable says why the row can run no job, and what to do about it.
 	Unusable string `json:",omitempty"`
-	// Notes tell the user of something that does not change the verdict.
+	// Notes are remarks for the user that do not change the verdict.
 	Notes []string `json:",omitempty"`
 
 	Installed *Installed `json:",omitempty"`
 	Probed    *Probed    `json:",omitempty"`
 	Shell     *Shell     `json:",omitempty"`
 
-	// Unreached says that the build failed, and CMake's Makefiles have a target that compiled nothing.
-	// Even with -k, make begins no target whose libraries failed.
+	// Unreached says that the build failed, and that a target of CMake's Makefiles compiled nothing. Even with
+	// -k, make does not start a target whose libraries failed.
 	Unreached bool `json:",omitempty"`
 	// DeviceFiles lists the files with device code that the build wrote, or that its programs depend on.
 	DeviceFiles []DeviceFile `json:",omitempty"`
@@ -72,7 +73,7 @@ func (r *Report) Failed() *StepRecord {
 
 // Exit is how a process ended.
 type Exit struct {
-	// Code is the exit status, or as in a shell 128 plus the number of the signal.
+	// Code is the exit status. After a signal it is 128 plus the signal's number, as in a shell.
 	Code int `json:",omitempty"`
 	// Signal is the number of the signal that ended the process itself, if one did.
 	Signal int `json:",omitempty"`
@@ -101,9 +102,9 @@ type StepRecord struct {
 	Commands []Command `json:",omitempty"`
 }
 
-// Installed answers Install.
+// Installed is the result of an Install job.
 type Installed struct {
-	// MissingTools are those that an installed toolchain lacks.
+	// MissingTools lists the tools that this machine lacks.
 	MissingTools []string `json:",omitempty"`
 	Machine      Machine
 	// Release is the text of ROCm's version file, if the row has one yet.
@@ -112,7 +113,7 @@ type Installed struct {
 	Root string `json:",omitempty"`
 }
 
-// Probed answers Probe.
+// Probed is the result of a Probe job.
 type Probed struct {
 	Toolchain Toolchain
 	// Banner is what the compiler prints for --version.
@@ -120,13 +121,14 @@ type Probed struct {
 	// Release is the text of ROCm's version file, and HIPVersion HIP's own X.Y. Either may be empty.
 	Release    string `json:",omitempty"`
 	HIPVersion string `json:",omitempty"`
-	// Refusals holds, for each question, what the compiler printed if it refused; else it is empty.
+	// Refusals has an element for each of Probe.Flags: the compiler's output if the compile failed, and
+	// otherwise "".
 	Refusals []string `json:",omitempty"`
 	// GPUs lists the targets of the machine's real GPUs.
 	GPUs []string `json:",omitempty"`
 }
 
-// Shell answers a job with Shell set.
+// Shell is the result of a job that has Shell set.
 type Shell struct {
 	// Dir is where the steps start.
 	Dir string
@@ -137,16 +139,17 @@ type Shell struct {
 	StartupFile string
 }
 
-// Command runs a command in the shell's environment, or else an interactive bash.
+// Command returns the command line that runs args in the shell's environment. With no args it starts an
+// interactive bash.
 func (s *Shell) Command(args []string) []string {
 	if len(args) == 0 {
 		return []string{"bash", "--rcfile", s.StartupFile, "-i"}
 	}
-	// By way of bash, so that the step's own PATH finds the command, and 127 says that it did not.
+	// Go through bash, so that the command is looked up on the step's PATH, and a missing one exits with 127.
 	return append([]string{"bash", "-c", `exec "$@"`, "bash"}, args...)
 }
 
-// Machine is what the row's builds may use. With a remote engine it is not the machine of the run.
+// Machine describes the resources that a row's builds may use. With a remote engine, they are the engine's.
 type Machine struct {
 	Cores int
 	// Memory is in bytes; zero where it is not known.
