@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -11,14 +12,14 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// Places in the module's own working folder.
+// Paths in the module's own working folder.
 const (
 	projectFolder = "gfxmatrix-project"
 	outFolder     = "gfxmatrix-out"
 	baselineFile  = "gfxmatrix-baseline/results.json"
 )
 
-// call is the arguments that the functions share.
+// call holds the arguments that the module's functions share.
 type call struct {
 	workspace       *dagger.Workspace
 	source          *dagger.Directory
@@ -34,8 +35,7 @@ type call struct {
 func (c call) run(ctx context.Context) (*results.Run, error) {
 	request, err := c.request(ctx)
 	if err != nil {
-		// As text: of a wrapped error of the engine, Dagger would show no more than that error.
-		return nil, fmt.Errorf("%s", err.Error())
+		return nil, flatten(err)
 	}
 	return app.Run(ctx, request)
 }
@@ -86,3 +86,7 @@ func (c call) lookUpSecrets(ctx context.Context) (func(string) (string, bool), e
 		return value, given
 	}, nil
 }
+
+// flatten drops an error's chain and keeps its text. If the chain holds an error of the engine, Dagger
+// shows only that one and loses the context around it.
+func flatten(err error) error { return errors.New(err.Error()) }

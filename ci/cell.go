@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
@@ -45,8 +44,7 @@ func (*Gfxmatrix) Cell(
 		container, err = app.CellContainer(ctx, request)
 	}
 	if err != nil {
-		// As text: of a wrapped error of the engine, Dagger would show no more than that error.
-		return nil, fmt.Errorf("%s", err.Error())
+		return nil, flatten(err)
 	}
 	return dagger.Ref[*dagger.Container](dag, dagger.ID(container)), nil
 }

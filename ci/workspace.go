@@ -20,11 +20,12 @@ var (
 	certificateName  = regexp.MustCompile(`[\w./-]+\.(pem|crt|cer)\b`)
 	configNames      = []string{"gfxmatrix.yaml", "gfxmatrix.yml"}
 	notIgnored       = dagger.WorkspaceDirectoryOpts{Gitignore: true, Exclude: []string{".git", "**/" + output.DefaultFolder}}
-	// neededOfGit tells which files are tracked, and the commit.
-	neededOfGit = []string{"index", "info/exclude", "modules/**/index", "HEAD", "packed-refs", "refs/heads"}
+	// gitMetadata are the files in .git that list the tracked files and name the commit.
+	gitMetadata = []string{"index", "info/exclude", "modules/**/index", "HEAD", "packed-refs", "refs/heads"}
 )
 
-// fetchWorkspace copies as little of the caller's folder as gives the same source as the CLI finds.
+// fetchWorkspace copies the caller's project into the module's container. It copies only what is needed to
+// get the same source as the command would.
 func fetchWorkspace(ctx context.Context, workspace *dagger.Workspace, r *app.Request) error {
 	prefix, err := workspace.Path(ctx)
 	if err != nil {
@@ -46,9 +47,9 @@ func fetchWorkspace(ctx context.Context, workspace *dagger.Workspace, r *app.Req
 	if err := fetch(".", r.Dir, notIgnored); err != nil {
 		return err
 	}
-	// Outside a repository, and in a worktree, there is no such folder, and .gitignore alone decides.
-	_ = fetch("/.git", gitFolder, dagger.WorkspaceDirectoryOpts{Include: neededOfGit})
-	// Dagger's filter drops tracked files that match a pattern.
+	// This fails outside a repository and in a worktree. Then .gitignore alone selects the files.
+	_ = fetch("/.git", gitFolder, dagger.WorkspaceDirectoryOpts{Include: gitMetadata})
+	// Dagger's filter also drops tracked files that match .gitignore, so those are fetched by name.
 	missing, err := source.Missing(r.Dir)
 	if err != nil {
 		return err
@@ -80,8 +81,8 @@ func fetchOnly(ctx context.Context, workspace *dagger.Workspace, from, to string
 	return err
 }
 
-// fetchLinkTargets copies the other parts of the repository that the project's links lead to, and
-// those that links in these lead to.
+// fetchLinkTargets copies the targets of the project's symbolic links that are elsewhere in the
+// repository. It repeats that for the links in what it copied.
 func fetchLinkTargets(ctx context.Context, workspace *dagger.Workspace, prefix string) error {
 	fetched := []string{prefix}
 	isFetched := func(name string) bool {
@@ -108,8 +109,8 @@ func fetchLinkTargets(ctx context.Context, workspace *dagger.Workspace, prefix s
 	return nil
 }
 
-// certificatesNamed finds the files of ca-certs, which git often ignores. The plan cannot be asked,
-// since it needs them.
+// certificatesNamed finds the certificate files that the configuration mentions, since git often ignores
+// them. It searches the text because planning fails until those files exist.
 func certificatesNamed(project app.Project) []string {
 	var names []string
 	for _, file := range []string{project.Config, filepath.Join(project.Dir, configNames[0]), filepath.Join(project.Dir, configNames[1])} {

@@ -36,6 +36,7 @@ func (r *run) probe(ctx context.Context) error {
 		r.report.Unusable = r.noCompiler()
 		return nil
 	}
+	r.registerLibraries(p.toolchain.Root) // setup may have installed ROCm, or more of it.
 	err := errors.Join(
 		os.WriteFile(filepath.Join(r.Places.Source, "bare.hip"), []byte(bareKernel), 0o644),
 		os.WriteFile(filepath.Join(r.Places.Source, "whole.hip"), []byte(wholeKernel), 0o644))

@@ -57,7 +57,7 @@ type Request struct {
 	Jobs      int
 	KeepGoing bool
 	// Dir is a scratch folder that belongs to the job. The job's files arrive in OutputIn(Dir). An
-	// installed toolchain builds in Dir too, so a second job with the same Dir goes on from the first.
+	// installed toolchain also builds in Dir, so a second job with the same Dir continues from the first.
 	Dir string
 	// Keep preserves the changes that the job makes to the environment, if it passes, for later jobs.
 	Keep bool
@@ -78,7 +78,7 @@ type Outcome struct {
 	Root string
 }
 
-// OutputIn is the folder that holds the files of the job with this Request.Dir.
+// OutputIn returns the folder that holds the output of the job with this Request.Dir.
 func OutputIn(dir string) string { return filepath.Join(dir, "out") }
 
 // ReadReport reads the report of the job with this Request.Dir.

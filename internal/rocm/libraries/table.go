@@ -2,7 +2,7 @@ package libraries
 
 var table = [...][]entry{ROCmLibrary: rocm, BuildTool: tools, Other: others}
 
-// A library that wraps another lists that one too, since builds mostly ask for both.
+// A library that wraps another also lists the other's package, since most builds need both.
 var rocm = []entry{
 	{name: "hipBLAS", amd: "hipblas-dev rocblas-dev", debian: "libhipblas-dev librocblas-dev", headers: "hipblas/ hipblas.h", cmake: "hipblas", libraries: "hipblas"},
 	{name: "hipBLAS-common", amd: "hipblas-common-dev", debian: "libhipblas-common-dev", headers: "hipblas-common/", cmake: "hipblas-common"},

@@ -1,5 +1,5 @@
-// Package binary provides the agent as a program. A release's archives hold it ready built. Otherwise
-// it is built once from its embedded source, with the Go at hand.
+// Package binary provides the agent's executable. A release of gfxmatrix embeds it. Other builds embed its
+// source, and compile it once with the local Go.
 package binary
 
 import (
@@ -29,14 +29,14 @@ const (
 	goVersion    = "1.26"
 )
 
-// Version differs between any two agents whose source differs.
+// Version is a hash of the agent's source.
 var Version = sync.OnceValue(func() string {
-	sum := sha256.New()
+	hash := sha256.New()
 	_ = eachSourceFile(func(name string, content []byte) error { // Embedded files can always be read.
-		fmt.Fprintf(sum, "%s %d\n%s", name, len(content), content)
+		fmt.Fprintf(hash, "%s %d\n%s", name, len(content), content)
 		return nil
 	})
-	return fmt.Sprintf("%.8x", sum.Sum(nil))
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
 })
 
 func eachSourceFile(visit func(name string, content []byte) error) error {
@@ -52,8 +52,8 @@ func eachSourceFile(visit func(name string, content []byte) error) error {
 	})
 }
 
-// For returns the agent for Linux on a processor, such as amd64. It is kept in the user's cache folder
-// or, where there is none from which programs can run, in the given one.
+// For returns the path of the agent for Linux on a processor, such as amd64. The file is kept in the
+// user's cache folder, or in dir if programs cannot run from there.
 func For(ctx context.Context, processor, dir string) (string, error) {
 	if caches, err := os.UserCacheDir(); err == nil {
 		if kept := filepath.Join(caches, "gfxmatrix", "agent"); os.MkdirAll(kept, 0o755) == nil && scratch.CheckExecutable(kept) == nil {
@@ -68,14 +68,15 @@ func For(ctx context.Context, processor, dir string) (string, error) {
 	if err == nil || ctx.Err() != nil {
 		return program, err
 	}
-	// gfxmatrix itself holds the agent too. It only starts more slowly.
+	// Fall back on gfxmatrix itself, which can act as the agent but starts more slowly.
 	if runtime.GOOS == "linux" && runtime.GOARCH == processor {
 		return os.Executable()
 	}
 	return "", runner.Unusable(fmt.Sprintf("the agent could not be built (%v): install Go %s, or use a release's archive of gfxmatrix", err, goVersion))
 }
 
-// provide makes the program appear whole. Runs that want it at the same time wait for the first.
+// provide creates the executable atomically. Concurrent runs wait for the first instead of each building
+// it.
 func provide(ctx context.Context, program, processor string) error {
 	lock, _ := fsutil.WaitForLock(filepath.Dir(program)) // Without a lock, each run builds its own.
 	defer lock.Release()

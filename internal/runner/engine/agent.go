@@ -13,8 +13,8 @@ import (
 
 const (
 	agentsPath = "/gfxmatrix/agents"
-	// takeAgent copies the agent $1 from the volume to $2, and exits 87 if the volume lacks it. offerAgent
-	// puts $2 there as $1.
+	// takeAgent copies the agent from $1, in the volume, to $2. It exits with exitNotTaken if the volume
+	// lacks it. offerAgent copies $2 into the volume as $1.
 	takeAgent    = `[[ -e $1 ]] || exit 87; cp "$1" "$2"`
 	offerAgent   = `cp "$2" "$1.$RANDOM" && mv "$_" "$1"`
 	exitNotTaken = 87
@@ -22,8 +22,9 @@ const (
 
 var noShell = regexp.MustCompile(`(?i)\bbash\b.{0,20}(no such file|not found|executable file not found)`)
 
-// withAgent adds the agent to an image. The engine keeps each version in a volume, since the Dagger
-// module has no other place that outlives a call, and would have to build it every time.
+// withAgent adds the agent to an image. Each version of the agent is cached in a volume of the engine,
+// because the Dagger module has no other storage that outlives a call and would have to build it every
+// time.
 func (r *Runner) withAgent(ctx context.Context, row string, image *dagger.Container) (*dagger.Container, error) {
 	mounted := image.WithMountedCache(agentsPath, r.connection.CacheVolume("gfxmatrix-agents"))
 	copyAgent := func(container *dagger.Container, script string) *dagger.Container {

@@ -16,7 +16,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// download runs a container, and unpacks the archive that it leaves as the output of the job in dir.
+// download runs a container, and unpacks the archive that it leaves into the output folder of the job in
+// dir.
 func download(ctx context.Context, container *dagger.Container, dir string) error {
 	archive := filepath.Join(dir, job.ArchiveFile)
 	if _, err := container.File(path.Join(outPath, job.ArchiveFile)).Export(ctx, archive); err != nil {
@@ -30,7 +31,8 @@ func download(ctx context.Context, container *dagger.Container, dir string) erro
 	return unpack(archive, out)
 }
 
-// unpack writes only regular files, and only inside dir: a build could have written the archive.
+// unpack extracts only regular files, and only inside dir, because a build could have tampered with the
+// archive.
 func unpack(archive, dir string) error {
 	file, err := os.Open(archive)
 	if err != nil {
@@ -59,7 +61,8 @@ func unpack(archive, dir string) error {
 	}
 }
 
-// unpacker keeps the last file's folder open, since a root opens each folder of a path in turn.
+// unpacker keeps the last file's folder open. That saves time, because os.Root opens every folder of a
+// path in turn.
 type unpacker struct {
 	root, folder *os.Root
 	folderName   string
@@ -81,7 +84,7 @@ func (u *unpacker) write(header *tar.Header, content io.Reader) (err error) {
 	if err != nil {
 		return err
 	}
-	// As a plain writer, or the file would make a buffer of its own.
+	// Hide the file's ReadFrom method, which would allocate a new buffer for each file.
 	_, err = io.CopyBuffer(struct{ io.Writer }{file}, content, u.buffer)
 	return errors.Join(err, file.Close())
 }

@@ -2,52 +2,53 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
 	"os"
 	"sync"
 
 	"dagger.io/dagger"
 )
 
-// compilerCache is the state of moving the cache between a folder and the engine.
+// compilerCache tracks copying the compiler cache between Runner.Cache and its volume in the engine.
 type compilerCache struct {
 	mu sync.Mutex
-	// carrier is an image in which the cache was restored, and so can be saved.
-	carrier *dagger.Container
+	// copier is the container that restored the cache, and is used again to save it. It is nil until then.
+	copier *dagger.Container
 }
 
-// cacheVolume is one for each folder, so that a saved cache holds no other project's objects.
+// cacheVolume returns the compiler cache's volume. Each cache folder has its own, so that a saved cache
+// holds no other project's objects.
 func (r *Runner) cacheVolume() *dagger.CacheVolume {
 	return r.connection.CacheVolume("gfxmatrix-compiles:" + r.Cache)
 }
 
-// restoreCache is tried in each row's image until one can do it. Builds go on without it.
+// restoreCache copies the cache folder into the volume, using the given image's cp. It ignores errors: the
+// next row's image is tried, and builds work without a cache.
 func (r *Runner) restoreCache(ctx context.Context, image *dagger.Container) {
 	r.cache.mu.Lock()
 	defer r.cache.mu.Unlock()
-	if r.Cache == "" || r.cache.carrier != nil || os.MkdirAll(r.Cache, 0o755) != nil {
+	if r.Cache == "" || r.cache.copier != nil || os.MkdirAll(r.Cache, 0o755) != nil {
 		return
 	}
-	carrier := image.WithMountedCache(cachePath, r.cacheVolume()).WithEnvVariable("GFXMATRIX_NEVER_CACHED", rand.Text())
+	copier := neverCached(image.WithMountedCache(cachePath, r.cacheVolume()))
 	_ = r.connection.do(ctx, "restore the compiler cache", func(ctx context.Context) error {
-		_, err := carrier.
+		_, err := copier.
 			WithMountedDirectory(outPath, r.connection.Host().Directory(r.Cache)).
 			WithExec([]string{"cp", "-Ru", "--preserve=timestamps", outPath + "/.", cachePath}).
 			Sync(ctx)
 		if err == nil {
-			r.cache.carrier = carrier
+			r.cache.copier = copier
 		}
 		return err
 	})
 }
 
 func (r *Runner) saveCache(ctx context.Context) error {
-	if r.cache.carrier == nil {
+	if r.cache.copier == nil {
 		return nil
 	}
 	return r.connection.do(ctx, "save the compiler cache", func(ctx context.Context) error {
-		// Wiping drops what the cache has evicted.
-		_, err := r.cache.carrier.
+		// Wipe deletes the entries that the cache has evicted since it was restored.
+		_, err := r.cache.copier.
 			WithMountedDirectory(outPath, r.connection.Directory()).
 			WithExec([]string{"cp", "-R", "--preserve=timestamps", cachePath + "/.", outPath}).
 			Directory(outPath).

@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// reconnectFor is how long an engine may be out of reach before the run gives it up.
+	// reconnectFor is how long to keep trying to reconnect to an engine.
 	reconnectFor = 10 * time.Second
-	// maxDrops is how often one job is started again.
+	// maxDrops is how many times one job is restarted after a dropped connection.
 	maxDrops = 3
 )
 
@@ -34,7 +34,7 @@ var (
 		"then go on with --rerun-failed")
 )
 
-// connection is a client of an engine. Its requests go to the newest session.
+// connection is a client of an engine that survives reconnecting. Its requests go to the newest session.
 type connection struct {
 	*dagger.Client
 	newest atomic.Pointer[session]
@@ -44,7 +44,7 @@ type connection struct {
 	gone bool
 }
 
-// route is the SDK's view of a connection.
+// route implements the SDK's EngineConn by forwarding to the newest session.
 type route struct{ newest *atomic.Pointer[session] }
 
 func (r route) Do(request *http.Request) (*http.Response, error) {
@@ -64,7 +64,7 @@ func connect(ctx context.Context) (*connection, error) {
 	return c, err
 }
 
-// liveSession connects again if the newest session has ended.
+// liveSession returns the newest session, and reconnects first if that has ended.
 func (c *connection) liveSession(ctx context.Context) (*session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,9 +92,9 @@ func (c *connection) liveSession(ctx context.Context) (*session, error) {
 	return s, nil
 }
 
-// persist calls work, and again in a new session if the connection drops meanwhile. Work must use
-// nothing that was made in an earlier session.
-func (c *connection) persist(ctx context.Context, work func(*session) error) error {
+// withReconnect calls work, and calls it again in a new session if the connection drops. Work must not use
+// objects from an earlier session.
+func (c *connection) withReconnect(ctx context.Context, work func(*session) error) error {
 	for range 1 + maxDrops {
 		s, err := c.liveSession(ctx)
 		if err != nil {
@@ -107,8 +107,8 @@ func (c *connection) persist(ctx context.Context, work func(*session) error) err
 	return errDropped
 }
 
-// do makes requests of the engine, and puts their failure in words that a diagnosis can read. Under
-// `dagger call` they show as one line with this title.
+// do runs requests to the engine, cancels them if the session ends, and rewrites their error so that it
+// can be diagnosed. Under `dagger call` they appear as one line with this title.
 func (c *connection) do(ctx context.Context, title string, requests func(context.Context) error) error {
 	s := c.newest.Load()
 	bounded, cancel := context.WithCancel(ctx)
@@ -121,7 +121,7 @@ func (c *connection) do(ctx context.Context, title string, requests func(context
 		return errGone
 	}
 	if failed, is := errors.AsType[*dagger.ExecError](err); is {
-		// Its own message is the whole command line, which only misleads.
+		// The error's own message quotes the command line, which would mislead the diagnosis.
 		return fmt.Errorf("a command in the container exited with %d\n%s\n%s", failed.ExitCode, failed.Stdout, failed.Stderr)
 	}
 	return err

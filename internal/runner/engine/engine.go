@@ -15,12 +15,12 @@ import (
 // ROCm exists for no other platform.
 const platform = "linux/amd64"
 
-// Runner runs jobs in containers. It connects when the first row needs it to, and must be closed.
+// Runner runs jobs in containers. It connects to the engine on first use, and must be closed.
 type Runner struct {
 	// Scratch is a folder for temporary files.
 	Scratch string
-	// Cache, if set, is a folder of ours from which the compiler cache is restored, and to which it
-	// is saved. Without it the cache lives in the engine alone.
+	// Cache, if set, is a folder from which the compiler cache is restored, and to which Close saves it.
+	// Otherwise the cache exists only in the engine.
 	Cache string
 
 	once       sync.Once
@@ -59,7 +59,7 @@ func (r *Runner) Open(ctx context.Context, row plan.Row, source string) (runner.
 		return nil, err
 	}
 	e := &environment{runner: r, row: row.Name, planned: row, source: source}
-	err = r.connection.persist(ctx, func(s *session) error {
+	err = r.connection.withReconnect(ctx, func(s *session) error {
 		_, err := e.restore(ctx, s)
 		return err
 	})
@@ -88,7 +88,7 @@ func (e *environment) openImage(ctx context.Context) (container *dagger.Containe
 	return container, nil
 }
 
-// Close saves the compiler cache, unless ctx has ended, and leaves the engine.
+// Close saves the compiler cache, unless ctx has ended, and disconnects from the engine.
 func (r *Runner) Close(ctx context.Context) error {
 	if r.connection == nil {
 		return nil

@@ -21,7 +21,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// Places in a container. None of ours is in /tmp, which a build may empty.
+// Paths in a container. None is in /tmp, because a build may empty that.
 const (
 	sourcePath = "/src"
 	agentPath  = "/gfxmatrix/agent"
@@ -36,6 +36,7 @@ const (
 	droppedNote = "the connection to the Dagger engine dropped, so the job was started again"
 )
 
+// environment is one row's container.
 type environment struct {
 	runner    *Runner
 	row, user string
@@ -44,12 +45,12 @@ type environment struct {
 	source  string
 
 	mu sync.Mutex
-	// container is the row as it is now, and is of use only in session.
+	// container is the row with the changes of all kept jobs. It is valid only in session.
 	container *dagger.Container
 	session   *session
-	// kept holds the jobs that have changed the row.
+	// kept holds the jobs that have changed the row, to repeat them after a reconnect.
 	kept []runner.Request
-	// built holds a builtCell for each Request.Dir that gpu-test will go on from.
+	// built holds a builtCell for each Request.Dir whose gpu-test has yet to run.
 	built sync.Map
 }
 
@@ -61,13 +62,13 @@ func (e *environment) current() *dagger.Container {
 	return e.container
 }
 
-// Run starts the job again if the connection drops.
+// Run runs a job, and restarts it if the connection drops.
 func (e *environment) Run(ctx context.Context, request runner.Request) (outcome runner.Outcome, err error) {
 	if request.GPURuntime != nil {
 		return e.runOnGPU(ctx, request)
 	}
 	tries := 0
-	err = e.runner.connection.persist(ctx, func(s *session) (err error) {
+	err = e.runner.connection.withReconnect(ctx, func(s *session) (err error) {
 		if tries++; tries > 1 && request.Log != nil {
 			fmt.Fprintf(request.Log, "\ngfxmatrix: %s\n", droppedNote)
 		}
@@ -81,7 +82,7 @@ func (e *environment) Run(ctx context.Context, request runner.Request) (outcome 
 		}
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		// If the row was restored in a later session meanwhile, this has it restored once more.
+		// If a newer session has restored the row meanwhile, recording s makes the next job restore it again.
 		e.container, e.session = changed, s
 		return e.remember(ctx, request)
 	})
@@ -91,11 +92,12 @@ func (e *environment) Run(ctx context.Context, request runner.Request) (outcome 
 	return outcome, err
 }
 
-// runIn also returns the container that a passing job with Keep has left.
+// runIn runs a job in the given container. If the job has Keep set and passes, it also returns the changed
+// container.
 func (e *environment) runIn(ctx context.Context, row *dagger.Container, request runner.Request) (outcome runner.Outcome, changed *dagger.Container, err error) {
 	err = e.runner.connection.do(ctx, request.Title, func(ctx context.Context) (err error) {
 		if outcome, changed, err = e.attempt(ctx, row, request); exitStatus(err) == job.ExitNotSpooled {
-			// The engine joined this job with the same one of another run, which took the archive.
+			// The engine merged this job with an identical one of another run, and that run took the archive.
 			request.Fresh = true
 			outcome, changed, err = e.attempt(ctx, row, request)
 		}
@@ -104,8 +106,9 @@ func (e *environment) runIn(ctx context.Context, row *dagger.Container, request 
 	return outcome, changed, err
 }
 
-// attempt has the engine cache a job that passes, and never one that fails: the attempt stays out of
-// the cache's key, and a failed job is a failed exec, whose archive comes by way of the spool.
+// attempt runs the agent once, so that the engine caches a pass but never a failure. The attempt's name is
+// in a volatile variable, which is not part of the cache key. A failed job exits non-zero, which the
+// engine does not cache, and leaves its archive in the spool volume for a second exec to fetch.
 func (e *environment) attempt(ctx context.Context, row *dagger.Container, request runner.Request) (outcome runner.Outcome, changed *dagger.Container, err error) {
 	outcome.Root = sourcePath
 	attempt := job.Attempt{Name: e.runner.logs.newName(), Jobs: max(1, request.Jobs), KeepGoing: request.KeepGoing}
@@ -144,7 +147,8 @@ func (e *environment) withSpool(container *dagger.Container) *dagger.Container {
 	return container.WithMountedDirectory(outPath, c.Directory()).WithMountedCache(spoolPath, c.CacheVolume("gfxmatrix-spool"))
 }
 
-// withInputs also returns the name of the variable in which the agent expects the attempt.
+// withInputs adds a job's order, source, caches and secrets to a container. It also returns the name of
+// the variable in which the agent expects the attempt.
 func (e *environment) withInputs(ctx context.Context, container *dagger.Container, request runner.Request) (*dagger.Container, string, error) {
 	c := e.runner.connection
 	orderFile, variable, err := e.writeOrder(request)
@@ -155,7 +159,7 @@ func (e *environment) withInputs(ctx context.Context, container *dagger.Containe
 	if err != nil {
 		return nil, "", err
 	}
-	// The order is a file because the engine shows arguments, and apt-mirror may hold a password.
+	// The order is passed as a file because the engine logs arguments, and apt-mirror may hold a password.
 	container = e.withSpool(container).WithMountedDirectory(sourcePath, source).WithMountedFile(orderPath, c.Host().File(orderFile))
 	if request.Job.Cell != nil {
 		container = container.WithMountedCache(cachePath, e.runner.cacheVolume())
@@ -164,13 +168,13 @@ func (e *environment) withInputs(ctx context.Context, container *dagger.Containe
 		container = neverCached(container)
 	}
 	for _, name := range slices.Sorted(maps.Keys(request.Secrets)) {
-		// The engine knows a secret by its name alone, so a new value needs a new name to be built
-		// anew. The name shows in traces: it is slow to compute, and too short to settle a guess.
-		mark, err := pbkdf2.Key(sha256.New, request.Secrets[name], []byte(name), 10_000, 4)
+		// The engine's cache key holds a secret's name but not its value, so the name includes a hash of
+		// the value. Names appear in traces, so the hash is slow and too short to confirm a guess.
+		hash, err := pbkdf2.Key(sha256.New, request.Secrets[name], []byte(name), 10_000, 4)
 		if err != nil {
 			return nil, "", err
 		}
-		container = container.WithSecretVariable(name, c.SetSecret(fmt.Sprintf("%s-%x", name, mark), request.Secrets[name]))
+		container = container.WithSecretVariable(name, c.SetSecret(fmt.Sprintf("%s-%x", name, hash), request.Secrets[name]))
 	}
 	return container, variable, nil
 }
@@ -190,7 +194,7 @@ func (e *environment) writeOrder(request runner.Request) (file, variable string,
 	if err != nil {
 		return "", "", err
 	}
-	// The engine reads a path once in a session, so each order has a folder of its own.
+	// The engine reads each host path only once in a session, so every order needs a new path.
 	dir, err := os.MkdirTemp(request.Dir, "order-")
 	if err != nil {
 		return "", "", err
@@ -199,10 +203,12 @@ func (e *environment) writeOrder(request runner.Request) (file, variable string,
 	return file, variable, os.WriteFile(file, content, 0o644)
 }
 
+// neverCached gives a container a cache key that no other has.
 func neverCached(container *dagger.Container) *dagger.Container {
 	return container.WithEnvVariable(neverCachedVariable, rand.Text())
 }
 
+// withoutInputs undoes withInputs, so that later jobs do not inherit them.
 func withoutInputs(container *dagger.Container, request runner.Request) *dagger.Container {
 	for _, name := range slices.Sorted(maps.Keys(request.Secrets)) {
 		container = container.WithoutSecretVariable(name)
@@ -213,7 +219,7 @@ func withoutInputs(container *dagger.Container, request runner.Request) *dagger.
 	return container.WithoutMount(sourcePath).WithoutMount(outPath).WithoutMount(orderPath).WithoutMount(spoolPath)
 }
 
-// exitStatus is 0 for an error that is not a command's.
+// exitStatus returns the exit status of a command that failed in a container, and 0 for any other error.
 func exitStatus(err error) int {
 	if failed, is := errors.AsType[*dagger.ExecError](err); is {
 		return failed.ExitCode

@@ -19,7 +19,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 )
 
-// withHome runs "$2" "$3" with the home of the user $1, as the agent does by itself on the engine.
+// withHome runs "$2" "$3" with HOME set to that of the user $1. On the engine, the agent does this itself.
 const withHome = `home=$(getent passwd "${1%%:*}" | cut -d: -f6); HOME=${home:-$HOME} exec "$2" "$3"`
 
 // builtCell is a container before and after a cell was built in it.
@@ -31,7 +31,8 @@ func (e *environment) rememberBuilt(request runner.Request, before, after *dagge
 	}
 }
 
-// runOnGPU moves a row's image to the runtime once, and for each cell only what its build changed.
+// runOnGPU runs a job in this machine's Docker or Podman. It copies the row's image there once, and for
+// each cell only the files that its build changed.
 func (e *environment) runOnGPU(ctx context.Context, request runner.Request) (runner.Outcome, error) {
 	runtime, outcome := *request.GPURuntime, runner.Outcome{Root: sourcePath}
 	remembered, _ := e.built.LoadAndDelete(request.Dir)
@@ -59,8 +60,8 @@ func (e *environment) runOnGPU(ctx context.Context, request runner.Request) (run
 	return outcome, err
 }
 
-// runAgent has the agent work as it does on this machine: it prints its log, which is added to the
-// build's, and it ends the job when its input closes, as happens if this process is killed.
+// runAgent runs the agent in a container with GPUs, and appends what it prints to the build's log. As on
+// an installed toolchain, the agent stops when its input closes, so it does not outlive this process.
 func runAgent(ctx context.Context, runtime docker.Runtime, container gpu.Container, request runner.Request) (report job.Report, err error) {
 	log, err := os.OpenFile(filepath.Join(runner.OutputIn(request.Dir), job.LogFile), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
@@ -107,7 +108,8 @@ type gpuImages struct {
 	names   map[*dagger.Container]string
 }
 
-// load takes one image at a time, since each passes through a file of several GB.
+// load copies a row's image to the runtime, and returns its name there. It copies one image at a time,
+// because each passes through a file of several GB.
 func (g *gpuImages) load(ctx context.Context, e *environment, runtime docker.Runtime, row *dagger.Container) (string, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -117,7 +119,7 @@ func (g *gpuImages) load(ctx context.Context, e *environment, runtime docker.Run
 	archive := filepath.Join(e.runner.Scratch, "gpu-image.tar")
 	defer os.Remove(archive)
 	err := e.runner.connection.do(ctx, e.row+": image for "+runtime.Program, func(ctx context.Context) error {
-		// The label makes the image this run's own, which it may remove while another run has the same layers.
+		// The label gives the image an id of its own, so that removing it cannot affect another run.
 		_, err := row.WithLabel("gfxmatrix.run", rand.Text()).Export(ctx, archive, dagger.ContainerExportOpts{
 			MediaTypes: dagger.ImageMediaTypesDocker, ForcedCompression: dagger.ImageLayerCompressionUncompressed,
 		})
@@ -141,6 +143,6 @@ func (g *gpuImages) remove() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, name := range g.names {
-		_ = g.runtime.Remove(name) // An image that stays has no tag, so a prune takes it.
+		_ = g.runtime.Remove(name) // The image has no tag, so if it stays, `image prune` removes it.
 	}
 }

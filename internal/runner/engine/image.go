@@ -50,7 +50,7 @@ func (r *Runner) Resolve(ctx context.Context, row plan.Row) (image string, err e
 }
 
 func (r *Runner) resolveInRegistry(ctx context.Context, row plan.Row) (image string, err error) {
-	err = r.connection.persist(ctx, func(*session) error {
+	err = r.connection.withReconnect(ctx, func(*session) error {
 		return r.connection.do(ctx, row.Name+": digest", func(ctx context.Context) error {
 			// The engine returns the name under which it first saw this digest, which may be another image's.
 			known, err := r.emptyContainer().From(row.Image).ImageRef(ctx)
@@ -97,7 +97,7 @@ func (r *Runner) importImage(ctx context.Context, image docker.Image) (*dagger.C
 }
 
 func (r *Runner) buildDockerfile(row plan.Row, source string) *dagger.Container {
-	files := r.connection.readAnew(filepath.Join(source, row.Context))
+	files := r.connection.uncachedDirectory(filepath.Join(source, row.Context))
 	name, err := filepath.Rel(row.Context, row.Dockerfile)
 	if err != nil || !filepath.IsLocal(name) {
 		name = "gfxmatrix.Dockerfile"

@@ -17,17 +17,18 @@ import (
 
 const (
 	socketPath = "/gfxmatrix/run.sock"
-	// followAfter spares a run whose jobs are all quick or cached the cost of following them.
+	// followAfter is how long a job runs before its log is followed. Quick and cached jobs thus start no
+	// follower.
 	followAfter = time.Second
 )
 
-// runPrefix starts the name of each attempt of this process, which tells its logs in the spool from
-// those of other runs.
+// runPrefix starts the name of each attempt of this process. It separates their logs from those of other
+// runs in the shared spool.
 var runPrefix = rand.Text() + "-"
 
-// liveLogs brings the logs of running jobs out of the engine, which gives an exec's output only when
-// it has ended. One more container follows them in the spool, and sends them to a socket of ours. The
-// jobs themselves cannot use that socket, since it would become part of their cache keys.
+// liveLogs streams the logs of running jobs, because the engine returns an exec's output only when it
+// ends. One extra container, the follower, reads the logs in the spool and sends them to a socket of this
+// process. The jobs cannot use the socket themselves, since it would become part of their cache keys.
 type liveLogs struct {
 	mu       sync.Mutex
 	logs     map[string]*liveLog
@@ -63,8 +64,8 @@ func (l *liveLogs) follow(r *Runner, container *dagger.Container, attempt string
 	return l.logs[attempt]
 }
 
-// runFollower returns at once if a follower is running. Should it fail, logs arrive when their jobs end,
-// and the next job tries again.
+// runFollower runs the follower until the run ends, unless one is running already. If it fails, the logs
+// of the running jobs arrive when they end, and the next job starts a new follower.
 func (l *liveLogs) runFollower(r *Runner, container *dagger.Container) {
 	socket := filepath.Join(r.Scratch, "logs.sock")
 	l.mu.Lock()
@@ -85,7 +86,7 @@ func (l *liveLogs) runFollower(r *Runner, container *dagger.Container) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	listener.Close()
-	// A new follower would send the logs of running jobs from their start.
+	// Forget the running jobs, because a new follower would send their logs again from the start.
 	l.listener, l.logs = nil, nil
 }
 
@@ -131,7 +132,7 @@ func (l *liveLog) write(text []byte) {
 	l.written += int64(len(text))
 }
 
-// finish passes on the rest of the log, from the file in which the job left all of it.
+// finish stops following, and writes the part of the finished log file that has not been streamed yet.
 func (l *liveLog) finish(logFile string) {
 	if l == nil {
 		return

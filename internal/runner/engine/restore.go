@@ -13,8 +13,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
-// restore returns the row's container. In a session that does not have it yet, it opens the image and
-// does the jobs that have changed it. After a dropped connection these come from the engine's cache.
+// restore returns the row's container in the given session. In a new session it opens the image and
+// repeats the jobs that changed it, which normally come from the engine's cache.
 func (e *environment) restore(ctx context.Context, s *session) (*dagger.Container, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -22,7 +22,7 @@ func (e *environment) restore(ctx context.Context, s *session) (*dagger.Containe
 		return e.container, nil
 	}
 	if e.container != nil {
-		e.runner.cache.forgetCarrier()
+		e.runner.cache.forgetCopier()
 	}
 	container, err := e.openImage(ctx)
 	for _, request := range e.kept {
@@ -45,14 +45,14 @@ func (e *environment) restore(ctx context.Context, s *session) (*dagger.Containe
 	return container, err
 }
 
-// forgetCarrier has the next image that is opened take the place of one from an ended session.
-func (c *compilerCache) forgetCarrier() {
+// forgetCopier drops a copier from a session that has ended. The next image that is opened replaces it.
+func (c *compilerCache) forgetCopier() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.carrier = nil
+	c.copier = nil
 }
 
-// remember keeps a job for restore, with a copy of its source, which goes when the job has ended.
+// remember keeps a job for restore. It copies the job's source, because that is deleted when the job ends.
 func (e *environment) remember(ctx context.Context, request runner.Request) error {
 	if request.Source != "" {
 		dir, err := os.MkdirTemp(e.runner.Scratch, "kept-")

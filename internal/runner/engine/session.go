@@ -17,7 +17,8 @@ const (
 	closeTimeout           = 3 * time.Second
 )
 
-// session is one link to an engine. The containers and folders that were made in it end with it.
+// session is one connection to an engine. Containers and directories that were made in it are valid only
+// in it.
 type session struct {
 	link   engineconn.EngineConn
 	client *dagger.Client
@@ -57,7 +58,8 @@ func openSession(ctx context.Context) (*session, error) {
 	return s, nil
 }
 
-// watch notices an engine that is gone, for which a request could wait for ever.
+// watch pings the engine, and ends the session when it stops answering. A request could otherwise wait for
+// ever.
 func (s *session) watch() {
 	for s.answers(s.version) {
 		time.Sleep(pingEvery)
@@ -66,13 +68,15 @@ func (s *session) watch() {
 
 func (s *session) version(ctx context.Context) (string, error) { return s.client.Version(ctx) }
 
-// works also has the engine call back, which takes a second connection that may drop by itself.
+// works reports whether the engine answers, and can call back to this machine. Calling back uses a second
+// connection, which can drop on its own.
 func (s *session) works() bool {
 	return s.answers(func(ctx context.Context) (string, error) {
 		return s.client.Host().FindUp(ctx, ".", dagger.HostFindUpOpts{NoCache: true})
 	})
 }
 
+// answers reports whether a request succeeds in time, and ends the session if it does not.
 func (s *session) answers(question func(context.Context) (string, error)) bool {
 	ctx, cancel := context.WithTimeout(s.alive, pingTimeout)
 	defer cancel()
@@ -86,15 +90,15 @@ func (s *session) close() {
 	closed := make(chan error, 1)
 	go func() { closed <- s.link.Close() }()
 	select {
-	case <-closed: // Nothing more is wanted of the session, so a complaint about leaving is of no use.
+	case <-closed: // The session is no longer needed, so an error does not matter.
 	case <-time.After(closeTimeout):
 		killSession()
 	}
 	s.end()
 }
 
-// killSession ends the CLI that the SDK started for us, which outlives an engine by minutes. The SDK
-// does not give its process id.
+// killSession kills the `dagger session` child process, which would outlive a dead engine by minutes. It
+// is found by its arguments because the SDK does not expose its process id.
 func killSession() {
 	_ = exec.Command("pkill", "-KILL", "-P", strconv.Itoa(os.Getpid()), "-f", " session --label ").Run() // It may be gone already.
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// beforeStep returns the container as the request's first step would find it.
+// beforeStep returns the container in the state in which the request's first step would start.
 func (e *environment) beforeStep(ctx context.Context, request runner.Request) (*dagger.Container, *job.Shell, error) {
 	request.Job.Shell, request.Keep, request.Fresh = true, true, true
 	outcome, err := e.Run(ctx, request)
@@ -47,7 +47,7 @@ func (e *environment) ContainerID(ctx context.Context, request runner.Request) (
 	if err != nil {
 		return "", err
 	}
-	// The folders that it was made from are gone by the time that the caller uses it.
+	// Evaluate it now, because its source folders are deleted before the caller uses it.
 	if container, err = container.Sync(ctx); err != nil {
 		return "", err
 	}
@@ -80,15 +80,16 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	status, err := converse(conn)
+	status, err := relayStreams(conn)
 	if err != nil {
 		return 0, errors.Join(<-ended, err)
 	}
 	return status, nil
 }
 
-// converse joins this process's standard streams to an attached command, until that ends.
-func converse(conn net.Conn) (int, error) {
+// relayStreams connects this process's standard streams to a command in a container, and returns its exit
+// status.
+func relayStreams(conn net.Conn) (int, error) {
 	frames := make(chan job.Frame, 1)
 	go func() {
 		encoder := json.NewEncoder(conn)
@@ -132,7 +133,7 @@ func converse(conn net.Conn) (int, error) {
 		if frame.Exit != nil {
 			return frame.Exit.Code, nil
 		}
-		// A reader that has left, as head does, does not change the command's status.
+		// Ignore write errors: a closed pipe, as after `| head`, must not change the command's status.
 		_, _ = os.Stdout.Write(frame.Stdout)
 		_, _ = os.Stderr.Write(frame.Stderr)
 	}

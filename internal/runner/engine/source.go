@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// partsAtOnce bounds the files that the engine has open, since it opens all of a part's at once.
+// partsAtOnce limits concurrent uploads, because the engine opens all the files of a part at once.
 const partsAtOnce = 3
 
 // projectSource is the project's files, and their copy in the engine.
@@ -16,20 +16,20 @@ type projectSource struct {
 	mu    sync.Mutex
 	dir   string
 	parts []string
-	// sent is the copy in the session sentIn.
+	// sent is the engine's copy, which is valid only in the session sentIn.
 	sent   *dagger.Directory
 	sentIn *session
 }
 
-// UseSource names the folder that holds the project from now on. It is read anew, though it may have
-// been read before. If there are parts, the engine gets those, and lays them over each other.
+// UseSource sets the folder that holds the project, which is uploaded again on its next use. If parts is
+// not empty, those folders are uploaded instead, and the engine overlays them in order.
 func (r *Runner) UseSource(dir string, parts []string) {
 	r.source.mu.Lock()
 	defer r.source.mu.Unlock()
 	r.source.dir, r.source.parts, r.source.sentIn = dir, parts, nil
 }
 
-// directory gives the engine a job's source; an empty one if dir is empty.
+// directory uploads a job's source. It returns an empty directory if dir is empty.
 func (r *Runner) directory(ctx context.Context, dir string) (*dagger.Directory, error) {
 	c, source := r.connection, &r.source
 	if dir == "" {
@@ -61,7 +61,7 @@ func (c *connection) sendLayers(ctx context.Context, folders []string) (*dagger.
 	sending.SetLimit(partsAtOnce)
 	for i, folder := range folders {
 		sending.Go(func() (err error) {
-			layers[i], err = c.readAnew(folder).Sync(ctx)
+			layers[i], err = c.uncachedDirectory(folder).Sync(ctx)
 			return err
 		})
 	}
@@ -75,7 +75,8 @@ func (c *connection) sendLayers(ctx context.Context, folders []string) (*dagger.
 	return whole.Sync(ctx)
 }
 
-// readAnew is for a folder that may have changed, since the engine reads a path once in a session.
-func (c *connection) readAnew(folder string) *dagger.Directory {
+// uncachedDirectory reads a folder that may have changed. By default the engine reads a path only once in
+// a session.
+func (c *connection) uncachedDirectory(folder string) *dagger.Directory {
 	return c.Host().Directory(folder, dagger.HostDirectoryOpts{NoCache: true})
 }

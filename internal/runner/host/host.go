@@ -33,7 +33,7 @@ type environment struct {
 	agent, row, cache string
 }
 
-// Open gives the row a folder for what preparing it leaves.
+// Open makes a folder for the files that preparing the row creates.
 func (r Runner) Open(ctx context.Context, _ plan.Row, _ string) (runner.Environment, error) {
 	if runtime.GOOS != "linux" {
 		return nil, runner.Unusable("ROCm is installed only on Linux: build a release row such as --rocm 6.2")
@@ -64,11 +64,11 @@ func (e *environment) Run(ctx context.Context, request runner.Request) (runner.O
 		return outcome, err
 	}
 	command := e.command(ctx, request, e.agent, job.CommandRun)
-	// A session of its own keeps the job from the terminal: its prompts and its Ctrl-C.
+	// A new session detaches the job from the terminal, so it cannot prompt and does not get Ctrl-C.
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	var complaints bytes.Buffer
-	command.Stdout, command.Stderr = request.Log, &complaints
-	// The agent ends the job when its input closes, which happens also when gfxmatrix is killed.
+	var stderr bytes.Buffer
+	command.Stdout, command.Stderr = request.Log, &stderr
+	// The agent stops the job when its input closes, so it stops even if gfxmatrix is killed.
 	input, err := command.StdinPipe()
 	if err != nil {
 		return outcome, err
@@ -78,13 +78,13 @@ func (e *environment) Run(ctx context.Context, request runner.Request) (runner.O
 		return outcome, err
 	}
 	if err := errors.Join(json.NewEncoder(input).Encode(order), command.Wait()); err != nil {
-		return outcome, fmt.Errorf("the agent failed: %w\n%s", err, &complaints)
+		return outcome, fmt.Errorf("the agent failed: %w\n%s", err, &stderr)
 	}
 	outcome.Report, err = runner.ReadReport(request.Dir)
 	return outcome, err
 }
 
-// prepare copies the source, unless an earlier job in the same folder has.
+// prepare returns the job's order, and copies its source unless an earlier job with the same Dir has.
 func (e *environment) prepare(ctx context.Context, request runner.Request) (job.Order, error) {
 	order := job.Order{
 		Job:     request.Job,
@@ -100,8 +100,9 @@ func (e *environment) prepare(ctx context.Context, request runner.Request) (job.
 	return order, source.Copy(ctx, request.Source, order.Places.Source)
 }
 
-// command gives a program the caller's environment, less what would speak for a cell or lead back to
-// the caller: an outer make's job server, or the repository of a git hook.
+// command runs a program with the caller's environment, except for two kinds of variables: those that
+// gfxmatrix sets for each cell, and those that point back to the caller, such as an outer make's job
+// server or a git hook's repository.
 func (e *environment) command(ctx context.Context, request runner.Request, args ...string) *exec.Cmd {
 	dropped := []string{
 		"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",

@@ -17,7 +17,7 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 		return 0, err
 	}
 	shell := outcome.Report.Shell
-	// The terminal sends Ctrl-C to the command itself, which may well go on.
+	// Ignore cancellation: the terminal sends Ctrl-C to the command too, and a shell survives it.
 	command := e.command(context.WithoutCancel(ctx), request, shell.Command(args)...)
 	command.Env = slices.DeleteFunc(command.Env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
