@@ -27,17 +27,17 @@ func TestWarmCachesAndFusingChangeNoVerdict(t *testing.T) {
 		want   grid
 	}{
 		"crash": {divideKernel, grid{
-			"6.0.0_gfx90a": "crash compiler-crash", "6.0.0_gfx1030": "crash compiler-crash", "6.2_gfx90a": "pass", "6.2_gfx1030": "pass",
+			"6.0.0_gfx90a": "crash compiler-crash", "6.0.0_gfx908": "crash compiler-crash", "6.2_gfx90a": "pass", "6.2_gfx908": "pass",
 		}},
-		"wave32": {wave64Kernel, grid{
-			"6.0.0_gfx90a": "pass", "6.0.0_gfx1030": "fail compile-error", "6.2_gfx90a": "pass", "6.2_gfx1030": "fail compile-error",
+		"one target": {plainKernel + "#ifdef __gfx908__\nint broken = undeclared;\n#endif\n", grid{
+			"6.0.0_gfx90a": "pass", "6.0.0_gfx908": "fail compile-error", "6.2_gfx90a": "pass", "6.2_gfx908": "fail compile-error",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			engineTest(t)
 			p := newProject(t, "", files{"Makefile": makefile, "kernel.hip": c.kernel + "int n" + rand.Text() + ";\n"})
 			for _, config := range []string{"rocm: [6.2, 6.0.0]", "rocm: [6.0.0, 6.2]", "rocm: [6.2, 6.0.0]\nfuse: true"} {
-				p.configure(config + "\ninvestigate: 0\ngfx: [gfx90a, gfx1030]")
+				p.configure(config + "\ninvestigate: 0\ngfx: [gfx90a, gfx908]")
 				o := p.run(1).want(c.want)
 				for _, cell := range o.Cells {
 					if cell.Status.Passed() && !cell.Fused {
@@ -54,19 +54,19 @@ func TestWarmCachesAndFusingChangeNoVerdict(t *testing.T) {
 
 func TestFusedBuild(t *testing.T) {
 	engineTest(t)
-	o := newProject(t, "rocm: 6.2\ngfx: [gfx90a, gfx1030]\nfuse: true\n"+
+	o := newProject(t, "rocm: 6.2\ngfx: [gfx90a, gfx908]\nfuse: true\n"+
 		`build: echo "$GFX $GPU_TARGETS $HCC_AMDGPU_TARGET $PYTORCH_ROCM_ARCH ${WAVEFRONT_SIZE-unset}"; cmake -B build; cmake --build build`,
 		files{"CMakeLists.txt": cmakeLists, "kernel.hip": plainKernel}).run(0)
 	for _, cell := range o.Cells {
-		wantEqual(t, "targets", cell.Targets, []string{"gfx1030", "gfx90a"})
-		wantIn(t, o.read(cell.Log), "gfx90a,gfx1030 gfx90a;gfx1030 gfx90a,gfx1030 gfx90a;gfx1030 unset")
+		wantEqual(t, "targets", cell.Targets, []string{"gfx908", "gfx90a"})
+		wantIn(t, o.read(cell.Log), "gfx90a,gfx908 gfx90a;gfx908 gfx90a,gfx908 gfx90a;gfx908 64")
 	}
 }
 
 func TestEditOfADeviceOnlyHeaderIsSeen(t *testing.T) {
 	kernel := hipHeader + "#ifdef __HIP_DEVICE_COMPILE__\n#include \"device.h\"\n#endif\n__global__ void k() {}\n"
 	for name, config := range map[string]string{
-		"cmake": oneImage, "make": oneImage + "build: make", "fused": "rocm: 6.2\ngfx: [gfx90a, gfx1030]\nfuse: true\nbuild: make",
+		"cmake": oneImage, "make": oneImage + "build: make", "fused": "rocm: 6.2\ngfx: [gfx90a, gfx908]\nfuse: true\nbuild: make",
 		"debian": "rocm: [{name: debian, image: REGISTRY/hip:debian}]\n" + oneTarget + "build: make",
 	} {
 		t.Run(name, func(t *testing.T) {

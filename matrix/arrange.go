@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/detect/recipe"
@@ -23,7 +24,7 @@ type build struct {
 // arrange turns a row's cells into builds.
 func (r *run) arrange(row *row, cells []plan.Cell) []build {
 	if r.limits.Fuse {
-		return fuse(row, cells)
+		return r.fuse(row, cells)
 	}
 	return apart(row, cells)
 }
@@ -36,16 +37,17 @@ func apart(row *row, cells []plan.Cell) []build {
 	return builds
 }
 
-// fuse joins cells that differ only in their target. Two kinds stay out of a build: a cell whose
-// gpu-test will run, and one whose code the build's other targets would stand in for or clash with.
-func fuse(row *row, cells []plan.Cell) []build {
+// fuse joins cells that differ only in their target and have the same $WAVEFRONT_SIZE. A cell is built
+// by itself if its gpu-test will run, if its steps choose by the target, or if the code for another of
+// the build's targets could stand in for its own or clash with it.
+func (r *run) fuse(row *row, cells []plan.Cell) []build {
 	var builds []build
 	open := map[string]int{}
 	for _, cell := range cells {
-		key := axesKey(cell.Axes)
+		key := fmt.Sprint(axesKey(cell.Axes), targetOf(cell).WavefrontSize())
 		i, found := open[key]
 		switch {
-		case row.hasGPU(cell):
+		case row.hasGPU(cell), r.choosesByTarget(build{row: row, cells: []plan.Cell{cell}}):
 		case !found:
 			open[key] = len(builds)
 		case !slices.ContainsFunc(builds[i].cells, func(other plan.Cell) bool { return overlap(cell, other) }):
@@ -55,6 +57,15 @@ func fuse(row *row, cells []plan.Cell) []build {
 		builds = append(builds, build{row: row, cells: []plan.Cell{cell}})
 	}
 	return builds
+}
+
+// targetName matches the name of a target, or a shell pattern for several.
+var targetName = regexp.MustCompile(`\bgfx[0-9*?\[]`)
+
+// choosesByTarget reports whether a build's steps name a target, as in `case $GFX in gfx90a)`. A list of
+// targets in $GFX would skip such a branch, and so hide its failures.
+func (r *run) choosesByTarget(b build) bool {
+	return targetName.MatchString(r.buildScript(b)) || targetName.MatchString(r.recipe.Test)
 }
 
 func overlap(a, b plan.Cell) bool {

@@ -1,9 +1,9 @@
 // Package agent is the program that runs inside a row, in a container or on this machine. It runs a
-// job's steps, stands in front of the compilers, and reports what happened. What that means is decided
-// elsewhere.
+// job's steps, intercepts the calls of compilers, and reports what happened. It only reports facts: the
+// judge package turns them into a verdict.
 //
-// The agent is built on users' machines from its embedded source, so it and all that it imports use
-// only the standard library. It starts once for each compile, so none of that does work at start-up.
+// The agent is built on users' machines from its embedded source, so it may import only the standard
+// library. It also starts once for each compile, so its packages must not do work when they are initialised.
 package agent
 
 import (
@@ -26,7 +26,7 @@ func RunIfCalled() {
 	if len(os.Args) < 2 {
 		return
 	}
-	// From a shim's first line, the kernel passes the command and the real program as one argument.
+	// When a shim's #! line starts the agent, the kernel passes the command and the real program as one argument.
 	command, program, fromShebang := strings.Cut(os.Args[1], " ")
 	args := os.Args[2:]
 	if fromShebang {

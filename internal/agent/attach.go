@@ -28,8 +28,8 @@ type frameWriter func(text []byte) error
 
 func (send frameWriter) Write(text []byte) (int, error) { return len(text), send(text) }
 
-// attach runs a command for the user at the other end of a socket. The engine's own terminal is open
-// only to its command-line program, and gives no exit status.
+// attach runs a command, and connects its input and output to the user's terminal through a socket. The
+// engine's own terminal cannot be used: it works only in Dagger's CLI, and returns no exit status.
 func attach(socket string, args []string) error {
 	conn, err := net.Dial("unix", socket)
 	if err != nil {
@@ -97,7 +97,7 @@ func runInTerminal(command *exec.Cmd, window job.Window, frames *json.Decoder, o
 	})
 	shown := make(chan struct{})
 	go func() {
-		_, _ = io.Copy(output, control) // A terminal that nobody has open ends with an error.
+		_, _ = io.Copy(output, control) // Reading fails once every process has closed the terminal.
 		close(shown)
 	}()
 	err = command.Wait()
@@ -108,7 +108,7 @@ func runInTerminal(command *exec.Cmd, window job.Window, frames *json.Decoder, o
 	return err
 }
 
-// receive ends the agent, and with it the container, when the user has gone.
+// receive handles each frame from the user. When they disconnect, it ends the agent and so the container.
 func receive(frames *json.Decoder, handle func(job.Frame)) {
 	for {
 		var frame job.Frame

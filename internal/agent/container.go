@@ -21,13 +21,15 @@ import (
 
 const (
 	logSuffix = ".log"
-	// abandonedAfter is the age at which a file in the spool is taken for that of a killed run.
+	// abandonedAfter is the age at which a file in the spool is assumed to be left over from a killed run.
 	abandonedAfter = 48 * time.Hour
 )
 
-// runInContainer works around the engine, which caches an exec that succeeds and gives no files from
-// one that fails. A failed job leaves its archive in the spool and exits with job.ExitSpooled, so that
-// a failure is never replayed.
+// runInContainer runs a job and packs its files into an archive.
+//
+// The engine caches a command that succeeds, and returns no files from one that fails. A failed job must
+// not be cached, but its files are needed. So it puts its archive in the spool, a volume that outlives the
+// command, and exits with job.ExitSpooled.
 func runInContainer(ctx context.Context, order job.Order) error {
 	variable := order.Container.AttemptVariable
 	if err := json.Unmarshal([]byte(os.Getenv(variable)), &order.Attempt); err != nil {
@@ -39,7 +41,7 @@ func runInContainer(ctx context.Context, order job.Order) error {
 		return err
 	}
 	if !order.Job.Shell {
-		// The engine would keep these files, though they are of no more use.
+		// Otherwise the engine would store these files with the cached result.
 		defer os.RemoveAll(order.Places.Scratch)
 	}
 	logFile := filepath.Join(spool, order.Attempt.Name+logSuffix)
@@ -51,7 +53,7 @@ func runInContainer(ctx context.Context, order job.Order) error {
 	}
 	if !r.failed() {
 		if r.spentTree != nil {
-			// The engine would keep the build tree with the cached result.
+			// The same goes for the build tree.
 			defer r.spentTree.RemoveNew()
 		}
 		return r.pack(logFile, filepath.Join(order.Places.Output, job.ArchiveFile))
@@ -62,7 +64,7 @@ func runInContainer(ctx context.Context, order job.Order) error {
 	return exitStatus(job.ExitSpooled)
 }
 
-// keepHome gives steps, which run as root so that they can install, the home of the image's user.
+// keepHome sets HOME to that of the image's user. Steps run as root, so that they can install packages.
 func keepHome(imageUser string) error {
 	name, _, _ := strings.Cut(imageUser, ":")
 	for _, lookUp := range []func(string) (*user.User, error){user.Lookup, user.LookupId} {
@@ -73,7 +75,7 @@ func keepHome(imageUser string) error {
 	return nil
 }
 
-// pack puts all that leaves a container into one archive, since the engine exports single files slowly.
+// pack puts the job's files into one archive, since the engine exports single files slowly.
 func (r *run) pack(logFile, archive string) error {
 	file, err := os.Create(archive)
 	if err != nil {

@@ -68,8 +68,8 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// environment is what a step of the row sees: that of the image or the caller, then ours, and on top of
-// both the user's own.
+// environment returns the variables of a step. gfxmatrix's variables override the inherited ones, and the
+// user's `env` overrides both.
 func (r *run) environment(toolchain job.Toolchain) environment {
 	env := inherited()
 	if toolchain.Pinned {
@@ -107,7 +107,7 @@ func (r *run) environment(toolchain job.Toolchain) environment {
 	return env
 }
 
-// putOnPath makes the row's compiler the one that a step finds, and changes PATH no more than that needs.
+// putOnPath makes the row's compiler the one that a step finds, with the smallest change to PATH that does so.
 func (e environment) putOnPath(toolchain job.Toolchain) {
 	compiler := cmp.Or(toolchain.Hipcc, toolchain.Clang)
 	if compiler == "" {

@@ -15,8 +15,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
-// fingerprint sums what decides the compiler's output. hipcc alone does not: it is a wrapper, and can
-// be the same in two releases.
+// fingerprint hashes the programs and libraries that decide the compiler's output. Hashing hipcc would not
+// be enough: it is only a wrapper, and can be the same in two releases.
 func fingerprint(toolchain job.Toolchain, banner string, jobs clangJobs) string {
 	files := []string{toolchain.Hipcc, toolchain.Clang, filepath.Join(toolchain.Root, ".info/version")}
 	for _, pattern := range []string{filepath.Join(toolchain.Root, "bin/hipcc*"), filepath.Join(jobs.deviceLibraries, "*.bc")} {
@@ -30,12 +30,12 @@ func fingerprint(toolchain job.Toolchain, banner string, jobs clangJobs) string 
 		files[i], _ = filepath.EvalSymlinks(file) // One that is absent adds nothing.
 	}
 	slices.Sort(files)
-	sum := sha256.New()
-	fmt.Fprintln(sum, toolchain.Root, banner)
+	hash := sha256.New()
+	fmt.Fprintln(hash, toolchain.Root, banner)
 	for _, file := range slices.Compact(files) {
-		fmt.Fprintln(sum, file, checksum(file))
+		fmt.Fprintln(hash, file, checksum(file))
 	}
-	return hex.EncodeToString(sum.Sum(nil)[:16])
+	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
 // llvmLibraries lists the shared libraries that hold most of a dynamically linked clang.
@@ -47,10 +47,10 @@ func llvmLibraries(program string) []string {
 }
 
 func checksum(name string) uint32 {
-	sum := crc32.NewIEEE()
+	hash := crc32.NewIEEE()
 	if file, err := os.Open(name); err == nil {
-		_, _ = io.Copy(sum, file)
+		_, _ = io.Copy(hash, file)
 		file.Close()
 	}
-	return sum.Sum32()
+	return hash.Sum32()
 }

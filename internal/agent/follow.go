@@ -17,8 +17,8 @@ const (
 	chunkBytes  = 256 << 10
 )
 
-// followLogs runs beside a run's jobs, since the engine gives no output of an exec before it ends. It
-// returns when the run closes the socket.
+// followLogs sends the growing logs of running jobs to a socket, until the other end closes it. It runs in
+// a container of its own, because the engine returns a command's output only when the command has ended.
 func followLogs(dir, prefix, socket string) error {
 	conn, err := net.Dial("unix", socket)
 	if err != nil {
@@ -56,7 +56,7 @@ func followLogs(dir, prefix, socket string) error {
 	}
 }
 
-// readAt gives nothing for a log whose job has just ended.
+// readAt returns nothing if the log is gone, as it is once its job has ended.
 func readAt(name string, offset int64, buffer []byte) []byte {
 	file, err := os.Open(name)
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"os"
 )
 
-// stepLog is a job's log. It takes all that it is given, so that a full disk does not block a step,
-// and keeps the first error.
+// stepLog is a job's log. Writing to it never fails, so that a full disk does not block a step. The first
+// error is kept in err.
 type stepLog struct {
 	file *os.File
 	echo bool
@@ -15,7 +15,7 @@ type stepLog struct {
 	err  error
 }
 
-// openLog appends, since gpu-test goes on from an earlier job.
+// openLog appends to an existing log, since gpu-test continues that of the build.
 func openLog(name string, echo bool) (*stepLog, error) {
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
@@ -37,7 +37,7 @@ func (l *stepLog) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// say adds a line of our own.
+// say adds a message from gfxmatrix itself.
 func (l *stepLog) say(text string) { fmt.Fprintln(l, "gfxmatrix:", text) }
 
 func (l *stepLog) close() { l.file.Close() }

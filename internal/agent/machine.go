@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// A build that fails on a full disk often frees some of it, so the disk is watched all along.
+	// A build that fails on a full disk often frees some of it, so the disk is checked throughout the step.
 	watchDiskEvery = 100 * time.Millisecond
 	// With less than this free, a disk counts as full.
-	leastFreeBytes = 256 << 10
+	minFreeBytes = 256 << 10
 )
 
-// shortageWatch asks the kernel, not a log, whether memory or disk space ran out.
+// shortageWatch finds out whether memory or disk space ran out during a step. It asks the kernel, since logs often do not say.
 type shortageWatch struct {
 	oomKills int64
 	quit     chan struct{}
@@ -60,7 +60,7 @@ func isFull(dir string) bool {
 	if os.Geteuid() == 0 {
 		free = disk.Bfree
 	}
-	return float64(free)*float64(disk.Bsize) < leastFreeBytes || disk.Files > 0 && disk.Ffree == 0
+	return float64(free)*float64(disk.Bsize) < minFreeBytes || disk.Files > 0 && disk.Ffree == 0
 }
 
 // oomKills counts the processes that the kernel has killed for want of memory: those of our cgroup or,

@@ -17,7 +17,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
 )
 
-// run is one job while it is being done.
+// run is the state of the job that the agent is running.
 type run struct {
 	job.Order
 	// output is where the job's files are gathered.
@@ -25,9 +25,9 @@ type run struct {
 	masker *secrets.Masker
 	log    *stepLog
 	report job.Report
-	// artifacts are still in the build tree, and have yet to be handed over.
+	// artifacts are still in the build tree, and are copied out when the job ends.
 	artifacts []collect.Artifact
-	// spentTree is set where no later job needs what the steps made.
+	// spentTree is the build tree, if no later job needs what the steps made in it.
 	spentTree *collect.Tree
 }
 
@@ -38,12 +38,12 @@ func runOrder(input io.Reader) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
-	// A run that is gone must not kill the agent before it has ended the job's processes.
+	// If gfxmatrix has exited, writing to it must not kill the agent, which still has to end the job's processes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if order.Container != nil {
 		return runInContainer(ctx, order)
 	}
-	// The input closes when the run ends, also when it is killed.
+	// The input closes when gfxmatrix exits or is killed, and that cancels the job.
 	go func() {
 		_, _ = io.Copy(io.Discard, input)
 		stop()
@@ -65,7 +65,8 @@ func newRun(order job.Order, output string) *run {
 	return &run{Order: order, output: output, masker: secrets.NewMasker(values), report: job.Report{Attempt: order.Attempt.Name}}
 }
 
-// do leaves the report and the job's other files, but for its artifacts, in the output folder. A step that fails is no error.
+// do runs the job, and writes its report and other files to the output folder. The caller copies the
+// artifacts. A step that fails is recorded in the report, and is not an error.
 func (r *run) do(ctx context.Context, logFile string) (err error) {
 	for _, dir := range []string{r.output, r.Places.Source, r.Places.Scratch, r.Places.Row} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/shim"
 )
 
-// describeShell sets up all that the job's first step would find, and leaves running it to a person.
+// describeShell prepares the environment of the job's first step, and reports it so that a shell can be started in it.
 func (r *run) describeShell() error {
 	env, unexported, err := r.enterStep(r.Job.Steps[0].Name, r.shimSettings())
 	if err != nil {
@@ -25,7 +25,7 @@ func (r *run) describeShell() error {
 			shell.Unset = append(shell.Unset, name)
 		}
 	}
-	// Secrets are among those that stay as they were, so the report does not hold them.
+	// Only changed variables are reported. That keeps the secrets out, since they are inherited.
 	maps.DeleteFunc(env, func(name, value string) bool {
 		old, found := before[name]
 		return found && old == value && name != "HOME"

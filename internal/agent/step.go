@@ -17,20 +17,20 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/shim"
 )
 
-// daemonGrace is how long a step's log is still read after the step, should a daemon hold it open.
+// daemonGrace is how long a step's output is still read after it has ended, in case a daemon holds the pipe open.
 const daemonGrace = 2 * time.Second
 
-// bash is the command that runs shell code as a step. The exit keeps bash alive to name a last command
-// that dies of a signal.
+// bash returns the command that runs shell code as a step. Without the final exit, bash would replace
+// itself with the last command, and could not report the signal that kills it.
 func bash(script string, args ...string) *exec.Cmd {
 	return exec.Command("bash", append([]string{"-e", "-o", "pipefail", "-c", script + "\n\nexit", "bash"}, args...)...)
 }
 
-// step runs a command in a process group of its own, ends what it leaves there, and adds its record to
-// the report.
+// step runs a command in a process group of its own, and adds its record to the report. Processes that
+// the command leaves in the group are killed.
 func (r *run) step(ctx context.Context, name string, command *exec.Cmd) error {
 	record := job.StepRecord{Name: name, LogOffset: r.log.size, SharedKillCount: r.Container == nil || !hasOwnKillCount()}
-	// A pipe and not the log itself: a step that writes to /dev/stderr would truncate a file.
+	// The step writes to a pipe and not to the log file, which a redirection to /dev/stderr would truncate.
 	output, input, err := os.Pipe()
 	if err != nil {
 		return err
@@ -70,22 +70,23 @@ func (r *run) step(ctx context.Context, name string, command *exec.Cmd) error {
 	return ctx.Err()
 }
 
-// wait leaves no process of the command's group.
+// wait waits until the command ends or times out, and then kills its whole process group.
 func wait(ctx context.Context, command *exec.Cmd, timeout time.Duration) (timedOut bool) {
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	killGroup := func() { _ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) } // It may be empty.
-	spare := context.AfterFunc(ctx, killGroup)
+	killGroup := func() { _ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) } // The group may be empty.
+	cancelKill := context.AfterFunc(ctx, killGroup)
 	failed := command.Wait() != nil
-	killed := !spare()
+	killed := !cancelKill()
 	killGroup()
 	return failed && killed && errors.Is(ctx.Err(), context.DeadlineExceeded)
 }
 
-// killStrays ends a job's daemons on this machine. They leave its process group, but keep its environment.
+// killStrays kills the daemons that a job started on this machine. They have left its process group, so
+// they are found by the job's variable in their environment.
 func killStrays(scratch string) {
 	mark := []byte(shim.JobVariable + "=" + scratch + "\x00")
 	for found, round := true, 0; found && round < 5; round++ {

@@ -27,7 +27,7 @@ func firstWithCompiler(roots []string) string {
 	return ""
 }
 
-// compilersIn gives an installation's hipcc or, where it has none, its clang.
+// compilersIn returns an installation's hipcc, or its clang if it has no hipcc.
 func compilersIn(root string) (hipcc, clang string) {
 	if hipcc = firstProgram([]string{filepath.Join(root, "bin")}, "hipcc"); hipcc != "" {
 		return hipcc, ""
@@ -60,7 +60,7 @@ func (r *run) locateToolchain() job.Toolchain {
 		t.Root = rootOf(t.Hipcc, env)
 		return t
 	}
-	// On this machine a row is what the user's own shell finds, so it is never looked for elsewhere.
+	// The host row is the compiler that the user's own shell finds, so only containers are searched further.
 	if r.Container != nil {
 		if t.Root = firstWithCompiler(append([]string{env["ROCM_PATH"]}, usualRoots()...)); t.Root != "" {
 			t.Hipcc, t.Clang = compilersIn(t.Root)
@@ -85,7 +85,7 @@ func hasHIP(root string) bool {
 	})
 }
 
-// rootOf is the installation that a compiler belongs to: the nearest folder above it that holds HIP.
+// rootOf returns the installation that a compiler belongs to, which is the nearest folder above it that holds HIP.
 func rootOf(compiler string, env environment) string {
 	resolved, err := filepath.EvalSymlinks(compiler)
 	if err != nil {
@@ -101,11 +101,11 @@ func rootOf(compiler string, env environment) string {
 		}
 	}
 	// The compiler is a wrapper that lives outside its installation.
-	var told []byte
+	var rocmPath []byte
 	if hipconfig := env.find("hipconfig"); hipconfig != "" && env["ROCM_PATH"] == "" {
 		command := exec.Command(hipconfig, "--rocmpath")
 		command.Env = env.list()
-		told, _ = command.Output() // Without an answer, the wrapper's own place has to do.
+		rocmPath, _ = command.Output() // Without an answer, the folder above the wrapper's is used.
 	}
-	return cmp.Or(env["ROCM_PATH"], strings.TrimSpace(string(told)), filepath.Dir(filepath.Dir(resolved)))
+	return cmp.Or(env["ROCM_PATH"], strings.TrimSpace(string(rocmPath)), filepath.Dir(filepath.Dir(resolved)))
 }

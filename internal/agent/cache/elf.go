@@ -22,7 +22,7 @@ const (
 	headerTableAt, namesIndexAt = 40, 62
 
 	symbolTableType, noBitsType = 2, 8
-	// extendedIndex says that an index is too large for its field, and stands in the first section's header.
+	// extendedIndex says that an index is too large for its field, and is stored in the first section's header.
 	extendedIndex = 0xffff
 )
 

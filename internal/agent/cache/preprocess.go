@@ -10,14 +10,14 @@ import (
 
 // preprocessed describes a source after the preprocessor, under one set of macro definitions.
 type preprocessed struct {
-	// hash covers the text, the diagnostics and the files looked at. It is empty if that proves nothing.
+	// hash covers the text, the diagnostics and the inputs. It is empty if equal text might still compile differently.
 	hash string
-	// movable says that the cell's folder stands nowhere in the program, as it would through __FILE__.
+	// movable says that the program does not hold the path of the cell's folder, as it can through __FILE__.
 	movable bool
 }
 
-// preprocess runs only where the files alone cannot decide: when another cell's definitions differ, or
-// the compiler is told the cell's own folder.
+// preprocess runs the preprocessor with these definitions, once. It is needed only where equal files do not
+// prove an equal result: when another cell's definitions differ, or an argument holds the cell's own folder.
 func (k *compile) preprocess(defines []string) *preprocessed {
 	name := hashOf(defines...)
 	if k.preprocessed == nil {
@@ -65,11 +65,11 @@ func withoutOutputs(args []string) []string {
 	return kept
 }
 
-// readPreprocessed hashes the output of -E -dD, less its macro definitions. The preprocessor leaves the
-// macros in most pragmas to the compiler, as in "#pragma unroll N", so those definitions do count.
-func readPreprocessed(text string) (digest string, provable, movable bool) {
+// readPreprocessed hashes the output of -E -dD, without its macro definitions. The preprocessor does not
+// expand the macros in most pragmas, such as "#pragma unroll N", so the definitions of those are hashed.
+func readPreprocessed(text string) (codeHash string, provable, movable bool) {
 	hash := sha256.New()
-	// A macro's earlier definitions are kept, since #pragma pop_macro may bring one back unseen.
+	// A macro's earlier definitions are kept, since #pragma pop_macro may restore one without a trace in the output.
 	macros := map[string]string{}
 	inPreamble := false
 	provable, movable = true, true

@@ -84,7 +84,10 @@ func kernelCanContinueCalls() bool {
 	return major > 5 || major == 5 && minor >= 5
 }
 
-// installFilter leaves execve out. Go cannot pause a thread between fork and exec, so a garbage
+// installFilter makes the kernel report this thread's calls that take a path, and returns the descriptor
+// from which to read them.
+//
+// execve is left out. Go cannot pause a thread between fork and exec, so a garbage
 // collection at that moment would stop the goroutine that has to answer, and wait for ever.
 func installFilter() (uintptr, error) {
 	const load, equals, hasBits, ret = 0x20, 0x15, 0x45, 0x06
@@ -118,7 +121,7 @@ func installFilter() (uintptr, error) {
 }
 
 type tracer struct {
-	// thread is the agent's own, which starts the command.
+	// thread is the agent's own thread that starts the command. Its calls are not noted.
 	thread uint32
 	cwd    string
 	known  map[uint32]bool
@@ -194,7 +197,7 @@ func (t *tracer) note(call *notification) {
 		t.noteStat(plain(0), atNoFollow)
 	case syscall.SYS_STAT, syscall.SYS_ACCESS:
 		path := plain(0)
-		// The loader looks for this file first, so the process has begun another program.
+		// The loader looks for this file first, so the process has just started another program.
 		if path == "/etc/ld.so.preload" {
 			t.noteProgram(call.pid)
 		}

@@ -15,8 +15,9 @@ import (
 // source's path and all of the command's options, and it ends up in the names of a few symbols.
 const unitOption = "-cuid="
 
-// restoreUnit undoes what asking for the jobs did to a job's id, since -### is hashed too. It does
-// so only where the same recipe gives the listed id. Elsewhere that id stays, and is as unique.
+// restoreUnit gives a job the id that it would have in an ordinary compile. The listed id differs, because
+// the driver hashes -### too. Releases hash in different ways, so restoreUnit looks for the way that yields
+// the listed id, and repeats it without -###. If there is none, the listed id stays, which is just as unique.
 func (c *command) restoreUnit(job process) {
 	at := slices.IndexFunc(job.args, func(arg string) bool { return strings.HasPrefix(arg, unitOption) })
 	if at < 0 {

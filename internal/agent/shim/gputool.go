@@ -17,8 +17,9 @@ const CPUAgent = "gfx000"
 // askedFile exists once the build has asked which GPU is there.
 const askedFile = "asked-for-gpu"
 
-// GPUTool answers as a tool that lists GPUs would on a machine with the cell's. Outside a build it runs
-// the real tool. Its arguments are that tool, which may be empty, its name, and its own.
+// GPUTool prints what a tool that lists GPUs would print on a machine with the cell's GPU. Outside the
+// build step it runs the real tool. args are the real tool's path, which is empty if it is not installed,
+// the name by which it was called, and its arguments.
 func GPUTool(args []string) error {
 	program, args := args[0], args[1:]
 	settings, scratch, inCell := load()

@@ -13,12 +13,12 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
-// realSuffix ends the name of a program whose place a shim has taken. The program stays in its folder,
-// from which it finds its headers and libraries, and clang leaves the suffix out of its messages.
+// realSuffix is added to the name of a program that a shim replaces. The program stays in its folder, because
+// it finds its headers and libraries from there. clang takes the suffix for an extension, and does not print it.
 const realSuffix = ".real"
 
-// longestShebang is how much of a script's first line every Linux reads.
-const longestShebang = 127
+// maxShebang is the longest #! line that every version of Linux reads.
+const maxShebang = 127
 
 var (
 	compilers = []string{"cc", "c++", "gcc", "g++", "clang", "clang++", "amdclang", "amdclang++"}
@@ -26,8 +26,8 @@ var (
 	gpuTools  = []string{"amdgpu-arch", "offload-arch", "rocm_agent_enumerator", "rocminfo"}
 )
 
-// kindOf returns the one of the kinds that a program is, whatever target or version its name has, as in
-// x86_64-linux-gnu-g++-14. It is empty for any other program.
+// kindOf returns which of the kinds a program is, or "" if none. It ignores a target and a version in the
+// name, so x86_64-linux-gnu-g++-14 is g++.
 func kindOf(program string, kinds ...[]string) string {
 	name := strings.TrimSuffix(filepath.Base(program), realSuffix)
 	if i := strings.LastIndex(name, "-"); i >= 0 && strings.Trim(name[i+1:], "0123456789.") == "" {
@@ -125,7 +125,8 @@ func pathByName(program, name string) string {
 	return program
 }
 
-// replace gives the shim the program's time, since compiler caches know a program by its size and time.
+// replace renames a program and puts a shim in its place. The shim gets the program's mtime, by which
+// ccache tells one compiler from another.
 func (in Installer) replace(program, command string) error {
 	info, err := os.Stat(program)
 	if err != nil {
@@ -134,8 +135,8 @@ func (in Installer) replace(program, command string) error {
 	if err := os.Rename(program, program+realSuffix); err != nil {
 		return err
 	}
-	// Where its first line can name the agent, a shim spares each compile the start of a shell.
-	if line := "#!" + in.Agent + " " + command + " " + program + realSuffix + "\n"; len(line) <= longestShebang {
+	// A #! line that names the agent saves starting a shell for each compile.
+	if line := "#!" + in.Agent + " " + command + " " + program + realSuffix + "\n"; len(line) <= maxShebang {
 		err = os.WriteFile(program, []byte(line), 0o755)
 	} else {
 		err = in.write(program, command, Quote(program+realSuffix), `"$0"`)
@@ -143,9 +144,10 @@ func (in Installer) replace(program, command string) error {
 	return errors.Join(err, os.Chtimes(program, info.ModTime(), info.ModTime()))
 }
 
-// Beside writes the shims in the row's folder, and changes nothing else. hipccHeeds says whether hipcc
-// calls the clang in a folder that HIP_CLANG_PATH names; if not, hipcc itself gets a shim.
-func (in Installer) Beside(hipccHeeds func(clangFolder string) bool) error {
+// Beside writes the shims into the row's folder, and changes nothing else. It is for toolchains on this
+// machine. hipccUses reports whether HIP_CLANG_PATH makes hipcc call the clang in a folder. If it does not,
+// hipcc itself gets a shim.
+func (in Installer) Beside(hipccUses func(clangFolder string) bool) error {
 	l := layout{Mirrors: map[string]string{}, Launcher: filepath.Join(in.Row, "launcher")}
 	shimHipcc := in.Toolchain.Hipcc != ""
 	if shimHipcc && in.Toolchain.Clang != "" {
@@ -158,7 +160,7 @@ func (in Installer) Beside(hipccHeeds func(clangFolder string) bool) error {
 		if err := linkEntries(dir, mirror); err != nil {
 			return err
 		}
-		if hipccHeeds(mirror) {
+		if hipccUses(mirror) {
 			l.ClangFolder, shimHipcc = mirror, false
 		}
 	}
@@ -193,20 +195,20 @@ func (in Installer) finish(l layout) error {
 	return errors.Join(err, writeJSON(filepath.Join(in.Row, layoutFile), l))
 }
 
-// write makes a shim. Its words are shell code for the real program and for the name that it goes by.
+// write makes a shim. words are shell code for the real program, and for the name by which it is called.
 func (in Installer) write(name, command string, words ...string) error {
 	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", Quote(in.Agent), command, strings.Join(words, " "))
 	return os.WriteFile(name, []byte(script), 0o755)
 }
 
-// A mirror's path is this folder of the row, a number of mirrorDigits, and the path that it mirrors.
+// A mirror's path is ROW/mirror/NNNN/DIR, where NNNN is its number and DIR is the folder that it mirrors.
 const (
 	mirrorFolder = "/mirror/"
 	mirrorDigits = 4
 )
 
-// mirror makes a folder with shims for some programs of dir. The folders above it hold links to all that
-// lies above dir, for builds that find an installation by the place of its compiler.
+// mirror makes a folder with shims for some programs of dir. The mirror's parent folders link to the
+// entries of dir's parents, so that a build which looks in ../lib from its compiler finds the real one.
 func (in Installer) mirror(number int, dir string, programs []string) (string, error) {
 	prefix := fmt.Sprintf("%s%s%0*d", in.Row, mirrorFolder, mirrorDigits, number)
 	err := os.MkdirAll(prefix+dir, 0o755)
@@ -233,7 +235,7 @@ func withoutMirrors(arg, row string) string {
 
 // linkEntries links to each entry of dir that the mirror does not have yet.
 func linkEntries(dir, mirror string) error {
-	entries, _ := os.ReadDir(dir) // A folder that may not be listed has nothing to offer.
+	entries, _ := os.ReadDir(dir) // A folder that cannot be listed gets no links.
 	for _, entry := range entries {
 		if err := os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(mirror, entry.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err

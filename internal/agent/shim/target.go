@@ -10,15 +10,15 @@ const CodeObjectFlag = "-mcode-object-version="
 
 const offloadFlag = "--offload-arch="
 
-// withTarget answers a command's own questions about the GPU, and gives HIP code the cell's code object
-// version. A target that the build chose by itself stays as it is, so that it shows as a wrong one.
+// withTarget replaces --offload-arch=native with the cell's targets, and adds the cell's code object version.
+// A target that the build chose by itself stays as it is, so that a wrong one is reported.
 func (s Settings) withTarget(args []string, askedForGPU bool) []string {
 	var changed []string
 	for _, arg := range args {
 		asked, isTarget := strings.CutPrefix(arg, offloadFlag)
 		answered := len(changed)
 		for _, target := range s.Targets {
-			// CMake cuts the features off what the enumerator tells it.
+			// A build that asked for the GPU may have got its name without the features, so they are put back.
 			cut := askedForGPU && strings.HasPrefix(target.ID, asked+":")
 			if isTarget && s.SimulateGPU && (asked == "native" || cut) {
 				changed = append(changed, offloadFlag+target.ID)
