@@ -67,7 +67,7 @@ func (r *run) readCode(file string, unitsOf func(path, name string, objects []co
 func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, result *results.Cell) {
 	facts.Target = targetOf(cell)
 	facts.CodeObjectVersion, _ = strconv.Atoi(cell.Axes[codeObjectAxis]) // A cell without that axis gets 0.
-	kernels := r.checkFiles(&facts)
+	facts.Kernels = r.checkFiles(&facts)
 	outcome := judge.Cell(facts, r.policy)
 
 	a.faults = outcome.Failures
@@ -78,5 +78,6 @@ func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, 
 	result.Warnings, result.SkippedChecks = outcome.Warnings, outcome.SkippedChecks
 	result.Targets, result.CodeObjectVersions = outcome.Targets, judge.CodeObjectVersions(outcome.Objects)
 	result.CrossChecks = judge.NewCrossChecks(&outcome, r.policy.Checks)
-	result.SetKernels(kernels)
+	result.Budgets = outcome.Budgets
+	result.SetKernels(facts.Kernels)
 }

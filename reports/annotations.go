@@ -34,14 +34,14 @@ type annotation struct {
 //
 //   - error: whatever keeps the run from being green
 //   - warning: new warnings, then failures and warnings that the baseline had too, and stale known entries
-//   - notice: known failures
+//   - notice: known failures, and kernels that got worse if no check warns of them
 func Annotations(w io.Writer, run *results.Run) error {
 	var errs, warnings, notices []annotation
 	if unexplained(run) {
 		errs = append(errs, annotation{title: "gfxmatrix", message: fixed(verdict(run).Text)})
 	}
 	var oldWarnings []annotation
-	for _, w := range concluded(run).Warnings {
+	for _, w := range listedWarnings(run) {
 		a := annotation{title: prose(w.Summary), at: inRepository(run.Project, w.Location), message: func() string {
 			return warningGroup{GridWarning: w}.facts(run.Compared, 0).String()
 		}}
@@ -75,8 +75,17 @@ func Annotations(w io.Writer, run *results.Run) error {
 			warnings = append(warnings, annotation{title: "Stale known entry", message: fixed(prose(staleNote(entry)))})
 		}
 	}
-	if worse, count := worseKernels(run); count > 0 {
-		notices = slices.Insert(notices, 0, annotation{title: words.Count(count, "kernel") + " got worse", message: worse.String})
+	for _, f := range unusedBudgets(run) {
+		warnings = append(warnings, annotation{title: "Unused entry of budgets", message: fixed(f.Text)})
+	}
+	if kernels := kernelChanges(run); len(kernels) > 0 && kernels[0].label == worseLabel {
+		worse := annotation{title: kernels[0].headline(), message: kernelFacts(kernels[0]).String}
+		if warnsOfRegressions(run) {
+			worse.message = fixed(regressionNote + "\n" + worse.message())
+			warnings = slices.Insert(warnings, 0, worse)
+		} else {
+			notices = slices.Insert(notices, 0, worse)
+		}
 	}
 
 	out := bufio.NewWriter(w)

@@ -32,7 +32,10 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	list.add("fault", sentence, blame(results.Failure{Cause: cell.Cause, Blame: mainFailure(cell).Blame}))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
 	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
-	addFirst(&list, "worse", cell.WorseKernels, maxListed, kernelChange)
+	addFirst(&list, worseLabel, cell.WorseKernels, maxListed, kernelChange)
+	if slices.ContainsFunc(cell.Warnings, isRegression) {
+		list.add("check", sentence, regressionNote)
+	}
 	if cell.Incomplete && cell.Excused() {
 		list.add("incomplete", sentence, incompleteNote)
 	}

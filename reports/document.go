@@ -87,4 +87,3 @@ func (d document) omissions(leftOut []int, limit sizeLimit) string {
 	return "> This report is shortened to fit GitHub's limit of " + limit.name + ": it leaves out " + words.List(nouns, len(nouns)) +
 		". The HTML report has them all.\n\n"
 }
-

@@ -79,7 +79,9 @@ func (f *facts) addFailure(failure results.Failure) {
 		f.add("signature", sentence, failure.Signature)
 	}
 	f.add("check", sentence, string(failure.Check))
-	f.addKernel(failure.Kernel, failure.Location)
+	if !strings.HasPrefix(failure.Evidence, failure.Kernel) {
+		f.addKernel(failure.Kernel, failure.Location)
+	}
 }
 
 // addKernel names a kernel, unless the location has named it already.

@@ -26,6 +26,8 @@ type finding struct {
 	stillFailing bool
 	// crash describes a compiler crash's reproducer and workarounds.
 	crash facts
+	// allowances holds the entries of budgets that would allow the finding's kernels.
+	allowances allowances
 	// others are further failures that are listed under this finding.
 	others []results.Failure
 }
@@ -122,6 +124,9 @@ func (f *finding) include(cell *results.Cell, failures []results.Failure, n int,
 			f.others = slices.DeleteFunc(slices.Clone(failures[1:]), func(other results.Failure) bool { return other.Cause != "" })
 		}
 	}
+	if a := failure.Allowance; a != nil {
+		f.allowances.add(a.Kernel, a.Limits, cell.GFX)
+	}
 	if failure.Reason != "" {
 		f.reasons = appendNew(f.reasons, failure.Reason)
 	}
@@ -141,10 +146,14 @@ func folded(findings []finding) []finding {
 	position := map[key]int{}
 	for _, f := range findings {
 		k := key{f.Cause, f.failure.Check, f.Known, strings.Join(f.Cells, "\n"), f.failure.Hint, strings.Join(f.reasons, "\n"), f.newIn}
+		if f.failure.Allowance != nil {
+			k.hint = "" // It names one kernel, and the allowances take its place.
+		}
 		if i, found := position[k]; found && f.Cause != results.CompilerCrash {
 			other := f.failure
 			other.Known, other.InBaseline = false, false // The finding says that once for all of them.
 			kept[i].others = append(kept[i].others, other)
+			kept[i].allowances.addAll(f.allowances)
 			continue
 		}
 		position[k], kept = len(kept), append(kept, f)
@@ -196,7 +205,11 @@ func (f finding) facts() facts {
 		list.add("baseline", sentence, fmt.Sprintf("a new failure in %d of the %d cells", f.newIn, len(f.Cells)))
 	}
 	list.add("known", sentence, strings.Join(f.reasons, "; "))
-	list.add("hint", sentence, f.failure.Hint)
+	if f.failure.Allowance != nil {
+		list = append(list, f.allowances.facts()...)
+	} else {
+		list.add("hint", sentence, f.failure.Hint)
+	}
 	list.add("cells", sentence, words.List(f.Cells, maxIDs))
 	list.add("log", outputPath, f.cell.Log)
 	list = append(list, f.crash...)

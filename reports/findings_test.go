@@ -80,7 +80,7 @@ func TestErrorIsAnnotatedOnTheNewFailuresFile(t *testing.T) {
 	run.Cells[0].Failures[0].Location = &results.Location{File: "old.hip", Line: 1}
 	run.Cells[0].Failures[1].Location = &results.Location{File: "new.hip", Line: 2}
 	run.Cells[0].SetFailures(run.Cells[0].Failures)
-	judge.Compare(run, gridtest.Run("gfx90a\n6.2 fail:old"))
+	judge.Compare(run, gridtest.Run("gfx90a\n6.2 fail:old"), plan.Policy{})
 	got := regexp.MustCompile(`(?m)^::\w+ file=[^,]*`).FindAllString(draw(t, reports.Annotations, run), -1)
 	if !slices.Equal(got, []string{"::error file=new.hip", "::warning file=old.hip"}) {
 		t.Errorf("got %q", got)
@@ -102,7 +102,7 @@ func TestManyErrorsOfTheSameCellsReadAsOneFinding(t *testing.T) {
 
 func TestExcusedCellThatStoppedEarlyIsMarked(t *testing.T) {
 	run := gridtest.Run("gfx90a gfx942 gfx1100\n6.2 known fail fail:new")
-	judge.Compare(run, gridtest.Run("gfx90a gfx942 gfx1100\n6.2 known fail pass"))
+	judge.Compare(run, gridtest.Run("gfx90a gfx942 gfx1100\n6.2 known fail pass"), plan.Policy{})
 	for i := range run.Cells {
 		run.Cells[i].Incomplete = true
 	}
@@ -120,16 +120,4 @@ func TestReportsSayWhatWasBuilt(t *testing.T) {
 	run.Cells[1].Outdated = true
 	wantAll(t, draw(t, terminal, run), "✔ pass old")
 	wantEverywhere(t, run, []string{"bug-report.md"}, "No verdict: 1 cell must be built again")
-}
-
-func TestKernelsThatGotWorseAreANoteInEveryReport(t *testing.T) {
-	before, run := gridtest.Run("gfx90a\n6.2 pass"), gridtest.Run("gfx90a\n6.2 pass")
-	before.Cells[0].Kernels = []results.Kernel{{Name: "a", VGPRs: 64}, {Name: "b"}}
-	run.Cells[0].Kernels = []results.Kernel{{Name: "a", VGPRs: 128}, {Name: "b", Scratch: 4816}}
-	judge.Compare(run, before)
-	wantEverywhere(t, run, []string{"bug-report.md"}, "b: scratch 0 to 4816 bytes", "a: occupancy 8 to 4 waves")
-	got := draw(t, terminal, run)
-	if wantAll(t, got, "2 kernels got worse", "✔ Green"); strings.Index(got, "scratch") > strings.Index(got, "occupancy") {
-		t.Errorf("the worst is not first:\n%s", got)
-	}
 }

@@ -99,7 +99,8 @@ func pageOf(run *results.Run) page {
 		Titles: g.Titles, Targets: g.Targets, Warnings: warningSections(run, pageWarnings),
 	}
 	if run.Compared {
-		p.Changed, p.Changes = changes(run)
+		headline, list, kernels := changes(run)
+		p.Changed, p.Changes = headline, append(list, kernelFacts(kernels...)...)
 	}
 	for _, line := range g.Lines {
 		cells := make([]pageCell, len(line.Cells))

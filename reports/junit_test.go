@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
@@ -58,7 +59,7 @@ func TestJUnitIsCleanJustWhenTheRunIsGreen(t *testing.T) {
 	for _, first := range outcomes {
 		for _, second := range outcomes {
 			run := gridtest.Run("gfx90a gfx942\n6.2 " + first + " " + second)
-			judge.Compare(run, gridtest.Run("gfx90a gfx942\n6.2 fail pass"))
+			judge.Compare(run, gridtest.Run("gfx90a gfx942\n6.2 fail pass"), plan.Policy{})
 			s := junit(t, run)
 			if clean := s.Failures+s.Errors == 0; clean != (judge.Verdict(run) == results.Green) {
 				t.Errorf("%s beside %s is %s, with %d failures and %d errors", first, second, judge.Verdict(run), s.Failures, s.Errors)

@@ -22,8 +22,11 @@ func Comment(w io.Writer, run *results.Run) error { return markdown(w, run, comm
 func markdown(w io.Writer, run *results.Run, limit sizeLimit) error {
 	var d document
 	if run.Compared {
-		headline, list := changes(run)
+		headline, list, kernels := changes(run)
 		d.addList("**"+headline+"**", "change", list)
+		if len(kernels) > 0 {
+			d.add(needLeading, "table of kernels", func() string { return kernelTable(kernels) })
+		}
 	}
 	d.addGrid(run)
 	for i, f := range folded(findingsOf(run)) {

@@ -188,7 +188,7 @@ func notes(run *results.Run) facts {
 			others.add("note", note, cell.ID)
 		}
 	}
-	return slices.Concat(list, marks.facts(), skippedChecks(run), others.facts())
+	return slices.Concat(list, unusedBudgets(run), marks.facts(), skippedChecks(run), others.facts())
 }
 
 func staleNote(entry results.KnownEntry) string {

@@ -37,8 +37,8 @@ type TerminalOptions struct {
 func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 	t := newTerminal(w, o)
 	if run.Compared {
-		headline, list := changes(run)
-		t.section(section{grid.Mark{Text: headline, Tone: grid.Strong}, list})
+		headline, list, kernels := changes(run)
+		t.section(section{grid.Mark{Text: headline, Tone: grid.Strong}, append(list, kernelFacts(kernels...)...)})
 	}
 	t.grid(run)
 	t.findings(folded(findingsOf(run)))

@@ -25,6 +25,11 @@ type warningGroup struct {
 	others []results.Warning
 }
 
+// listedWarnings returns the run's warnings, except for the kernels that got worse.
+func listedWarnings(run *results.Run) []results.GridWarning {
+	return slices.DeleteFunc(slices.Clone(concluded(run).Warnings), func(w results.GridWarning) bool { return isRegression(w.Warning) })
+}
+
 func groupWarnings(warnings []results.GridWarning) []warningGroup {
 	type key struct {
 		check       results.Check
@@ -46,7 +51,7 @@ func groupWarnings(warnings []results.GridWarning) []warningGroup {
 
 // warningSections has a section for each of the first groups of warnings, and one that counts the rest.
 func warningSections(run *results.Run, limits warningLimits) []section {
-	shown, rest := shortlist(groupWarnings(concluded(run).Warnings), limits.groups, func(g warningGroup) results.Check { return g.Check })
+	shown, rest := shortlist(groupWarnings(listedWarnings(run)), limits.groups, func(g warningGroup) results.Check { return g.Check })
 	var sections []section
 	for _, g := range shown {
 		sections = append(sections, section{warningHeading(g.Summary), g.facts(run.Compared, limits.others)})
@@ -108,17 +113,16 @@ func (f *facts) addCellWarnings(cell *results.Cell) {
 	isOld := func(w results.Warning) bool { return w.InBaseline }
 	isNew := func(w results.Warning) bool { return !w.InBaseline }
 	ordered := append(slices.DeleteFunc(slices.Clone(cell.Warnings), isOld), slices.DeleteFunc(slices.Clone(cell.Warnings), isNew)...)
-	addFirst(f, "warning", ordered, maxListed, func(w results.Warning) string {
+	addFirst(f, "warning", slices.DeleteFunc(ordered, isRegression), maxListed, func(w results.Warning) string {
 		return strings.TrimSpace(fmt.Sprintf("(%s) %s %s", w.Check, warningLine(w), w.Hint))
 	})
 }
 
-// newWarnings counts the warnings that are new since the baseline. It leaves out the kernels that got
-// worse, which are counted by themselves.
+// newWarnings counts the warnings that are new since the baseline.
 func newWarnings(run *results.Run) int {
 	count := 0
-	for _, w := range concluded(run).Warnings {
-		if !w.InBaseline && w.Check != results.KernelRegression {
+	for _, w := range listedWarnings(run) {
+		if !w.InBaseline {
 			count++
 		}
 	}

@@ -29,7 +29,9 @@ type record struct {
 	started time.Time
 	// baseline is nil if there is none.
 	baseline *results.Run
-	rerun    *rerun
+	// policy judges what only a comparison with the baseline shows.
+	policy plan.Policy
+	rerun  *rerun
 
 	mu       sync.Mutex
 	run      *results.Run
@@ -70,17 +72,29 @@ func (r *record) extend(more *results.Run) {
 }
 
 func (r *record) turnsRed(cell results.Cell) bool {
-	alone := results.Run{Cells: []results.Cell{cell}}
-	if r.baseline != nil && cell.Status.Red() {
-		judge.Compare(&alone, r.baseline)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return judge.Verdict(r.alone(cell)) == results.Red
+}
+
+// alone returns a run of one cell. It compares the cell with the baseline only where that could change
+// whether it is red, since a comparison reads the whole baseline.
+func (r *record) alone(cell results.Cell) *results.Run {
+	run := &results.Run{Rows: r.run.Rows, Cells: []results.Cell{cell}}
+	if r.baseline != nil && (cell.Status.Red() || r.regressionsFail()) {
+		judge.Compare(run, r.baseline, r.policy)
 	}
-	return judge.Verdict(&alone) == results.Red
+	return run
+}
+
+func (r *record) regressionsFail() bool {
+	return r.policy.Checks.Of(results.KernelRegression) == results.SeverityFail
 }
 
 // conclude compares results with the baseline, if there is one, and works out their findings.
 func (r *record) conclude(run *results.Run) *results.Run {
 	if r.baseline != nil {
-		judge.Compare(run, r.baseline)
+		judge.Compare(run, r.baseline, r.policy)
 	} else {
 		judge.Conclude(run)
 	}
@@ -212,5 +226,8 @@ func (r recorder) CellDone(cell results.Cell) {
 	r.record.rerun.fallBack(r.record.folder, &cell)
 	*planned = cell
 	r.record.saveSoon()
+	if r.record.regressionsFail() {
+		cell = r.record.alone(cell).Cells[0]
+	}
 	r.View.CellDone(cell)
 }

@@ -78,7 +78,7 @@ func Run(ctx context.Context, r Request) (*results.Run, error) {
 	}
 	rerun := r.newRerun(run, s.folder.Previous, p, in)
 	record := newRecord(s.folder, run, started)
-	record.baseline, record.rerun = baseline, rerun
+	record.baseline, record.policy, record.rerun = baseline, p.Policy, rerun
 	if err := record.start(); err != nil {
 		return nil, err
 	}

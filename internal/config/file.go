@@ -29,6 +29,7 @@ type File struct {
 	Tiers   Table[Tier]       `json:"tiers" doc:"Named selections for --tier: all, or entries as in exclude, of which a cell must match one."`
 	Known   List[Tolerance]   `json:"known" doc:"Failures that are shown but tolerated."`
 	Rules   List[Rule]        `json:"rules" doc:"Your own rules for telling a failure's cause from its log."`
+	Budgets List[Budget]      `json:"budgets" doc:"Limits on what kernels cost. For each figure, the last entry that matches a kernel holds."`
 
 	Image          Text       `json:"image" doc:"The repository of images for release rows, without a tag. Default: rocm/dev-ubuntu-22.04."`
 	Variant        Text       `json:"variant" doc:"complete gives release rows ROCm's libraries. Default: plain."`

@@ -71,6 +71,8 @@ func (c Count) schema() *jsonschema.Schema {
 	return &jsonschema.Schema{Type: "integer", Minimum: "1", Maximum: json.Number(strconv.Itoa(c.limit))}
 }
 
+func (Limit) schema() *jsonschema.Schema { return &jsonschema.Schema{Type: "integer", Minimum: "0"} }
+
 func (Duration) schema() *jsonschema.Schema {
 	return anyOf(
 		&jsonschema.Schema{Type: "string", Pattern: `^([0-9.]+ *(ns|us|ms|s|m|h) *)+$`},

@@ -6,18 +6,25 @@ import (
 	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Compare marks how each cell differs from the baseline, and concludes the run anew. A failure is
 // old only if the same cell had it there. The baseline may hold more cells than the run.
-func Compare(r, baseline *results.Run) {
+func Compare(r, baseline *results.Run, policy plan.Policy) {
 	byID := make(map[string]*results.Cell, len(baseline.Cells))
 	byPlace := make(map[string]*results.Cell, len(baseline.Cells))
 	for i := range baseline.Cells {
 		cell := &baseline.Cells[i]
 		byID[cell.ID], byPlace[place(cell)] = cell, cell
 	}
+
+	others, versions := newOtherRows(r, baseline), map[string]string{}
+	for _, row := range r.Rows {
+		versions[row.Name] = row.Version
+	}
+	policy.Known = policy.KnownWith(versions)
 
 	r.Compared = true
 	for i := range r.Cells {
@@ -26,13 +33,17 @@ func Compare(r, baseline *results.Run) {
 		if before == nil {
 			before = byPlace[place(now)]
 		}
-		if now.NotInBaseline = before == nil; before == nil {
+		dropRegressions(now)
+		if now.NotInBaseline = before == nil; now.NotInBaseline {
+			compareKernels(now, others.nearest(now), true)
 			before = &results.Cell{}
+		} else {
+			compareKernels(now, before, false)
 		}
+		addRegressions(now, policy)
 		compareFailures(now, before)
 		compareWarnings(now, before)
 		noteBaselineKernels(now, before)
-		now.NewSpills, now.WorseKernels = newSpills(before, now), worseKernels(before, now)
 	}
 	Conclude(r)
 }
@@ -48,7 +59,9 @@ func place(cell *results.Cell) string {
 
 // ForgetBaseline takes back what Compare has said about a cell, apart from its failures.
 func ForgetBaseline(c *results.Cell) {
-	c.Change, c.NotInBaseline, c.NewSpills, c.WorseKernels = "", false, nil, nil
+	c.Change, c.NotInBaseline = "", false
+	compareKernels(c, nil, false)
+	dropRegressions(c)
 	compareWarnings(c, &results.Cell{})
 	noteBaselineKernels(c, &results.Cell{})
 }
@@ -85,7 +98,7 @@ func compareWarnings(c, before *results.Cell) {
 	}
 	c.Warnings = slices.Clone(c.Warnings)
 	for i, w := range c.Warnings {
-		c.Warnings[i].InBaseline = had[key{w.Check, w.Signature}]
+		c.Warnings[i].InBaseline = had[key{w.Check, w.Signature}] && w.Check != results.KernelRegression
 	}
 }
 
@@ -108,7 +121,8 @@ func markOld(failures []results.Failure, before *results.Cell) []results.Failure
 	had := map[baselineKey][]*oldFailure{}
 	for _, f := range before.Failures {
 		// Where the infrastructure failed, the other failures may be its doing.
-		if before.Status.Failed() || f.Excused() {
+		// And a kernel that got worse there too has got worse again.
+		if (before.Status.Failed() || f.Excused()) && !isRegression(f) {
 			old := &oldFailure{Failure: f}
 			for _, key := range slices.Concat(exactKeys(f), fileKeys(f)) {
 				had[key] = append(had[key], old)

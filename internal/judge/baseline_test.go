@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -35,7 +36,7 @@ func TestCompare(t *testing.T) {
 		{"fail", "skipped", "", results.NoVerdict},
 	} {
 		run := sketch("6.2 " + c.now)
-		judge.Compare(run, sketch("6.2 "+c.before))
+		judge.Compare(run, sketch("6.2 "+c.before), plan.Policy{})
 		if got := run.Cells[0].Change; got != c.change || judge.Verdict(run) != c.verdict {
 			t.Errorf("%s, then %s: %q and %s, want %q and %s", c.before, c.now, got, judge.Verdict(run), c.change, c.verdict)
 		}
@@ -44,7 +45,7 @@ func TestCompare(t *testing.T) {
 
 func TestCompareKnowsAReleaseHoweverItIsTyped(t *testing.T) {
 	run := sketch("6.2 fail;6.2.1 fail")
-	judge.Compare(run, sketch("6.2.0 fail"))
+	judge.Compare(run, sketch("6.2.0 fail"), plan.Policy{})
 	if a, b := run.Cells[0].Change, run.Cells[1].Change; a != results.StillFailing || b != results.NewFailure {
 		t.Errorf("6.2 is %q and 6.2.1 %q", a, b)
 	}
@@ -52,15 +53,15 @@ func TestCompareKnowsAReleaseHoweverItIsTyped(t *testing.T) {
 
 func TestCompareForgetsAnEarlierBaseline(t *testing.T) {
 	run := sketch("6.2 fail")
-	judge.Compare(run, sketch("6.2 fail"))
-	if judge.Compare(run, sketch("6.2 pass")); judge.Verdict(run) != results.Red {
+	judge.Compare(run, sketch("6.2 fail"), plan.Policy{})
+	if judge.Compare(run, sketch("6.2 pass"), plan.Policy{}); judge.Verdict(run) != results.Red {
 		t.Errorf("the verdict is %s", judge.Verdict(run))
 	}
 }
 
 func TestNewFailuresLeadTheFindings(t *testing.T) {
 	run := sketch("6.2 crash fail")
-	if judge.Compare(run, sketch("6.2 crash pass")); run.Findings[0].Cause != results.CompileError {
+	if judge.Compare(run, sketch("6.2 crash pass"), plan.Policy{}); run.Findings[0].Cause != results.CompileError {
 		t.Errorf("got %q", summaries(run))
 	}
 }
@@ -70,7 +71,7 @@ func TestCompareNamesKernelsThatBeganToSpill(t *testing.T) {
 	before.Cells[0].Kernels = []results.Kernel{{Name: "old", VGPRSpills: 1}, {Name: "vector"}, {Name: "scalar"}}
 	now.Cells[0].Kernels = []results.Kernel{{Name: "old", VGPRSpills: 9}, {Name: "vector", VGPRSpills: 1}, {Name: "scalar", SGPRSpills: 1}, {Name: "lean"}}
 	now.Cells[1].Kernels = now.Cells[0].Kernels
-	judge.Compare(now, before)
+	judge.Compare(now, before, plan.Policy{})
 	if got := now.Cells[0].NewSpills; !slices.Equal(got, []string{"scalar", "vector"}) || judge.Verdict(now) != results.Green {
 		t.Errorf("got %q and %s", got, judge.Verdict(now))
 	}
@@ -135,7 +136,7 @@ func TestWhichFailuresTheBaselineExcuses(t *testing.T) {
 		before, now := sketch("6.2 fail"), sketch("6.2 fail")
 		before.Cells[0].SetFailures(c.before)
 		now.Cells[0].SetFailures(c.now)
-		judge.Compare(now, before)
+		judge.Compare(now, before, plan.Policy{})
 		var got []int
 		for _, f := range now.Cells[0].Failures {
 			if !f.InBaseline {
@@ -151,7 +152,7 @@ func TestWhichFailuresTheBaselineExcuses(t *testing.T) {
 func TestCellThatCanNoLongerBeBuiltIsANewFailure(t *testing.T) {
 	for before, want := range map[string]results.Verdict{"pass": results.Red, "unsupported": results.Green, "fail": results.Green} {
 		run := sketch("6.2 pass unsupported")
-		if judge.Compare(run, sketch("6.2 pass "+before)); judge.Verdict(run) != want {
+		if judge.Compare(run, sketch("6.2 pass "+before), plan.Policy{}); judge.Verdict(run) != want {
 			t.Errorf("after %s the run is %s", before, judge.Verdict(run))
 		}
 	}

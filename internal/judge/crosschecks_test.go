@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -73,7 +74,7 @@ func TestCrossChecks(t *testing.T) {
 		Conclude(baseline)
 		conclude := func(r *results.Run) *results.Run {
 			if Conclude(r); test.baseline != nil {
-				Compare(r, baseline)
+				Compare(r, baseline, plan.Policy{})
 			}
 			return r
 		}
@@ -101,7 +102,7 @@ func TestACrossCheckThatIsSetToFailChangesOnlyTheVerdict(t *testing.T) {
 		t.Errorf("the verdict is %v and the status %s", Verdict(run), run.Cells[1].Status)
 	}
 	again := &results.Run{Cells: slices.Clone(run.Cells)}
-	if Compare(again, run); Verdict(again) != results.Green {
+	if Compare(again, run, plan.Policy{}); Verdict(again) != results.Green {
 		t.Errorf("against a baseline with the same warning, the verdict is %v", Verdict(again))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -35,7 +36,7 @@ func TestEachFailureNeedsItsOwnExcuse(t *testing.T) {
 	} {
 		run := sketch("6.2 " + c.now)
 		for range 2 {
-			judge.Compare(run, sketch("6.2 "+c.before))
+			judge.Compare(run, sketch("6.2 "+c.before), plan.Policy{})
 			cell := run.Cells[0]
 			if cell.Signature != c.first || cell.Evidence != "evidence of "+c.first || cell.Status != c.status || judge.Verdict(run) != c.verdict {
 				t.Errorf("%s, then %s: %s with %q, and %s", c.before, c.now, cell.Status, cell.Signature, judge.Verdict(run))
@@ -52,7 +53,7 @@ func TestBaselineWithoutAListOfFailuresStillServes(t *testing.T) {
 	}
 	for now, want := range map[string]results.Verdict{"crash+fail:a": results.Green, "fail:a+fail:b": results.Red} {
 		run := sketch("6.2 " + now)
-		if judge.Compare(run, baseline); judge.Verdict(run) != want {
+		if judge.Compare(run, baseline, plan.Policy{}); judge.Verdict(run) != want {
 			t.Errorf("%s is %s", now, judge.Verdict(run))
 		}
 	}
@@ -63,7 +64,7 @@ func TestNoCellIsGreenWithAFailureThatIsNotExcused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, now := failures.Draw(t, "before"), failures.Draw(t, "now")
 		run := sketch("6.2 " + strings.Join(now, "+"))
-		judge.Compare(run, sketch("6.2 "+strings.Join(before, "+")))
+		judge.Compare(run, sketch("6.2 "+strings.Join(before, "+")), plan.Policy{})
 		inexcusable := func(f string) bool {
 			return f == "error" || !strings.HasPrefix(f, "known") && !slices.Contains(before, f)
 		}

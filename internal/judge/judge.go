@@ -36,6 +36,8 @@ type Facts struct {
 	StepFailures []diagnose.Fault
 	// Diagnose lists the failures of one failed command.
 	Diagnose func(*job.Command) []diagnose.Fault
+	// Kernels are all that the build compiled for the target.
+	Kernels []results.Kernel
 	// Problems are what the checks found, and SkippedChecks the checks that could not run.
 	Problems      []results.Warning
 	SkippedChecks []results.SkippedCheck
@@ -61,6 +63,7 @@ type Outcome struct {
 	Warnings      []results.Warning
 	SkippedChecks []results.SkippedCheck
 	Notes         []string
+	Budgets       []results.BudgetUse
 	// Targets lists every target that the build made code for, and Objects is the code for the cell's.
 	Targets []string
 	Objects []codeobject.Object
@@ -82,6 +85,7 @@ func Cell(f Facts, policy plan.Policy) Outcome {
 	for _, failure := range failed {
 		o.Failures = append(o.Failures, diagnose.Fault{Failure: failure})
 	}
+	f.checkBudgets(policy.Budgets, &o)
 	o.SkippedChecks = slices.DeleteFunc(slices.Clone(f.SkippedChecks), func(skipped results.SkippedCheck) bool {
 		return policy.Checks.Of(skipped.Check) == results.SeverityOff
 	})

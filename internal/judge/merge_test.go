@@ -168,7 +168,7 @@ func TestMergedShardsEqualTheWholeRun(t *testing.T) {
 		file := func(p *plan.Plan) *bytes.Buffer {
 			run, out := pretend(p, now), new(bytes.Buffer)
 			if compared {
-				judge.Compare(run, pretend(whole, before))
+				judge.Compare(run, pretend(whole, before), plan.Policy{})
 			}
 			must(run.Write(out))
 			return out

@@ -136,6 +136,9 @@ func withOptions(c *config.File, project config.Folder, workdirs []string) (*Pla
 	if err := config.CheckRelease("oldest-runtime", p.OldestRuntime); err != nil {
 		return nil, c.OldestRuntime.At.Errorf("%v", err)
 	}
+	if p.Budgets, err = readBudgets(c.Budgets); err != nil {
+		return nil, err
+	}
 	if p.Checks, err = c.Checks.Severities(); err != nil {
 		return nil, err
 	}

@@ -92,6 +92,8 @@ type Policy struct {
 	Rules  []config.LogRule
 	Verify Verify
 	Checks results.Severities
+	// Budgets are in the order of the configuration.
+	Budgets []Budget
 	// OldestRuntime is the oldest ROCm release on which the built files must load, or empty.
 	OldestRuntime string
 }

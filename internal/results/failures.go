@@ -38,6 +38,12 @@ func (c *Cell) SetFailures(failures []Failure) {
 	}
 }
 
+// ClearFailures takes out all that SetFailures has set, except for the status.
+func (c *Cell) ClearFailures() {
+	c.Failures, c.OtherSignatures, c.Location = nil, nil, nil
+	c.Cause, c.Signature, c.Evidence, c.Hint, c.Excerpt, c.Reason = "", "", "", "", "", ""
+}
+
 func (f Failure) precedence() int {
 	switch {
 	case !f.Excused():

@@ -194,6 +194,8 @@ type Failure struct {
 	Check Check `json:"check,omitempty"`
 	// Kernel is the demangled name of the kernel that the failure is in, if that is known.
 	Kernel string `json:"kernel,omitempty"`
+	// Allowance is the budget under which the kernel would pass, for the cause over-budget.
+	Allowance *Allowance `json:"allowance,omitempty"`
 	// Excerpt is the output around the evidence.
 	Excerpt string `json:"excerpt,omitempty"`
 	// Known says that an entry of the configuration's known list describes the failure.
