@@ -36,16 +36,8 @@ func NewBuild(target gfx.Target, kernels []results.Kernel) Build {
 // IsSuspect reports whether a kernel can get a warning from a comparison.
 func IsSuspect(kernel results.Kernel) bool { return kernel.Empty || kernel.Unregistered }
 
-// targetsOf names the targets of the builds that pass a test.
-func targetsOf(builds []Build, test func(Build) bool) string {
-	var targets []string
-	for _, build := range builds {
-		if test(build) {
-			targets = append(targets, build.Target.String())
-		}
-	}
-	slices.Sort(targets)
-	return words.List(slices.Compact(targets), maxNamedFiles)
+func listTargets(targets []string) string {
+	return words.List(slices.Compact(slices.Sorted(slices.Values(targets))), maxNamedFiles)
 }
 
 func warningAbout(kernel results.Kernel, check results.Check, problem, details, hint string) results.Warning {

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
@@ -11,18 +12,24 @@ import (
 // baseline. Projects leave kernels empty on purpose where a GPU lacks an instruction, so other targets
 // are not compared. Emptied is what EmptiedSince returned, if there is a baseline.
 func EmptyKernels(build Build, others []Build, emptied []string) []results.Warning {
-	var warnings []results.Warning
-	for _, kernel := range build.suspects {
-		if build.works[kernel.Name] {
+	realOn := map[string][]string{}
+	for _, other := range others {
+		if !build.Target.HasInstructionsOf(other.Target) {
 			continue
 		}
+		for _, name := range build.EmptiedSince(other) {
+			// A kernel such as gemm_gfx1100 is meant for that GPU alone.
+			if other.Target.Processor == build.Target.Processor || !strings.Contains(strings.ToLower(name), other.Target.Processor) {
+				realOn[name] = append(realOn[name], other.Target.String())
+			}
+		}
+	}
+	var warnings []results.Warning
+	for _, kernel := range build.suspects {
 		var elsewhere string
-		_, wasReal := slices.BinarySearch(emptied, kernel.Name)
-		switch siblings := targetsOf(others, func(other Build) bool {
-			return other.works[kernel.Name] && build.Target.HasInstructionsOf(other.Target)
-		}); {
-		case siblings != "":
-			elsewhere = "is real on " + siblings
+		switch _, wasReal := slices.BinarySearch(emptied, kernel.Name); {
+		case realOn[kernel.Name] != nil:
+			elsewhere = "is real on " + listTargets(realOn[kernel.Name])
 		case wasReal:
 			elsewhere = "was real in the baseline"
 		default:
@@ -35,14 +42,32 @@ func EmptyKernels(build Build, others []Build, emptied []string) []results.Warni
 	return warnings
 }
 
-// EmptiedSince lists, sorted, the kernels that are empty in this build and were real in an earlier one.
-func (b Build) EmptiedSince(earlier Build) []string {
+// EmptiedSince lists, sorted, the kernels that are empty in this build and real in another.
+//
+// It leaves out a template with another instance that is real here and empty there. From ROCm 7,
+// rocPRIM and rocRAND make one instance for each GPU, and launch only the one for the GPU at hand.
+func (b Build) EmptiedSince(other Build) []string {
+	dispatched := map[string]bool{}
+	for _, name := range other.emptyBeside(b) {
+		dispatched[templateOf(name)] = true
+	}
+	names := slices.DeleteFunc(b.emptyBeside(other), func(name string) bool { return dispatched[templateOf(name)] })
+	slices.Sort(names)
+	return names
+}
+
+func (b Build) emptyBeside(other Build) []string {
 	var names []string
 	for _, kernel := range b.suspects {
-		if !b.works[kernel.Name] && earlier.works[kernel.Name] {
+		if !b.works[kernel.Name] && other.works[kernel.Name] {
 			names = append(names, kernel.Name)
 		}
 	}
-	slices.Sort(names)
 	return names
+}
+
+// templateOf cuts a demangled name before its template arguments.
+func templateOf(name string) string {
+	template, _, _ := strings.Cut(name, "<")
+	return template
 }

@@ -240,3 +240,16 @@ func TestComparisons(t *testing.T) {
 	wantSignatures(t, "against a baseline", EmptyKernels(builds["gfx942"], nil, builds["gfx942"].EmptiedSince(builds["gfx950"])), empty)
 	wantSignatures(t, "against the same baseline", EmptyKernels(builds["gfx942"], nil, builds["gfx942"].EmptiedSince(builds["gfx942"])))
 }
+
+func TestKernelsThatAreMeantForOneGPUAreNotReported(t *testing.T) {
+	build := func(target string, empty ...string) Build {
+		var kernels []results.Kernel
+		for _, name := range []string{"void scan<1100>()", "void scan<0>()", "void add<float>()", "void add<half>()", "gemm_GFX1100()"} {
+			kernels = append(kernels, results.Kernel{Name: name, Empty: slices.Contains(empty, name)})
+		}
+		return NewBuild(targetNamed(t, target), kernels)
+	}
+	builds := []Build{build("gfx1100", "void scan<0>()"), build("gfx1103", "void scan<1100>()", "void add<half>()", "gemm_GFX1100()")}
+	wantSignatures(t, "gfx1100", EmptyKernels(builds[0], builds, nil))
+	wantSignatures(t, "gfx1103", EmptyKernels(builds[1], builds, nil), "the kernel void add<half>() is empty or only traps")
+}

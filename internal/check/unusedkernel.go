@@ -15,15 +15,17 @@ func UnusedKernels(build Build, others []Build) []results.Warning {
 		if !kernel.Unregistered {
 			continue
 		}
-		lacking := targetsOf(others, func(other Build) bool {
-			_, has := other.works[kernel.Name]
-			return !has
-		})
-		if lacking == "" {
+		var lacking []string
+		for _, other := range others {
+			if _, has := other.works[kernel.Name]; !has {
+				lacking = append(lacking, other.Target.String())
+			}
+		}
+		if len(lacking) == 0 {
 			continue
 		}
 		warnings = append(warnings, warningAbout(kernel, results.UnusedKernel, "is never registered",
-			fmt.Sprintf("is built for %s and not for %s, but the host never registers it: it is never launched", build.Target, lacking),
+			fmt.Sprintf("is built for %s and not for %s, but the host never registers it: it is never launched", build.Target, listTargets(lacking)),
 			"The launch is probably inside an #if on a macro such as __gfx1100__, which the host's compile never defines. "+
 				"Compile the launch for every target, and choose at run time by hipDeviceProp_t's gcnArchName."))
 	}
