@@ -82,7 +82,7 @@ runs:
         path: ${{ steps.prepare.outputs.program-dir }}
         key: ${{ steps.prepare.outputs.program-key }}
 
-    # It changes the PATH of the caller's later steps, so a Go that is already there is preferred.
+    # setup-go changes PATH for the caller's later steps, so it runs only if the runner has no usable Go.
     - name: Install Go
       if: steps.program.outputs.cache-hit != 'true' && steps.prepare.outputs.missing-go != ''
       uses: actions/setup-go@v6
@@ -112,7 +112,7 @@ runs:
         key: ${{ steps.prepare.outputs.cache-key }}
         restore-keys: ${{ steps.prepare.outputs.cache-prefix }}
 
-    # This step fails the job. With exec, a cancellation's signal reaches the script.
+    # This step fails unless the run is green. exec lets a cancellation's signal reach the script.
     - name: Build the matrix
       id: run
       shell: bash

@@ -7,5 +7,5 @@ program=${program:-$work}
 key=$(digest "$GITHUB_WORKFLOW" "$(input COMMENT_KEY)")
 
 if ! { bash "$(dirname "$0")/build.sh" "$program" && "$program/gfxmatrix" comment -- "$key" "$(input RESULTS)"; }; then
-	tell warning "gfxmatrix: the comment on the pull request is not up to date; this step's log says why"
+	workflow_command warning "gfxmatrix: the comment on the pull request is not up to date; this step's log says why"
 fi

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts of the action and of the reusable workflow share.
+# Functions for the scripts of the action and of the reusable workflow.
 set -euo pipefail
 
 work=$RUNNER_TEMP/gfxmatrix
@@ -24,25 +24,26 @@ is_on() {
 	esac
 }
 
-# output NAME VALUE sets an output of the step. No line of the value can pass for another output.
+# output NAME VALUE sets an output of the step. The random delimiter keeps a value from setting others.
 output() {
 	local end=end-$RANDOM$RANDOM$RANDOM$RANDOM
 	printf '%s<<%s\n%s\n%s\n' "$1" "$end" "$2" "$end" >>"$GITHUB_OUTPUT"
 }
 
-# tell COMMAND TEXT gives the runner a workflow command.
-tell() {
+# workflow_command NAME TEXT prints a command for the runner, such as a warning, with the text escaped.
+workflow_command() {
 	local text=${2//%/%25}
 	text=${text//$'\r'/%0D}
 	printf '::%s::%s\n' "$1" "${text//$'\n'/%0A}"
 }
 
+# refuse TEXT ends the step with an error about its input.
 refuse() {
-	tell error "gfxmatrix: $1"
+	workflow_command error "gfxmatrix: $1"
 	exit 2
 }
 
-# digest TEXT... is a short name for the texts, safe in a path, a cache key and a pattern.
+# digest TEXT... prints a short hash of the texts, which is safe in a path, a cache key and a glob.
 digest() {
 	printf '%s\0' "$@" | sha256sum | cut -c -12
 }
@@ -55,16 +56,16 @@ with_project() {
 		--tier="$(input TIER)" --cell="$(input CELL)" -- "${dir:-.}"
 }
 
-# judge OUT COMMAND... runs a command that writes the output folder OUT. It sets the outputs verdict,
+# run_and_report OUT COMMAND... runs a command that writes the output folder OUT. It sets the outputs verdict,
 # results and upload, and returns the command's status.
-judge() {
+run_and_report() {
 	local results=$1/results.json before child status=0
 	shift
 	[[ $results == /* ]] || results=$PWD/$results
 	before=$(stamp "$results")
 	"$@" &
 	child=$!
-	# The runner cancels a step by a signal to its shell alone.
+	# On cancellation the runner signals only this shell, so pass the signal on.
 	trap 'kill -TERM "$child"; wait "$child" || true' INT TERM
 	wait "$child" || status=$?
 	trap - INT TERM
@@ -86,14 +87,14 @@ stamp() {
 	[[ ! -f $1 ]] || stat -c '%i %y' -- "$1"
 }
 
-# stage OUT copies what gfxmatrix wrote there, and none of the user's files, to a folder for upload.
-# upload-artifact takes its path for a pattern, and refuses the whole folder for one odd file name.
+# stage OUT copies the files that gfxmatrix wrote there, but none of the user's, to a folder for upload.
+# OUT itself will not do: upload-artifact reads its path as a glob, and fails on one invalid file name.
 stage() (
 	copy=$(mktemp -d "$work/upload.XXXXXX")
 	cd "$1"
 	odd='[\\:<>|*?]'
 	if count=$(grep -c "$odd" gfxmatrix-files.txt); then
-		tell warning "gfxmatrix: the artifact lacks $count of the output's files, because GitHub allows none of \" : < > | * ? in a name"
+		workflow_command warning "gfxmatrix: the artifact lacks $count of the output's files, because GitHub allows none of \" : < > | * ? in a name"
 	fi
 	{
 		printf '%s\n' results.json gfxmatrix-files.txt

@@ -21,4 +21,4 @@ for folder in /usr/local/lib/android /usr/local/.ghcup /usr/share/dotnet /usr/sh
 	sudo --non-interactive rm -rf -- "$folder" || break
 done
 (($(free_gb) >= needed)) ||
-	tell warning "gfxmatrix: the plan needs about $needed GB of disk, but $(free_gb) GB are free; use more shards, a larger runner or a remote engine"
+	workflow_command warning "gfxmatrix: the plan needs about $needed GB of disk, but $(free_gb) GB are free; use more shards, a larger runner or a remote engine"

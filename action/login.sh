@@ -13,12 +13,12 @@ while read -r registry user password; do
 		refuse "line $number of the secret registry-logins does not start with a registry's host, such as ghcr.io"
 	# Secrets are empty in a pull request from a fork, which can still pull public images.
 	if [[ -z $password ]]; then
-		tell warning "gfxmatrix: line $number of the secret registry-logins has no password, so that registry is used without a login"
+		workflow_command warning "gfxmatrix: line $number of the secret registry-logins has no password, so that registry is used without a login"
 		continue
 	fi
 	encoded=$(printf %s "$user:$password" | base64 -w0)
-	tell add-mask "$password"
-	tell add-mask "$encoded"
+	workflow_command add-mask "$password"
+	workflow_command add-mask "$encoded"
 	# Docker files Docker Hub's login under this address.
 	[[ $registry != docker.io ]] || registry=https://index.docker.io/v1/
 	logins+="${logins:+, }\"$registry\": {\"auth\": \"$encoded\"}"

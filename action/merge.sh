@@ -9,4 +9,4 @@ shards=("$1"/*/)
 ((${#shards[@]})) || refuse "no shard left any results; the logs of the shards' jobs say why"
 
 bash "$(dirname "$0")/build.sh" "$work"
-judge "$2" "$work/gfxmatrix" merge --out="$2" -- "${shards[@]}"
+run_and_report "$2" "$work/gfxmatrix" merge --out="$2" -- "${shards[@]}"

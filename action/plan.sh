@@ -8,13 +8,13 @@ wanted=$(input SHARDS)
 shards=$(with_project "$work/gfxmatrix" plan --shards="${wanted:-auto}")
 output shards "$shards"
 
-# One run may call the workflow several times.
+# The name depends on the inputs, because one run may call the workflow several times.
 output artifact "gfxmatrix-$(digest "$(input ALL)")"
 
-# Where the default branch never built this selection, another of the same project has cells in common.
+# The baseline is looked up by these prefixes, from the most specific: the same tier, the same selection,
+# then the same project. Cell ids do not depend on the selection, so the cells in common can be compared.
 project=gfxmatrix-baseline-$(digest "$(input DIR)" "$(input CONFIG)")-
 selection=$project$(digest "$(input ROCM)" "$(input GFX)" "$(input RUNS_ON)")-
-# Tiers keep the cells' ids, so the results of another tier, such as the night's, serve too.
 tier=$selection$(digest "$(input TIER)")-
 output baseline-key "$tier"
 output baseline-prefixes "$tier"$'\n'"$selection"$'\n'"$project"

@@ -5,24 +5,24 @@ cd "$(dirname "$0")/.."
 
 [[ $RUNNER_OS == Linux ]] || refuse "the action needs a Linux runner, and this one is $RUNNER_OS"
 
-# A branch or a tag can move, so the program is known by its source.
+# The program's cache key is a hash of its source, because a branch or a tag can move.
 program=$(find . -name .git -prune -o -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum | cut -c -32)
 output program-dir "$work/program-$program"
 output program-key "gfxmatrix-program-$RUNNER_ARCH-$program"
 
-# Every Go that knows this variable can fetch the release that go.mod asks for.
+# Go 1.21 and later know GOTOOLCHAIN, and can download the release that go.mod asks for.
 if [[ $(cd / && GOTOOLCHAIN=local go env GOTOOLCHAIN 2>/dev/null) != local ]]; then
 	output missing-go "$(sed -n 's/^go //p' go.mod)"
 fi
 
-# The same in every run of this job, and in no other. The engine keeps a volume for each cache folder,
-# so on a shared engine this also keeps one repository's objects out of another's cache.
+# This id is the same in every run of a job, and differs between jobs. The engine has a volume for each
+# cache folder, so on a shared engine it also keeps one repository's objects out of another's cache.
 job=$(digest "$GITHUB_REPOSITORY" "$GITHUB_WORKFLOW" "$GITHUB_JOB" "$(input MATRIX)" \
 	"$(input DIR)" "$(input CONFIG)" "$(input ROCM)" "$(input GFX)" "$(input TIER)" "$(input CELL)" "$(input SHARD)")
 
 if is_on CACHE; then
 	output cache-dir "$work/cache-$job"
-	# An entry cannot be changed, so each run saves its own and the next takes the newest.
+	# GitHub's cache entries are immutable, so each run saves a new one and the next restores the newest.
 	output cache-prefix "gfxmatrix-cache-$job-"
 	output cache-key "gfxmatrix-cache-$job-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
 fi
@@ -42,11 +42,11 @@ uses=$(grep -cxF -- "$name" "$work/artifacts")
 ((uses == 1)) || name+=-$uses
 output artifact "$name"
 
-# upload-artifact refuses to run on GitHub Enterprise Server, which it knows by the host's name.
+# upload-artifact refuses to run on GitHub Enterprise Server, which it detects by the host's name.
 server=${GITHUB_SERVER_URL:-https://github.com}
 server=${server#*://}
 server=${server%%[:/]*}
 case ${server,,} in
 github.com | *.ghe.com | *.localhost) output can-upload true ;;
-*) tell notice "gfxmatrix: nothing is uploaded on GitHub Enterprise Server; give the output \"folder\" to version 3 of upload-artifact" ;;
+*) workflow_command notice "gfxmatrix: nothing is uploaded on GitHub Enterprise Server; give the output \"folder\" to version 3 of upload-artifact" ;;
 esac

@@ -20,5 +20,5 @@ if is_on MERGED_LATER; then
 	unset GITHUB_ACTIONS GITHUB_STEP_SUMMARY
 fi
 
-# A log cannot be redrawn, though act gives each step a terminal.
-TERM=dumb with_project judge "$out" "$(input PROGRAM_DIR)/gfxmatrix" run "${flags[@]}"
+# TERM=dumb turns off the live grid, which a log cannot redraw. It is needed because act gives steps a terminal.
+TERM=dumb with_project run_and_report "$out" "$(input PROGRAM_DIR)/gfxmatrix" run "${flags[@]}"

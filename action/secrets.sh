@@ -9,7 +9,7 @@ while read -r line; do
 	[[ $line && $line != '#'* ]] || continue
 	[[ $line =~ ^([A-Za-z_][A-Za-z0-9_]*)=([^$'\r']*)$ ]] ||
 		refuse "line $number of the secret env is not NAME=value; encode a value of several lines, such as with base64 -w0"
-	# GitHub masks each whole line, but does not know the value by itself.
-	[[ -z ${BASH_REMATCH[2]} ]] || tell add-mask "${BASH_REMATCH[2]}"
+	# GitHub masks each whole line of the secret, but not the value alone.
+	[[ -z ${BASH_REMATCH[2]} ]] || workflow_command add-mask "${BASH_REMATCH[2]}"
 	printf '%s\n' "$line" >>"$GITHUB_ENV"
 done <<<"$GFXMATRIX_INPUT_ENV"

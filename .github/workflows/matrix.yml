@@ -170,7 +170,7 @@ jobs:
   # permission to comment, GitHub would refuse to start the workflow for a caller that does not give it.
   verdict:
     needs: [plan, shard]
-    # GitHub counts a skipped job as passed, so this one runs whatever became of the others.
+    # GitHub counts a skipped required job as passed, so this one always runs.
     if: always()
     runs-on: ${{ inputs.runs-on }}
     outputs:
@@ -210,7 +210,7 @@ jobs:
         with:
           path: gfxmatrix-out/results.json
           key: ${{ needs.plan.outputs.baseline-key }}${{ github.run_id }}-${{ github.run_attempt }}
-      # Green results are not enough: those of a shard that failed may be from an earlier attempt.
+      # Green results are not enough, because a failed shard's artifact may be from an earlier attempt.
       - name: Require every job to have passed
         id: whole
         if: always()
