@@ -15,7 +15,7 @@ import (
 var (
 	// YAML reads `[ -f x ]` as a list with one item, and `[[ -f x ]]` as a list in a list.
 	testCommand = regexp.MustCompile(`^(\[\[ .* \]\]|\[ +(! +)?(-[a-zA-Z] [^,]*|[^\s,]+ +(!?==?|-[a-z]{2}) +[^\s,]+) +\])(\s+#.*)?$`)
-	// A line that ends or starts so is the middle of a command.
+	// A line that ends with openEnd, or starts with openStart, is plainly part of a longer command.
 	openEnd   = regexp.MustCompile(`([\\&|;({]|\b(do|then|else))$`)
 	openStart = regexp.MustCompile(`^([-&|<>"'$)}]|\w+=\S*$)`)
 )
@@ -55,6 +55,7 @@ func isTest(n *node) bool {
 		testCommand.MatchString(strings.TrimLeft(n.firstLine(), "! "))
 }
 
+// command returns one item as it was typed, with the line continuations and the # that YAML dropped.
 func command(n *node) string {
 	if !n.plain() {
 		return n.scalar

@@ -59,11 +59,14 @@ func (t *Text) decode(n *node) error {
 	if n.kind != yaml.ScalarNode {
 		return n.mismatch("one value (in quotes, if it holds brackets, braces or a colon)")
 	}
+	if n.key == "match" || n.key == "regex" {
+		n.warnIfCutShort()
+	}
 	*t = Text{n.scalar, n.at}
 	return nil
 }
 
-// Unknown is the error for a value that is not one of valid.
+// Unknown returns the error for a value that is not one of valid, with a suggestion.
 func (t Text) Unknown(what string, valid []string) error {
 	return t.At.Errorf("unknown %s %.200q%s", what, t.Value, typo.Choices(t.Value, valid))
 }
@@ -148,7 +151,7 @@ func (b *Boolean) decode(n *node) error {
 	return nil
 }
 
-// Count is a decimal number from 1 up to the limit that it is made with.
+// Count is a whole number from 1 to limit.
 type Count struct{ Value, limit int }
 
 func (c *Count) decode(n *node) error {
@@ -176,7 +179,7 @@ func (d *Duration) decode(n *node) error {
 	return nil
 }
 
-// Values drops the places.
+// Values returns the texts without their places.
 func Values(texts []Text) []string {
 	var values []string
 	for _, t := range texts {
@@ -185,11 +188,11 @@ func Values(texts []Text) []string {
 	return values
 }
 
-// No name of a product has more words than this.
-const longestName = 6
+// maxNameWords is the most words in a name, such as "AMD Radeon RX 7900 XTX".
+const maxNameWords = 6
 
-// Split takes apart lists as people type them, with commas, semicolons or spaces. A name that
-// isName knows is kept whole, whatever it holds; isName may be nil.
+// Split splits texts at commas, semicolons and spaces. A name for which isName is true stays whole, even
+// if it has those characters. isName may be nil.
 func Split(texts []Text, isName func(string) bool) []Text {
 	if isName == nil {
 		isName = func(string) bool { return false }
@@ -202,7 +205,7 @@ func Split(texts []Text, isName func(string) bool) []Text {
 		}
 		for piece := range strings.FieldsFuncSeq(t.Value, func(r rune) bool { return r == ',' || r == ';' }) {
 			for words := strings.Fields(piece); len(words) > 0; {
-				n := min(len(words), longestName)
+				n := min(len(words), maxNameWords)
 				for n > 1 && !isName(strings.Join(words[:n], " ")) {
 					n--
 				}

@@ -6,7 +6,7 @@ const MaxRules = 1000
 // docs/configuration.md states these limits.
 const (
 	maxFileSize = 1 << 20
-	// maxCopiedSize bounds what aliases add. A value counts for its text and copiedValueCost.
+	// maxCopiedSize bounds what aliases add. Each copied value counts as its length plus copiedValueCost.
 	maxCopiedSize   = 2 << 20
 	copiedValueCost = 16
 	maxDepth        = 32

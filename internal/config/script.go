@@ -44,7 +44,8 @@ func joinItems(items []string) string {
 	var joined strings.Builder
 	var last *syntax.Stmt
 	copied := 0
-	// check puts the line at an offset, if an item has ended between the last statement and there.
+	// check inserts requireSuccess at the offset that at returns, if the last statement needs it and
+	// was the end of an item.
 	check := func(at func(nextItem int) int) {
 		if last == nil || stopsOnFailure(last) {
 			return
@@ -56,7 +57,7 @@ func joinItems(items []string) string {
 		}
 	}
 	err := syntax.NewParser().Stmts(strings.NewReader(code), func(next *syntax.Stmt) bool {
-		// Right before the next statement is past any here-document of the last.
+		// Inserting just before the next statement keeps the check out of a here-document.
 		check(func(int) int { return int(next.Pos().Offset()) })
 		last = next
 		return true

@@ -13,7 +13,7 @@ import (
 // lineBreaks are the characters at which YAML counts a new line.
 const lineBreaks = "\n\r\u0085\u2028\u2029"
 
-// source is the file's text, in characters since the parser counts columns in those.
+// source is the file's text. It holds runes, since the parser counts columns in those.
 type source struct {
 	text       []rune
 	lineStarts []int
@@ -46,13 +46,13 @@ func (s source) from(y *yaml.Node) []rune {
 	return text
 }
 
-// startsNegated reports whether text starts with "! ", which YAML drops as a tag that says nothing.
+// startsNegated reports whether text starts with "! ", which YAML reads as an empty tag and drops.
 func startsNegated(text []rune) bool {
 	return len(text) > 1 && text[0] == '!' && (text[1] == ' ' || text[1] == '\t')
 }
 
-// lines yields the file's lines from where the value starts. Of a long line it gives only as much
-// as a value may hold, with room for a comment.
+// lines yields the file's lines from where the value starts. To bound the cost, it cuts a line that is
+// much longer than the value.
 func (n *node) lines() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		const room = 1000
@@ -81,10 +81,19 @@ func (n *node) firstLine() string {
 // plain reports whether the value is a text without quotes, | or >.
 func (n *node) plain() bool { return n.kind == yaml.ScalarNode && n.style == 0 }
 
-// warn adds a note, once, on a value that loads but may not mean what its writer did.
+// warnIfCutShort is for text such as "warning #177", which YAML ends at the #. Unlike that, a comment
+// has a space after its #.
+func (n *node) warnIfCutShort() {
+	rest := strings.TrimSpace(strings.TrimPrefix(n.firstLine(), n.scalar))
+	if n.plain() && len(rest) > 1 && rest[0] == '#' && rest[1] != ' ' {
+		n.warn("YAML reads %.40q as a comment, so %s is only %.40q; put the whole text in quotes", rest, n.key, n.scalar)
+	}
+}
+
+// warn adds a note on a value that loads, but may not mean what its writer meant. Each note is added once.
 func (n *node) warn(format string, args ...any) {
-	const mostNotes = 20
-	if note := n.at.Errorf(format, args...).Error(); len(*n.notes) < mostNotes && !slices.Contains(*n.notes, note) {
+	const maxNotes = 20
+	if note := n.at.Errorf(format, args...).Error(); len(*n.notes) < maxNotes && !slices.Contains(*n.notes, note) {
 		*n.notes = append(*n.notes, note)
 	}
 }

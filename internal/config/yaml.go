@@ -30,11 +30,11 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s:%d", p.Source, p.Line)
 }
 
-// Errorf gives one line that is safe to print, whatever was typed. A long one loses its middle,
-// since the remedy is at its end.
+// Errorf returns an error that starts with the place. It is one line that is safe to print, whatever
+// was typed. A long message is shortened in the middle, since the advice is at its end.
 func (p Place) Errorf(format string, args ...any) error {
-	const longest = 500
-	return fmt.Errorf("%s: %s", p, words.CutName(words.Line(fmt.Sprintf(format, args...)), longest))
+	const maxLength = 500
+	return fmt.Errorf("%s: %s", p, words.CutName(words.Line(fmt.Sprintf(format, args...)), maxLength))
 }
 
 // LastOf returns the place that is furthest down the file.
@@ -103,8 +103,8 @@ func parseDocuments(data []byte) ([]*yaml.Node, error) {
 
 var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
-// syntaxError blames the line with which the error first appears. The parser's own number is often
-// that of the enclosing block, or missing.
+// syntaxError finds the line of a syntax error: it searches for the shortest start of the file that
+// gives the same error. The parser's own line number is often missing, or that of the enclosing block.
 func syntaxError(file string, data []byte, err error) error {
 	lines := bytes.SplitAfter(data, []byte("\n"))
 	bad := sort.Search(len(lines)-1, func(last int) bool {
@@ -117,14 +117,14 @@ func syntaxError(file string, data []byte, err error) error {
 	if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
 		hint = "indent with spaces, not tabs"
 	}
-	// YAML takes a no-break space for a letter, and often stumbles only on the next line.
+	// YAML takes a no-break space for a letter, and often fails only on the next line.
 	if i := slices.IndexFunc(lines[max(bad-1, 0):bad+1], func(l []byte) bool { return bytes.ContainsRune(l, '\u00a0') }); i >= 0 {
 		hint = fmt.Sprintf("replace the no-break space on line %d with an ordinary one", max(bad-1, 0)+i+1)
 	}
 	return Place{file, bad + 1}.Errorf("invalid YAML in %.80q: %.200s; %s", strings.TrimSpace(line), problem, hint)
 }
 
-// resolver copies what aliases refer to, until its budget of bytes is spent.
+// resolver turns yaml.Nodes into nodes, and copies what aliases refer to. budget limits those copies, in bytes.
 type resolver struct {
 	file   string
 	source source

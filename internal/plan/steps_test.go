@@ -71,17 +71,20 @@ func TestACommandIsReadAsTyped(t *testing.T) {
 func TestNotes(t *testing.T) {
 	const named = "rocm: [{name: mine, image: a}]\n"
 	for config, want := range map[string]string{
-		named + "variant: complete":                     "gfxmatrix.yaml:2: variant does nothing for mine",
-		named + "image: a/b":                            "gfxmatrix.yaml:2: image does nothing for mine",
-		"rocm: host\napt-mirror: http://m.example":      "gfxmatrix.yaml:2: apt-mirror does nothing for host",
-		"build: make\ncmake-args: -DA=b":                "gfxmatrix.yaml:2: cmake-args does nothing, since build is set",
-		"build: a\nrocm: {name: 6.4, cmake-args: -DA}":  "gfxmatrix.yaml:2: cmake-args does nothing",
-		"setup-files: Makefile":                         "gfxmatrix.yaml:1: setup-files does nothing",
-		"test:\n  echo start\n  ctest\n  ls":            "gfxmatrix.yaml:2: YAML joins the lines of test into one command",
-		"build: [hipcc -Wl,-s a.hip]":                   `gfxmatrix.yaml:1: YAML starts a new item of build at the comma before "-s a.hip"`,
-		"rocm: [6.0, 6.2]\nimage: a/dev-ubuntu-24.04":   "gfxmatrix.yaml:2: ROCm 6.0 is not known to exist for Ubuntu 24.04, so that row uses a/dev-ubuntu-22.04:6.0",
-		"rocm: [7.2, 7.10, 7.14]":                       "ROCm 7.10 is a preview from TheRock",
-		"rocm: [6.4, host]\nimage: a/b\nvariant: plain": "",
+		named + "variant: complete":                       "gfxmatrix.yaml:2: variant does nothing for mine",
+		named + "image: a/b":                              "gfxmatrix.yaml:2: image does nothing for mine",
+		"rocm: host\napt-mirror: http://m.example":        "gfxmatrix.yaml:2: apt-mirror does nothing for host",
+		"build: make\ncmake-args: -DA=b":                  "gfxmatrix.yaml:2: cmake-args does nothing, since build is set",
+		"build: a\nrocm: {name: 6.4, cmake-args: -DA}":    "gfxmatrix.yaml:2: cmake-args does nothing",
+		"known:\n- match: warning #177 # old":             `gfxmatrix.yaml:2: YAML reads "#177 # old" as a comment, so match is only "warning"`,
+		"known:\n- match: warning # old\n- match: 'a #b'": "",
+		"build: make\npreset: a":                          "gfxmatrix.yaml:2: preset does nothing",
+		"setup-files: Makefile":                           "gfxmatrix.yaml:1: setup-files does nothing",
+		"test:\n  echo start\n  ctest\n  ls":              "gfxmatrix.yaml:2: YAML joins the lines of test into one command",
+		"build: [hipcc -Wl,-s a.hip]":                     `gfxmatrix.yaml:1: YAML starts a new item of build at the comma before "-s a.hip"`,
+		"rocm: [6.0, 6.2]\nimage: a/dev-ubuntu-24.04":     "gfxmatrix.yaml:2: ROCm 6.0 is not known to exist for Ubuntu 24.04, so that row uses a/dev-ubuntu-22.04:6.0",
+		"rocm: [7.2, 7.10, 7.14]":                         "ROCm 7.10 is a preview from TheRock",
+		"rocm: [6.4, host]\nimage: a/b\nvariant: plain":   "",
 	} {
 		if got := planOf(t, config).Notes; len(got) > 1 || (len(got) == 0) != (want == "") || !strings.HasPrefix(strings.Join(got, ""), want) {
 			t.Errorf("%q gave the notes %q, want one that starts with %q", config, got, want)
