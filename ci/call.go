@@ -27,7 +27,7 @@ type call struct {
 	rocm, gfx, cell []string
 	tier, shard     string
 	baseline        *dagger.File
-	failFast        bool
+	failFast, fresh bool
 	secretNames     []string
 	secrets         []*dagger.Secret
 }
@@ -41,7 +41,7 @@ func (c call) run(ctx context.Context) (*results.Run, error) {
 }
 
 func (c call) request(ctx context.Context) (r app.Request, err error) {
-	r = app.Request{Out: outFolder, FailFast: c.failFast, Progress: os.Stderr}
+	r = app.Request{Out: outFolder, FailFast: c.failFast, Fresh: c.fresh, Progress: os.Stderr}
 	r.Selection = plan.Selection{ROCm: c.rocm, GFX: c.gfx, Cells: c.cell, Tier: c.tier, Shard: c.shard}
 	r.Display.Verbose = true // Dagger shows a function's output in its own view, as it comes.
 	if r.Secret, err = c.lookUpSecrets(ctx); err != nil {

@@ -62,8 +62,11 @@ func (*Gfxmatrix) Matrix(
 	// Build only the cells of this tier of the configuration
 	// +optional
 	tier string,
+	// Build every cell, even one that passed before; the compiler cache stays in use
+	// +optional
+	fresh bool,
 ) (string, error) {
-	run, err := call{workspace, source, config, rocm, gfx, cell, tier, shard, baseline, failFast, secretNames, secrets}.run(ctx)
+	run, err := call{workspace, source, config, rocm, gfx, cell, tier, shard, baseline, failFast, fresh, secretNames, secrets}.run(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -117,8 +120,11 @@ func (*Gfxmatrix) Report(
 	// Build only the cells of this tier of the configuration
 	// +optional
 	tier string,
+	// Build every cell, even one that passed before; the compiler cache stays in use
+	// +optional
+	fresh bool,
 ) (*dagger.Directory, error) {
-	if _, err := (call{workspace, source, config, rocm, gfx, cell, tier, shard, baseline, failFast, secretNames, secrets}).run(ctx); err != nil {
+	if _, err := (call{workspace, source, config, rocm, gfx, cell, tier, shard, baseline, failFast, fresh, secretNames, secrets}).run(ctx); err != nil {
 		return nil, err
 	}
 	return dag.CurrentModule().Workdir(outFolder), nil

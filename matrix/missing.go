@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
@@ -15,23 +16,26 @@ import (
 
 // additions are the packages that a row got because its builds asked for them.
 type additions struct {
-	mu       sync.Mutex
-	packages []string
-	// tried holds how installing each provider went, by its name. Each is tried once in a run.
+	mu sync.Mutex
+	// installs holds the packages of each install that added something, in order.
+	installs [][]string
+	// tried holds the outcome of each install, by its packages.
 	tried map[string]addition
 }
 
 type addition struct {
-	// after is the number of packages that the row had got once it had this one; 0 if it did not get it.
-	after    int
+	// number is the install's position in installs, counted from 1. It is 0 if it added nothing.
+	number   int
 	failures []results.Failure
+	ended    time.Time
 }
 
-// count waits for an installation that is under way, so that no build starts without it.
+// count returns the number of installs so far. It waits for one that is under way, so that no build
+// starts without it.
 func (a *additions) count() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return len(a.packages)
+	return len(a.installs)
 }
 
 // installMissing gets the row the ROCm libraries and build tools whose absence an attempt failed of. It
@@ -49,8 +53,8 @@ func (r *run) installMissing(ctx context.Context, row *row, a *attempt, addition
 		if !found || provider.Kind == libraries.Other || len(packages) == 0 {
 			continue
 		}
-		tried := r.add(ctx, row, provider.Name, packages)
-		added = added || tried.after > additionsBefore
+		tried := r.add(ctx, row, packages, a.started)
+		added = added || tried.number > additionsBefore
 		switch {
 		case len(tried.failures) == 0:
 		case tried.failures[0].Cause.Status() == results.Error:
@@ -74,10 +78,14 @@ func (row *row) packagesOf(provider libraries.Provider) []string {
 	return provider.Debian
 }
 
-// add installs a provider's packages, unless that has been tried. The row's additions must be locked.
-func (r *run) add(ctx context.Context, row *row, name string, packages []string) addition {
+// add installs packages, unless that has been tried. An install that failed for the network is tried again
+// for a build that began after it, as a cell's next attempt does. The row's additions must be locked.
+func (r *run) add(ctx context.Context, row *row, packages []string, buildBegan time.Time) addition {
+	name := strings.Join(packages, " ")
 	if tried, found := row.additions.tried[name]; found {
-		return tried
+		if len(tried.failures) == 0 || tried.failures[0].Cause != results.Network || tried.ended.After(buildBegan) {
+			return tried
+		}
 	}
 	var tried addition
 	installed := false
@@ -92,17 +100,19 @@ func (r *run) add(ctx context.Context, row *row, name string, packages []string)
 	})
 	r.Recorder.RowActivity(row.Name, "")
 	if installed {
-		row.additions.packages = append(row.additions.packages, packages...)
-		tried.after = len(row.additions.packages)
+		row.additions.installs = append(row.additions.installs, packages)
+		tried.number = len(row.additions.installs)
+		r.remember(row)
 		info := row.info
-		info.Packages = slices.Clone(row.additions.packages)
-		info.Notes = append(slices.Clone(info.Notes), "installed what the build asked for, and built again; to spare that, add: packages: ["+
+		info.Packages = slices.Concat(row.additions.installs...)
+		info.Notes = append(slices.Clone(info.Notes), "installed what the build asked for; to spare a new machine one failed build, add: packages: ["+
 			strings.Join(slices.Concat(r.recipe.Packages, info.Packages), ", ")+"]")
 		r.Recorder.RowReady(info)
 	}
 	if row.additions.tried == nil {
 		row.additions.tried = map[string]addition{}
 	}
+	tried.ended = time.Now()
 	row.additions.tried[name] = tried
 	return tried
 }

@@ -46,6 +46,7 @@ func PrepareRow(ctx context.Context, p *plan.Plan, o Options, progress RowProgre
 	if refusal, refused := row.refusals[probeQuestion(cell)]; refused {
 		return nil, NotPrepared{refusal}
 	}
+	r.installRemembered(ctx, row)
 	request := r.buildRequest(build{row: row, cells: p.Cells[:1]}, runner.Request{Jobs: row.scheduler.capacity})
 	return &PreparedRow{Environment: row.env, Build: row.complete(request)}, nil
 }

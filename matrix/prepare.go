@@ -175,7 +175,7 @@ func (r *run) setupStage(row *row) stage {
 		defer borrowed.release()
 		r.runJob(ctx, row, a, runner.Request{
 			Title: row.Name + ": setup", Job: r.rowJob(row, job.Step{Name: job.StepSetup, Script: r.recipe.Setup}),
-			Secrets: r.Secrets, Jobs: borrowed.jobs, Keep: true, Log: log,
+			Secrets: r.Secrets, Jobs: borrowed.jobs, Keep: true, Fresh: r.Fresh, Log: log,
 			Source: a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.recipe.SetupFiles, dir) }),
 		})
 		for i := range a.faults {

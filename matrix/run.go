@@ -31,6 +31,10 @@ type Options struct {
 	Source string
 	// Scratch is a folder for the run's temporary files.
 	Scratch string
+	// Memory is a folder in which this project's runs note the packages that its builds asked for. It may
+	// be empty. EarlierPackages are used for a row that has no such note.
+	Memory          string
+	EarlierPackages []string
 	// CACerts holds further certificates to trust, as PEM.
 	CACerts []byte
 	Secrets map[string]string
@@ -39,11 +43,11 @@ type Options struct {
 	StopAfter func(results.Cell) bool
 	// HasBaseline says that a baseline may excuse failures after the run.
 	HasBaseline bool
-	// Fresh builds every cell, even if a cache holds its pass.
+	// Fresh runs setup and builds every cell, even if a cache holds its pass.
 	Fresh bool
-	// Keep, if set, is asked about each cell once its row is ready. True means that the caller has a
+	// Keep, if set, is asked about each cell after RowReady for its row. True means that the caller has a
 	// result that still holds for that row, so the cell is neither built nor reported.
-	Keep func(row results.Row, cellID string) bool
+	Keep func(cellID string) bool
 }
 
 // Recorder receives all that a run produces, from many goroutines.
@@ -132,7 +136,7 @@ func (r *run) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
 		result := row.newResult(cell)
 		refusal, refused := row.refusals[probeQuestion(cell)]
 		switch {
-		case r.Keep != nil && r.Keep(row.info, cell.ID):
+		case r.Keep != nil && r.Keep(cell.ID):
 			continue
 		case len(row.failures) > 0:
 			judge.SetStatus(&result, row.failures, row.known)
@@ -145,6 +149,7 @@ func (r *run) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
 		r.finish(result)
 	}
 	if len(buildable) > 0 {
+		r.installRemembered(ctx, row)
 		r.buildAll(ctx, row.scheduler.request(r.arrange(row, buildable)))
 	}
 }

@@ -54,7 +54,7 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	list.add("code object", sentence, words.List(versions, maxListed))
 	list.add("unverified", sentence, cell.Unverified)
 	list.add("gpu-test", sentence, strings.ReplaceAll(string(cell.GPUTest), "-", " "))
-	for _, note := range cell.Notes {
+	for _, note := range cellNotes(cell) {
 		list.add("note", sentence, note)
 	}
 	for _, artifact := range cell.Artifacts[:min(len(cell.Artifacts), maxListed)] {

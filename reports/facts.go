@@ -124,7 +124,8 @@ func addFirst[T any](f *facts, label string, items []T, limit int, describe func
 	}
 }
 
-// addCommands adds the command that builds a cell again and, if it is red, the one that opens a shell in it.
+// addCommands adds the command that builds a cell again and, if it is red, those that open a shell
+// in it and search for the commit that broke it.
 func (f *facts) addCommands(cell *results.Cell, red bool) {
 	if cell.ID == "" {
 		return
@@ -134,6 +135,9 @@ func (f *facts) addCommands(cell *results.Cell, red bool) {
 	f.add("rerun", literal, rerun)
 	if arguments, found := strings.CutPrefix(rerun, run); found && red {
 		f.add("shell", literal, "gfxmatrix shell "+arguments)
+	}
+	if red {
+		f.add("bisect", literal, cell.Bisect)
 	}
 }
 

@@ -134,7 +134,7 @@ func provenance(run *results.Run) []grid.Mark {
 const (
 	incompleteNote = "an excused failure kept a step, a command or a source file from being reached, so more failures may lie behind it; " +
 		"`make -k` and `ninja -k 0` get further"
-	outdatedNote = "the source or the configuration has changed since; `gfxmatrix run --rerun-failed` builds it again"
+	outdatedNote = "the source, the configuration or the toolchain has changed since; `gfxmatrix run --rerun-failed` builds it again"
 )
 
 // notes tells what neither the grid nor the findings do. A note on a mark has that mark as its label.
@@ -184,11 +184,24 @@ func notes(run *results.Run) facts {
 		if cell.Outdated {
 			marks.add(grid.OutdatedWord, outdatedNote, cell.ID)
 		}
-		for _, note := range cell.Notes {
+		for _, note := range cellNotes(cell) {
 			others.add("note", note, cell.ID)
 		}
 	}
 	return slices.Concat(list, unusedBudgets(run), marks.facts(), skippedChecks(run), others.facts())
+}
+
+// cellNotes returns a cell's notes, and says if its result is that of an earlier run.
+func cellNotes(cell *results.Cell) []string {
+	const kept = "kept from an earlier run"
+	switch {
+	case cell.RebuildError != "":
+		return append(slices.Clip(cell.Notes), kept+", since the last one could not build it: "+cell.RebuildError)
+	case cell.Kept:
+		return append(slices.Clip(cell.Notes), kept)
+	default:
+		return cell.Notes
+	}
 }
 
 func staleNote(entry results.KnownEntry) string {

@@ -39,7 +39,7 @@ tree and index alone. It exits 0 when it finds the change, and 3 when there is n
 				}
 				o.noVerdict = found.Commit == ""
 				return printBisect(found, asJSON, request.Out)
-			case given("gfx") && given("from") && given("to") && !given("cell") && !given("good") && !given("bad") && !given("rocm"):
+			case given("gfx") && given("from") && given("to") && !given("cell") && !given("good") && !given("bad") && !given("rocm") && !given("image"):
 				found, err := app.BisectReleases(interruptible(command), request, from, to)
 				if err != nil {
 					return err
@@ -61,6 +61,7 @@ tree and index alone. It exits 0 when it finds the change, and 3 when there is n
 	flags.StringVar(&to, "to", "", "the newest `RELEASE` or configured row to try")
 	flags.StringArrayVar(&request.Cells, "cell", nil, "the `ID` of the cell to build at each commit")
 	flags.StringArrayVar(&request.ROCm, "rocm", nil, "that cell's `ROW`, if the configuration does not have it")
+	flags.StringArrayVar(&request.Images, "image", nil, "that cell's image `REF`, if the configuration does not have it")
 	flags.StringVar(&good, "good", "", "a commit, tag or branch `REV` at which the cell did not have the failure")
 	flags.StringVar(&bad, "bad", "HEAD", "a `REV` at which it has")
 	flags.StringVar(&request.Out, "out", filepath.Join(output.DefaultFolder, "bisect"), "write the results and logs of what was tried to `DIR`")

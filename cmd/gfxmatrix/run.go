@@ -31,6 +31,7 @@ func runCommand(o *outcome) *cobra.Command {
 	flags.StringVar(&request.Out, "out", output.DefaultFolder, "write the results, reports and logs to `DIR`")
 	flags.StringVar(&request.Baseline, "baseline", "", "compare with the results in `FILE`; only new failures are red")
 	flags.BoolVar(&request.RerunFailed, "rerun-failed", false, "build only what is red, error, skipped, missing or out of date in the output folder")
+	flags.BoolVar(&request.Fresh, "fresh", false, "build every cell, even one that passed before; the compiler cache stays in use")
 	flags.BoolVar(&request.FailFast, "fail-fast", false, "stop at the first cell that makes the run red")
 	verboseFlag(command, &request.Display.Verbose)
 	return command

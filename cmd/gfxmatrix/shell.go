@@ -17,7 +17,7 @@ func shellCommand(o *outcome) *cobra.Command {
 		Use:   "shell [DIR] --cell ID [-- COMMAND...]",
 		Short: "Open a shell in a cell, with its toolchain, source and variables",
 		Long: `Open a shell in a cell, as its build would find it: the row's toolchain, a copy of the source and
-the cell's variables. With a COMMAND, run that and exit with its status.`,
+the cell's variables. With a COMMAND, run that and exit with its status. Without --cell, list the cells.`,
 		Example: `  gfxmatrix shell --cell 6.2_gfx90a
   gfxmatrix shell --cell 6.2_gfx90a -- make -n`,
 		Args: func(command *cobra.Command, args []string) error {
@@ -36,7 +36,6 @@ the cell's variables. With a COMMAND, run that and exit with its status.`,
 	}
 	selectionFlags(command, &request.Project)
 	command.Flags().StringVar(&request.Out, "out", output.DefaultFolder, "install the packages that the run in `DIR` turned out to need")
-	_ = command.MarkFlagRequired("cell") // The flag was just added.
-	_ = command.Flags().MarkHidden("shard")
+	_ = command.Flags().MarkHidden("shard") // The flag was just added.
 	return command
 }

@@ -6,10 +6,11 @@ import (
 	"io"
 	"os"
 	"path"
-	"slices"
+	"path/filepath"
 	"sync"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/output/record"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/reports"
 )
@@ -24,7 +25,7 @@ type Format struct {
 	Write func(io.Writer, *results.Run) error
 }
 
-// Formats lists those reports.
+// Formats lists the reports that `gfxmatrix report --format` can write.
 var Formats = []Format{
 	{"markdown", "report.md", reports.Markdown},
 	{"annotations", "", reports.Annotations},
@@ -34,7 +35,7 @@ var Formats = []Format{
 	{"badge", "", reports.Badge},
 }
 
-// saveReports writes as many as it can.
+// saveReports writes the folder's reports. It goes on after an error.
 func saveReports(folder *output.Folder, run *results.Run) error {
 	var failed error
 	save := func(name string, write func(io.Writer) error) {
@@ -62,35 +63,25 @@ func saveReport(folder *output.Folder, name string, write func(io.Writer) error)
 	return err
 }
 
-// filesOf names the logs, artifacts and reproducers that results refer to.
-func filesOf(run *results.Run) []string {
-	var names []string
-	for i := range run.Cells {
-		for _, name := range cellFiles(&run.Cells[i]) {
-			names = append(names, *name)
-		}
+// markOutdated is for a command that ended before it wrote results. It marks those of an earlier run in
+// out as old, so that a green report of that run cannot be taken for this one's.
+func markOutdated(out, command string) error {
+	if _, err := os.Stat(filepath.Join(out, output.ResultsName)); err != nil {
+		return nil
 	}
-	for _, reproducer := range run.Reproducers {
-		for _, name := range reproducer.Files {
-			names = append(names, path.Join(reproducer.Folder, name))
-		}
+	folder, err := output.Open(out)
+	if err != nil {
+		return nil // Another run is using the folder, or the results are another program's.
 	}
-	return names
+	defer folder.Close()
+	note := fmt.Sprintf("a later `gfxmatrix %s` stopped with an error before it had results, so these are out of date", command)
+	if err := errors.Join(record.MarkOutdated(folder, note), saveReports(folder, folder.Previous)); err != nil {
+		return fmt.Errorf("the earlier results in %s are out of date, but could not be marked so: %w", out, err)
+	}
+	return nil
 }
 
-// cellFiles points at each path in a cell.
-func cellFiles(cell *results.Cell) []*string {
-	names := []*string{&cell.Log}
-	for i := range cell.Attempts {
-		names = append(names, &cell.Attempts[i].Log)
-	}
-	for i := range cell.Artifacts {
-		names = append(names, &cell.Artifacts[i])
-	}
-	return slices.DeleteFunc(names, func(name *string) bool { return *name == "" })
-}
-
-// TellActions gives GitHub Actions the annotations, on w, and the step summary. Elsewhere it does
+// TellActions writes annotations to w, and the step summary to its file. Outside GitHub Actions it does
 // nothing.
 func TellActions(w io.Writer, run *results.Run) error {
 	if os.Getenv("GITHUB_ACTIONS") == "true" {

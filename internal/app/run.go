@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/output/record"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
@@ -22,79 +21,79 @@ import (
 // Request is a run as the user asked for it.
 type Request struct {
 	Project
-	Out, Baseline, CacheDir string
-	RerunFailed, FailFast   bool
-	// Secret looks up a variable of the caller.
+	Out, Baseline, CacheDir      string
+	RerunFailed, Fresh, FailFast bool
+	// Secret looks up one of the caller's variables.
 	Secret func(name string) (value string, set bool)
-	// Progress is told of cells as they run, and of what goes wrong without changing the verdict.
+	// Progress shows the cells as they run, and problems that do not change the verdict.
 	Progress io.Writer
 	Display  live.Options
-	// Copied is set where Dir and Config are a copy of the caller's project.
+	// Copied is set in the Dagger module, where Dir and Config are a copy of the caller's project.
 	Copied *Original
-	// noOutput is for a command that writes no results, and so leaves Out alone.
-	noOutput bool
 }
 
-// Original is the project as its owner knows it.
+// Original is the project as it is on the caller's machine.
 type Original struct {
 	Project
 	// Prefix is the project's folder within its repository.
 	Prefix string
 }
 
-// Run builds the matrix and writes the output folder. Once anything was built it returns the
-// results, also beside an error. They lack the earlier results that the folder merely keeps.
-func Run(ctx context.Context, r Request) (*results.Run, error) {
-	started := time.Now()
-	loaded, err := r.load(ctx, r.ownFiles())
+// Run builds the matrix and writes the output folder. Once building has started it returns the results,
+// even with an error. After `--cell` they lack the other cells, which only the folder keeps.
+func Run(ctx context.Context, r Request) (run *results.Run, err error) {
+	defer func() {
+		if run == nil {
+			err = errors.Join(err, markOutdated(r.Out, "run"))
+		}
+	}()
+	options := record.Options{Started: time.Now(), BisectCommand: r.bisectCommand}
+	p, err := r.load(ctx, r.ownFiles())
 	if err != nil {
 		return nil, err
 	}
-	p := loaded.Plan
-	if err := r.reachesRows(p); err != nil {
-		return nil, err
-	}
-	var baseline *results.Run
 	if r.Baseline != "" {
-		// Read first: it may be the file that this run replaces.
-		if baseline, err = output.Read(r.Baseline); err != nil {
+		// Read it first: it may be the file that this run replaces.
+		if options.Baseline, err = output.Read(r.Baseline); err != nil {
 			return nil, fmt.Errorf("--baseline: %w", err)
 		}
 	}
-	s, err := openSession(ctx, r, p)
+	s, err := openSession(ctx, r, p.Plan)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close(ctx)
-
-	if err := s.snapshot(ctx, loaded); err != nil {
-		return nil, s.mask(err)
-	}
-	run := r.newRun(p)
-	run.Project, run.Source, run.Notes = r.prefix(loaded), s.describeSource(), slices.Concat(p.Notes, s.source.Notes)
-	in := newInputs(p, *run.Source)
-	for i, cell := range p.Cells {
-		run.Cells[i].Inputs = in.of(cell)
-	}
-	rerun := r.newRerun(run, s.folder.Previous, p, in)
-	record := newRecord(s.folder, run, started)
-	record.baseline, record.policy, record.rerun = baseline, p.Policy, rerun
-	if err := record.start(); err != nil {
+	if err := s.openOutput(); err != nil {
 		return nil, err
 	}
-	s.say(slices.Concat(p.BuildReasons, rerun.describe())...)
-	s.build(ctx, p, record)
-	err = record.finish(ctx)
-	return run, s.mask(errors.Join(err, unknownTarget(run)))
+	if err := s.snapshot(ctx, p); err != nil {
+		return nil, s.mask(err)
+	}
+
+	inputs := p.Inputs(s.source.Digest)
+	planned := r.newRun(p.Plan)
+	planned.Project, planned.Source, planned.Notes = r.prefix(p), s.describeSource(), slices.Concat(p.Notes, s.source.Notes)
+	for i, cell := range p.Cells {
+		planned.Cells[i].Inputs = inputs.Of(cell)
+	}
+	planned.Fresh = r.Fresh || record.FailedFresh(s.folder.Previous, planned)
+	s.options.Fresh, s.options.HasBaseline = planned.Fresh, options.Baseline != nil
+	options.Policy, options.Rerun = p.Policy, r.rerun(inputs)
+	if err := s.startRecord(planned, options); err != nil {
+		return nil, err
+	}
+	s.say(slices.Concat(p.BuildReasons, s.record.Summary())...)
+	s.build(ctx, p.Plan)
+	return planned, s.mask(errors.Join(s.finish(ctx), unknownTarget(planned)))
 }
 
-// reachesRows refuses the rows that the caller of a Dagger module could only build by itself.
-func (r Request) reachesRows(p *plan.Plan) error {
-	if i := slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Installed }); i >= 0 && r.Copied != nil {
-		return fmt.Errorf("the row %q is a toolchain on your machine, which a Dagger module cannot reach: "+
-			"build it with the CLI, `gfxmatrix run`, or choose other rows with --rocm", p.Rows[i].Name)
+// rerun is nil unless the run goes on from the folder's earlier results.
+func (r Request) rerun(inputs plan.Inputs) *record.Rerun {
+	if !r.RerunFailed && len(r.Cells) == 0 {
+		return nil
 	}
-	return nil
+	selected := len(r.ROCm)+len(r.Images)+len(r.GFX)+len(r.Cells) > 0 || r.Tier != ""
+	return &record.Rerun{Inputs: inputs, OnlyFailed: r.RerunFailed && !r.Fresh, Partial: selected && r.Shard == ""}
 }
 
 // prefix is the path of the source within its repository.
@@ -109,16 +108,9 @@ func (r Request) prefix(p planned) string {
 	return prefix
 }
 
-// newRun is the results of a plan of which nothing is built yet.
+// newRun returns the results of a plan of which nothing is built yet.
 func (r Request) newRun(p *plan.Plan) *results.Run {
-	original := r.Project
-	if r.Copied != nil {
-		original = r.Copied.Project
-	}
-	run := &results.Run{
-		Schema: results.Schema, Version: Version(), Plan: p.Digest, Shard: p.Shard, Axes: p.Axes,
-	}
-	run.NamedTargets = p.NamedTargets
+	run := &results.Run{Schema: results.Schema, Version: Version(), Plan: p.Digest, Shard: p.Shard, Axes: p.Axes, NamedTargets: p.NamedTargets}
 	if p.Shard != nil {
 		run.ShardCells = len(p.Cells)
 	}
@@ -126,10 +118,12 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 		run.Rows = append(run.Rows, results.Row{Name: row.Name, Source: DescribeRow(row)})
 	}
 	for _, cell := range p.Cells {
-		run.Cells = append(run.Cells, results.Cell{
+		unbuilt := results.Cell{
 			ID: cell.ID, ROCm: cell.ROCm, GFX: cell.GFX, Axes: cell.Axes, Index: cell.Index,
-			Status: results.Skipped, Evidence: "the run ended before this cell was built", Rerun: original.rerunCommand(cell),
-		})
+			Status: results.Skipped, Evidence: "the run ended before this cell was built",
+		}
+		unbuilt.Rerun = r.commandFor("run", unbuilt)
+		run.Cells = append(run.Cells, unbuilt)
 	}
 	for _, entry := range p.Known {
 		run.Known = append(run.Known, results.KnownEntry{Entry: entry.Entry, Reason: entry.Reason, Cells: entry.Cells})
@@ -137,35 +131,7 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 	return run
 }
 
-// rerunCommand repeats the flags without which the cell would not be in the plan. A tier is not
-// among them, since it only picks from the cells that are there without it.
-func (p Project) rerunCommand(cell plan.Cell) string {
-	command := []string{"gfxmatrix", "run"}
-	if p.folder() != "." {
-		command = append(command, p.Dir)
-	}
-	if p.Config != "" {
-		command = append(command, "--config", p.Config)
-	}
-	switch {
-	case slices.ContainsFunc(p.Images, func(image string) bool { return image != "" }):
-		// The name of a row from --image depends on the other images, so all the rows are repeated.
-		for _, rows := range p.ROCm {
-			command = append(command, "--rocm", rows)
-		}
-		for _, image := range p.Images {
-			command = append(command, "--image", image)
-		}
-	case len(p.ROCm) > 0:
-		command = append(command, "--rocm", cell.ROCm)
-	}
-	if len(p.GFX) > 0 {
-		command = append(command, "--gfx", cell.GFX)
-	}
-	return shellescape.QuoteCommand(append(command, "--cell", cell.ID))
-}
-
-// unknownTarget takes a name for a typo when neither gfxmatrix nor any row's compiler has it.
+// unknownTarget reports a target as a typo if neither gfxmatrix nor any row's compiler knows it.
 func unknownTarget(run *results.Run) error {
 	for _, id := range judge.UnbuiltTargets(run) {
 		if target, err := gfx.Parse(id); err == nil && !target.Known() {

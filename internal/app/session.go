@@ -3,7 +3,9 @@ package app
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
+	"github.com/gfxmatrix/gfxmatrix/internal/output/record"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
@@ -32,9 +35,12 @@ type session struct {
 	request Request
 	options matrix.Options
 	runners runners
-	folder  *output.Folder
 	source  source.Snapshot
 	masker  *secrets.Masker
+	// These are nil in a command that writes no results.
+	folder *output.Folder
+	run    *results.Run
+	record *record.Record
 }
 
 // runners sends each row to the runner of its kind.
@@ -59,6 +65,9 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 			s.close(ctx)
 		}
 	}()
+	if err := r.reachesRows(p); err != nil {
+		return nil, err
+	}
 	if s.options.Secrets, err = r.secrets(p.Secrets); err != nil {
 		return nil, err
 	}
@@ -69,11 +78,6 @@ func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err 
 	s.masker = secrets.NewMasker(secrets.WithPasswords(s.options.Secrets, mirrors...))
 	if s.options.CACerts, err = readCertificates(r.folder(), p.CACerts); err != nil {
 		return nil, err
-	}
-	if !r.noOutput {
-		if s.folder, err = output.Open(r.Out); err != nil {
-			return nil, err
-		}
 	}
 	if s.options.Scratch, err = scratch.New(); err != nil {
 		return nil, machineError{err}
@@ -103,13 +107,14 @@ const (
 	containerCache = "ccache-containers"
 	installedCache = "ccache-installed"
 	storedPasses   = "passes"
+	neededPackages = "packages"
 )
 
 // ownFiles are the caches and the baseline. They may lie in the project, but are no part of its source.
 func (r Request) ownFiles() []string {
 	var paths []string
 	if r.CacheDir != "" {
-		for _, name := range []string{containerCache, installedCache, storedPasses} {
+		for _, name := range []string{containerCache, installedCache, storedPasses, neededPackages} {
 			paths = append(paths, filepath.Join(r.CacheDir, name))
 		}
 	}
@@ -117,6 +122,12 @@ func (r Request) ownFiles() []string {
 		paths = append(paths, r.Baseline)
 	}
 	return paths
+}
+
+// openOutput is for the commands that write results.
+func (s *session) openOutput() (err error) {
+	s.folder, err = output.Open(s.request.Out)
+	return err
 }
 
 func (s *session) describeSource() *results.Source {
@@ -144,24 +155,41 @@ func (s *session) chooseRunners() error {
 	s.runners.passes.Containers, s.runners.passes.Scratch = s.runners.containers, s.options.Scratch
 	s.runners.installed = host.Runner{Scratch: s.options.Scratch, Cache: filepath.Join(caches, installedCache)}
 	s.options.Open = s.runners.Open
+	if project, err := filepath.Abs(s.request.folder()); err == nil {
+		s.options.Memory = filepath.Join(caches, neededPackages, fmt.Sprintf("%.8x", sha256.Sum256([]byte(project))))
+	}
 	return nil
 }
 
-// build runs the plan's cells that the record still has as skipped.
-func (s *session) build(ctx context.Context, p *plan.Plan, record *record) {
-	pending := *p
-	pending.Cells = slices.DeleteFunc(slices.Clone(p.Cells), func(cell plan.Cell) bool {
-		return record.cell(cell.ID).Status != results.Skipped
-	})
-	view := live.Start(s.request.Progress, record.run, s.request.Display)
+// startRecord replaces the output folder's results with run, whose cells are yet to be built.
+func (s *session) startRecord(run *results.Run, o record.Options) (err error) {
+	s.run = run
+	if s.record, err = record.Start(s.folder, run, o); err != nil {
+		return machineError{err}
+	}
+	return nil
+}
+
+// build builds those of the plan's cells that the record has no result for.
+func (s *session) build(ctx context.Context, p *plan.Plan) {
+	view := live.Start(s.request.Progress, s.run, s.request.Display)
 	defer view.Stop()
 	options := s.options
-	options.Recorder = recorder{record, view, p, s.source.FailureNotes}
-	options.HasBaseline = record.baseline != nil
+	options.Recorder = recorder{s.folder, view, s.record, s.source.FailureNotes}
+	options.Keep = func(id string) bool { return s.record.Cell(id).Status != results.Skipped }
 	if s.request.FailFast {
-		options.StopAfter = record.turnsRed
+		options.StopAfter = s.record.TurnsRed
 	}
-	matrix.Run(ctx, &pending, options)
+	matrix.Run(ctx, p, options)
+}
+
+// finish writes the final results and the reports. If ctx has ended, it returns that error.
+func (s *session) finish(ctx context.Context) error {
+	all, err := s.record.Finish(ctx.Err() != nil)
+	if err := errors.Join(err, saveReports(s.folder, all), ctx.Err()); err != nil {
+		return machineError{err}
+	}
+	return nil
 }
 
 // prepareRow prepares the row of the plan's first cell, and shows how that goes.
@@ -206,6 +234,15 @@ type maskedError struct {
 
 func (e maskedError) Error() string { return e.text }
 func (e maskedError) Unwrap() error { return e.cause }
+
+// reachesRows refuses the rows that a Dagger module cannot build, because they are on the caller's machine.
+func (r Request) reachesRows(p *plan.Plan) error {
+	if i := slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Installed }); i >= 0 && r.Copied != nil {
+		return fmt.Errorf("the row %q is a toolchain on your machine, which a Dagger module cannot reach: "+
+			"build it with the CLI, `gfxmatrix run`, or choose other rows with --rocm", p.Rows[i].Name)
+	}
+	return nil
+}
 
 func (r Request) secrets(names []string) (map[string]string, error) {
 	values := map[string]string{}

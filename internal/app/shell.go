@@ -9,6 +9,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 )
@@ -39,14 +40,9 @@ func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, ru
 		return err
 	}
 	p := loaded.Plan
-	if len(p.Cells) != 1 {
-		return errors.New("give the id of one cell; `gfxmatrix plan` lists them")
+	if len(r.Cells) == 0 || len(p.Cells) != 1 {
+		return chooseOneCell(p.Cells)
 	}
-	if err := r.reachesRows(p); err != nil {
-		return err
-	}
-	addEarlierPackages(p, r.Out)
-	r.noOutput = true
 	s, err := openSession(ctx, r, p)
 	if err != nil {
 		return err
@@ -56,6 +52,7 @@ func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, ru
 		return s.mask(err)
 	}
 
+	s.options.EarlierPackages = earlierPackages(r.Out, p.Cells[0].ROCm)
 	row, err := s.prepareRow(ctx, p)
 	if failure, failed := errors.AsType[matrix.NotPrepared](err); failed {
 		return machineError{fmt.Errorf("the cell %s cannot be built: %s\n%s", p.Cells[0].ID, failure.Evidence, failure.Hint)}
@@ -71,16 +68,25 @@ func beforeBuild(ctx context.Context, r Request, use func(runner.Environment, ru
 	return nil
 }
 
-// addEarlierPackages gives the row what the last run installed when a build asked for it, so that the
-// build gets as far as it did there.
-func addEarlierPackages(p *plan.Plan, out string) {
-	run, err := output.Read(out)
-	if err != nil || !p.InstallMissing {
-		return
+func chooseOneCell(cells []plan.Cell) error {
+	const maxListed = 100
+	message := "choose one cell with --cell:"
+	for _, cell := range cells[:min(len(cells), maxListed)] {
+		message += "\n  " + cell.ID
 	}
-	for _, row := range run.Rows {
-		if row.Name == p.Rows[0].Name {
-			p.Packages = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Packages, row.Packages))))
+	if len(cells) > maxListed {
+		message += fmt.Sprintf("\nand %d more, which `gfxmatrix plan` lists", len(cells)-maxListed)
+	}
+	return errors.New(message)
+}
+
+// earlierPackages returns what the run in out installed in a row because a build asked for it. That run
+// may have been on another machine.
+func earlierPackages(out, row string) []string {
+	if run, err := output.Read(out); err == nil {
+		if i := slices.IndexFunc(run.Rows, func(r results.Row) bool { return r.Name == row }); i >= 0 {
+			return run.Rows[i].Packages
 		}
 	}
+	return nil
 }

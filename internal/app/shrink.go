@@ -21,9 +21,6 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 )
 
-// anyTarget fills the plan's one cell, which is never built. Every release has it.
-const anyTarget = "gfx90a"
-
 // ShrinkRequest is a shrink as the user asked for it.
 type ShrinkRequest struct {
 	Request
@@ -53,7 +50,6 @@ func Shrink(ctx context.Context, r ShrinkRequest) (Shrunk, error) {
 	if err != nil {
 		return shrunk, err
 	}
-	r.noOutput = true
 	s, err := openSession(ctx, r.Request, p)
 	if err != nil {
 		return shrunk, err
@@ -100,16 +96,7 @@ func (r ShrinkRequest) planRow(origin crash.Origin) (*plan.Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the row %q: %w", origin.Row, err)
 	}
-	if row := &p.Rows[0]; origin.Image != "" && row.Image != "" && row.Apt == nil {
-		row.Image = origin.Image // Its tag may have moved since.
-	}
-	p.Rows, p.Cells = p.Rows[:1], p.Cells[:1]
-	p.Cells[0].GFX, p.Cells[0].Axes, p.Axes, p.GPUTest = anyTarget, nil, nil, ""
-	if p.Setup == "" {
-		p.Secrets, p.Tools = nil, nil
-	}
-	p.Tools = append(p.Tools, "cvise")
-	return p, nil
+	return p.ForTool("cvise", origin.Image), nil
 }
 
 func planWithoutProject(origin crash.Origin) (*plan.Plan, error) {
@@ -123,7 +110,7 @@ func planWithoutProject(origin crash.Origin) (*plan.Plan, error) {
 		image, _ := json.Marshal(origin.Image)
 		row = fmt.Appendf(nil, "{name: %s, image: %s}", row, image)
 	}
-	config := fmt.Sprintf("rocm: [%s]\ngfx: %s\nbuild: exit\n", row, anyTarget)
+	config := fmt.Sprintf("rocm: [%s]\ngfx: gfx90a\nbuild: exit\n", row)
 	if err := os.WriteFile(filepath.Join(dir, "gfxmatrix.yaml"), []byte(config), 0o644); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -44,7 +45,7 @@ type Folder struct {
 
 // Open creates a folder if needed, and locks it. It changes nothing that an earlier run left.
 func Open(dir string) (*Folder, error) {
-	f := &Folder{unsaved: map[string]bool{}}
+	f := &Folder{setAside: map[string]*setAsideFile{}, unsaved: map[string]bool{}}
 	if err := f.open(dir); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("the output folder %s: %w", dir, err)
@@ -95,36 +96,44 @@ func (f *Folder) Clear(keep []string, recoverable ...string) error {
 }
 
 func (f *Folder) removeEarlierFiles(keep, recoverable []string) error {
+	f.SetAside(slices.DeleteFunc(slices.Clone(recoverable), memberOf(keep)))
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.setAside = map[string]*setAsideFile{}
-	wanted := map[string]bool{}
-	for _, name := range recoverable {
-		wanted[name] = true
-	}
-	kept := map[string]checksum{}
-	for _, name := range keep {
-		if sum, ours := f.manifest.checksums[name]; ours {
-			kept[name] = sum
-		}
-	}
+	isKept, kept := memberOf(keep), map[string]checksum{}
 	for name, sum := range f.manifest.checksums {
-		if _, stays := kept[name]; stays || !f.ours(name) {
-			continue
+		if isKept(name) {
+			kept[name] = sum
+		} else if f.ours(name) {
+			if err := f.root.Remove(name); err != nil {
+				return err
+			}
+			f.removeEmptyFolders(name)
 		}
-		var err error
-		if wanted[name] {
-			f.setAside[name] = &setAsideFile{path: fmt.Sprintf("%s/earlier-%d", unfinished, len(f.setAside)), sum: sum}
-			err = f.root.Rename(name, f.setAside[name].path)
-		} else {
-			err = f.root.Remove(name)
-		}
-		if err != nil {
-			return err
-		}
-		f.removeEmptyFolders(name)
 	}
 	return f.manifest.reset(kept)
+}
+
+func memberOf(names []string) func(string) bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return func(name string) bool { return set[name] }
+}
+
+// SetAside removes files of an earlier run, but lets Restore bring them back until the folder is closed.
+// A file that cannot be moved stays.
+func (f *Folder) SetAside(names []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, name := range names {
+		f.serial++
+		file := &setAsideFile{path: fmt.Sprintf("%s/%d", unfinished, f.serial), sum: f.manifest.checksums[name]}
+		if f.ours(name) && f.root.Rename(name, file.path) == nil {
+			f.setAside[name] = file
+			f.removeEmptyFolders(name)
+		}
+	}
 }
 
 // hideFromGit writes a .gitignore that covers the whole folder, unless the user has files there too.
@@ -161,7 +170,7 @@ func (f *Folder) removeEmptyFolders(name string) {
 	}
 }
 
-// setAsideFile is a file that Clear has left recoverable.
+// setAsideFile is a file that can still be restored.
 type setAsideFile struct {
 	path     string
 	sum      checksum
@@ -169,7 +178,7 @@ type setAsideFile struct {
 }
 
 // Restore brings back a recoverable file and returns its path, which is numbered if name has been taken
-// since. For any other file it just returns name. Calls must not overlap.
+// since. For any other file it just returns name. Calls must not overlap with each other or with SetAside.
 func (f *Folder) Restore(name string) string {
 	file := f.setAside[name]
 	if file == nil {

@@ -1,10 +1,6 @@
 package plan
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -87,9 +83,7 @@ func (c *Config) Plan(files fs.FS, s Selection) (*Plan, error) {
 		return nil, err
 	}
 	p.widenToRepository(c.dir, listed)
-	if p.Digest, err = p.digest(); err != nil {
-		return nil, err
-	}
+	p.Digest = p.digest()
 	if p.Shard, err = parseShard(s.Shard); err != nil {
 		return nil, err
 	} else if p.Shard != nil {
@@ -196,27 +190,6 @@ func (p *Plan) keepOnly(kept []*gridCell) {
 	}
 	p.Cells = slices.DeleteFunc(p.Cells, func(c Cell) bool { return !ids[c.ID] })
 	p.Rows = slices.DeleteFunc(p.Rows, func(r Row) bool { return !rows[r.Name] })
-}
-
-// digest hashes what the shards of one run must agree on. It leaves out what only affects speed, what
-// depends on the machine, and line numbers.
-func (p *Plan) digest() (string, error) {
-	grid, recipe, policy, limits := p.Grid, p.Recipe, p.Policy, p.Limits
-	recipe.Tools, recipe.CACerts = nil, slices.DeleteFunc(append([]string{}, p.CACerts...), filepath.IsAbs)
-	policy.Known = nil
-	limits.Jobs, limits.CompilerCache, limits.Investigate = 0, false, 0
-	hash := sha256.New()
-	encoder := json.NewEncoder(hash)
-	err := encoder.Encode(Plan{Grid: grid, Recipe: recipe, Policy: policy, Limits: limits})
-	// One at a time, since each may list every cell.
-	for _, k := range p.Known {
-		k.Entry = ""
-		err = errors.Join(err, encoder.Encode(k))
-	}
-	if err != nil {
-		return "", fmt.Errorf("digest the plan: %w", err)
-	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
 }
 
 // locateInstallations makes the rows' paths absolute, since steps run in a copy of the project.

@@ -30,6 +30,8 @@ type Run struct {
 	// MissingShards numbers the shards that a merge was not given.
 	MissingShards []int `json:"missing_shards,omitempty"`
 	Interrupted   bool  `json:"interrupted,omitempty"`
+	// Fresh says that no cell's pass came from a cache of an earlier run.
+	Fresh bool `json:"fresh,omitempty"`
 	// Compared says that the cells were compared with a baseline, so only new failures are red.
 	Compared bool `json:"compared,omitempty"`
 	// NamedTargets are the targets that the user asked for one by one. The run has no verdict if no row
@@ -126,7 +128,13 @@ type Cell struct {
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Inputs is a digest of the source and the settings that the cell was built from.
 	Inputs string `json:"inputs,omitempty"`
-	// Outdated says that the result was kept from an earlier run, whose source or settings were
+	// Toolchain is a hash of the image and the compiler that built the cell.
+	Toolchain string `json:"toolchain,omitempty"`
+	// Kept says that the result is that of an earlier run.
+	Kept bool `json:"kept,omitempty"`
+	// RebuildError says why the last run could not build a kept cell again, if it tried.
+	RebuildError string `json:"rebuild_error,omitempty"`
+	// Outdated says that the result is of an earlier run, whose source, settings or toolchain were
 	// different. A run with such a cell is never green.
 	Outdated bool `json:"outdated,omitempty"`
 	// Hint says what to do about the failure.
@@ -139,6 +147,8 @@ type Cell struct {
 	Excerpt string `json:"excerpt,omitempty"`
 	// Log is the last attempt's log.
 	Log string `json:"log"`
+	// Bisect is a shell command that finds the commit since the baseline's that broke the cell.
+	Bisect string `json:"bisect,omitempty"`
 	// Rerun is a shell command that builds this cell alone.
 	Rerun   string  `json:"rerun,omitempty"`
 	Cached  bool    `json:"cached"`

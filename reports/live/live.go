@@ -74,6 +74,26 @@ func (v *View) RowReady(row results.Row) {
 	v.layout = nil
 }
 
+// Reopen shows that a row's cells are built after all, though they had a result when the view started.
+func (v *View) Reopen(row results.Row, ids []string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, id := range ids {
+		i := v.index[id]
+		v.run.Cells[i].Status, v.pending[i] = results.Skipped, true
+	}
+	// Without a fingerprint the row could not be prepared, and its cells will say why.
+	if len(ids) == 0 || row.Fingerprint == "" {
+		return
+	}
+	line := words.NoCommand(words.Line(fmt.Sprintf("The image or the compiler of row %s has changed, which puts %s out of date.", row.Name, words.Count(len(ids), "cell"))))
+	if v.options.Terminal {
+		v.unprinted.WriteString(line + "\n")
+	} else {
+		fmt.Fprintln(v.w, line)
+	}
+}
+
 // CellActivity says what a cell is doing; empty when it waits.
 func (v *View) CellActivity(id, activity string) {
 	v.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,8 +32,8 @@ func (r Repository) Resolve(ctx context.Context, revision string) (Commit, error
 	return Commit{hash, subject}, err
 }
 
-// Base returns the newest commit that leads to both a and b.
-func (r Repository) Base(ctx context.Context, a, b Commit) (Commit, error) {
+// mergeBase returns the newest commit that leads to both a and b.
+func (r Repository) mergeBase(ctx context.Context, a, b Commit) (Commit, error) {
 	hash, err := git(ctx, string(r), "merge-base", a.Hash, b.Hash)
 	if errors.Is(err, errSilent) {
 		return Commit{}, fmt.Errorf("%s and %s have no history in common", a.Short(), b.Short())
@@ -121,4 +122,24 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 	default:
 		return strings.TrimSuffix(string(printed), "\n"), err
 	}
+}
+
+// Ends finds the commits to search between. If good has moved on since bad branched off, as a main branch
+// does, the search starts at their merge base, and progress is told so.
+func (r Repository) Ends(ctx context.Context, good, bad string, progress io.Writer) (first, last Commit, err error) {
+	named, err := r.Resolve(ctx, good)
+	if err != nil {
+		return first, last, fmt.Errorf("--good: %w", err)
+	}
+	if last, err = r.Resolve(ctx, bad); err != nil {
+		return first, last, fmt.Errorf("--bad: %w", err)
+	}
+	switch first, err = r.mergeBase(ctx, named, last); {
+	case err != nil:
+	case first == last:
+		err = fmt.Errorf("--good %s must be an earlier commit than --bad %s", good, bad)
+	case first != named:
+		fmt.Fprintf(progress, "The good commit does not lead to the bad one, so the search starts where they parted, at %s.\n", first.Short())
+	}
+	return first, last, err
 }

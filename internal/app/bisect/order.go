@@ -9,6 +9,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gfxmatrix/gfxmatrix/images"
+	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
@@ -116,4 +117,14 @@ func listedBetween(rows []plan.Row, from, to int) []string {
 		slices.Reverse(names)
 	}
 	return names
+}
+
+// IsRow returns a test for the row with this name, which the configuration may spell differently, as in
+// 6.0.0 for 6.0.
+func IsRow(name string) func(plan.Row) bool {
+	release := pattern.Release(name)
+	return func(row plan.Row) bool {
+		other := pattern.Release(row.Name)
+		return strings.EqualFold(row.Name, name) || release != nil && other != nil && other.Equal(release)
+	}
 }

@@ -113,6 +113,8 @@ func copyFile(to io.Writer, path string) error {
 // load unpacks a stored pass into the job's output folder.
 func (f folder) load(name string, request runner.Request) (runner.Outcome, bool) {
 	if request.Fresh {
+		// If the job fails this time, its old pass must not serve a later run.
+		_ = os.Remove(filepath.Join(string(f), name+".zip"))
 		return runner.Outcome{}, false
 	}
 	archive, err := zip.OpenReader(filepath.Join(string(f), name+".zip"))

@@ -160,6 +160,13 @@ func TestFailureOrSecretIsNotKept(t *testing.T) {
 	}
 }
 
+func TestFreshFailureRemovesTheStoredPass(t *testing.T) {
+	dir := t.TempDir()
+	scenario{}.wantAsked(t, dir, everything)
+	scenario{fresh: true, failing: "build"}.wantAsked(t, dir, everything)
+	scenario{}.wantAsked(t, dir, everything)
+}
+
 func TestPostponedSetupThatFailsIsAnError(t *testing.T) {
 	dir := t.TempDir()
 	scenario{}.wantAsked(t, dir, everything)
