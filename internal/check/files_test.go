@@ -162,6 +162,21 @@ func unitFor(targets ...string) Unit {
 	return unit
 }
 
+func TestVariablesThatTheOptimizerMayDrop(t *testing.T) {
+	const lacks = "the GPU's code lacks the variable "
+	for _, test := range []struct{ host, device, want []string }{
+		{host: []string{"table", "_ZN4demo5tableE"}, want: []string{lacks + "table", lacks + "demo::table"}},
+		{host: []string{"_ZL5table.static.88e2", "_ZN4demoL5tableE", "_ZN12_GLOBAL__N_15tableE", "_Z5tableILi64EE"}},
+		{host: []string{"_Z5tableILi32EE", "_Z5tableILi64EE"}, device: []string{"_Z5tableILi32EE"}},
+		{host: []string{"_Z5tableILi64EE"}, device: []string{"_Z5tableILi32EE"}, want: []string{lacks + "table<64>"}},
+	} {
+		unit := unitFor("gfx1100")
+		unit.Host, unit.Objects[0].Variables = &registration.Unit{Variables: test.host}, append([]string{}, test.device...)
+		warnings, _ := Files([]Unit{unit}, targetNamed(t, "gfx1100"), Options{})
+		wantSignatures(t, strings.Join(test.host, " "), warnings, test.want...)
+	}
+}
+
 func TestXNACK(t *testing.T) {
 	for _, test := range []struct {
 		target string

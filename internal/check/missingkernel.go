@@ -60,12 +60,7 @@ func missingIn(unit Unit, object codeobject.Object, options Options) []results.W
 		}
 		warnings = append(warnings, missingKernel(unit, object, mangled, spare[codeobject.FunctionName(mangled)], options))
 	}
-	for _, mangled := range unit.Host.Variables {
-		if _, found := slices.BinarySearch(object.Variables, mangled); !found && object.Variables != nil {
-			warnings = append(warnings, missingVariable(unit, object, codeobject.Demangle(mangled)))
-		}
-	}
-	return warnings
+	return append(warnings, missingVariables(unit, object)...)
 }
 
 // absentKernels lists the mangled names that the host registers and the object lacks.
@@ -92,16 +87,6 @@ func missingKernel(unit Unit, object codeobject.Object, mangled string, others [
 	warning.Message = fmt.Sprintf(`the host registers %s, but the %s code in %s %s: launching it aborts with "Cannot find Symbol"`,
 		shortName(name), object.Target, unit.File, has)
 	return warning
-}
-
-func missingVariable(unit Unit, object codeobject.Object, name string) results.Warning {
-	return results.Warning{
-		Check:     results.MissingKernel,
-		Signature: "the GPU's code lacks the variable " + name,
-		Message: fmt.Sprintf("the host registers the variable %s, but the %s code in %s lacks it: the host cannot read or write it",
-			shortName(name), object.Target, unit.File),
-		Hint: "The GPU's compile leaves it out, or gives it other template arguments. Define it the same way for the host and for every target.",
-	}
 }
 
 func byFunction(kernels []codeobject.Kernel) map[string][]codeobject.Kernel {
