@@ -8,7 +8,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// checkFiles runs the checks of built files for the facts' target, and adds what they find to the facts.
+// checkFiles runs the checks of built files and of sources for the facts' target, and adds what they find to the facts.
 // It returns the kernels that the build compiled for that target.
 func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
 	options := check.Options{
@@ -17,6 +17,8 @@ func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
 	}
 	own, prebuilt := facts.UnitsToCheck()
 	problems, skipped := check.Files(slices.Concat(own, prebuilt), facts.Target, options)
+	inSources, unread := check.Sources(facts.Report.SourceFacts(), facts.Target)
+	problems, skipped = append(problems, inSources...), append(skipped, unread...)
 	kernels := check.Kernels(own, facts.Target, options)
 
 	// The agent cannot mask a secret that became part of a name in the code.
@@ -30,4 +32,9 @@ func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
 	}
 	facts.Problems, facts.SkippedChecks = slices.Concat(facts.Problems, problems), slices.Concat(facts.SkippedChecks, skipped)
 	return kernels
+}
+
+// wantsFacts reports whether any check that reads the compiler's IR is on.
+func (r *run) wantsFacts() bool {
+	return slices.ContainsFunc(check.SourceChecks(), func(c results.Check) bool { return r.policy.Checks.Of(c) != results.SeverityOff })
 }

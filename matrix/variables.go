@@ -25,7 +25,7 @@ func (r *run) buildJob(b build) job.Job {
 	}
 	j.Workdir, j.Artifacts = r.workdir(b), r.recipe.Artifacts
 	j.Cell = &job.Cell{CodeObjectVersion: b.cells[0].Axes[codeObjectAxis], CompilerCache: r.limits.CompilerCache, ExportHIPFlags: r.exportHIPFlags()}
-	j.Cell.KeepTree = b.testsOnGPU()
+	j.Cell.KeepTree, j.Cell.Facts = b.testsOnGPU(), r.wantsFacts()
 	var ids []string
 	var sizes []int
 	for _, cell := range b.cells {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -76,6 +77,13 @@ func (r *run) shimSettings() shim.Settings {
 		return shim.Settings{}
 	}
 	settings := shim.Settings{Cell: *r.Job.Cell, Row: r.Places.Row, Crashes: filepath.Join(r.output, job.CrashFolder)}
+	settings.Cache = cache.Settings{
+		Toolchain: r.Job.Toolchain.Fingerprint, Secrets: r.Job.Secrets, Session: rand.Text(),
+		Source: r.Places.Source, Scratch: r.Places.Scratch, Row: r.Places.Row,
+	}
+	if r.Job.Cell.Facts {
+		settings.Analyzer = ownHash()
+	}
 	if !r.Job.Cell.CompilerCache {
 		return settings
 	}
@@ -83,14 +91,25 @@ func (r *run) shimSettings() shim.Settings {
 		r.note("built without a compiler cache: " + err.Error())
 		return settings
 	}
-	settings.Cache = cache.Settings{
-		Dir: r.Places.Cache, Toolchain: r.Job.Toolchain.Fingerprint, Secrets: r.Job.Secrets, Session: rand.Text(),
-		Source: r.Places.Source, Scratch: r.Places.Scratch, Row: r.Places.Row,
-	}
+	settings.Cache.Dir = r.Places.Cache
 	return settings
 }
 
+// ownHash identifies this agent, so that it uses no facts that another version has cached. If the agent
+// cannot read its own file, the result matches no other.
+func ownHash() string {
+	path, _ := os.Executable()
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return rand.Text()
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(program))
+}
+
 func (r *run) runStep(ctx context.Context, step job.Step, workdir string, settings shim.Settings) error {
+	if step.Name != job.StepBuild {
+		settings.Analyzer = ""
+	}
 	env, shell, err := r.enterStep(step.Name, settings)
 	if err != nil {
 		return err
@@ -191,6 +210,7 @@ func (r *run) maskCommands() {
 			}
 			for j := range command.Sources {
 				mask(&command.Sources[j].Path, &command.Sources[j].Object)
+				mask(command.Sources[j].Facts.Texts()...)
 			}
 		}
 	}

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
 )
 
 // containerSource is where every cell in a container has its source, so that paths need no rewriting.
@@ -23,7 +25,7 @@ const containerSource = "/src"
 
 // Settings say where a cell builds, and with what.
 type Settings struct {
-	// Dir holds the cache. Cells, rows and runs may use it at the same time.
+	// Dir holds the cache. Cells, rows and runs may use it at the same time. If it is empty, Run stores nothing.
 	Dir string
 	// Toolchain is the fingerprint of the row's toolchain.
 	Toolchain string
@@ -35,6 +37,8 @@ type Settings struct {
 	Session string
 	// Secrets names the variables whose values must stay out of the cache.
 	Secrets []string
+	// Analyzer is the version of the code that reduces IR to facts. If it is empty, Run gathers none.
+	Analyzer string
 }
 
 // Open makes the cache ready for a cell. After an error the cell has to build without it.
@@ -55,21 +59,30 @@ func Open(dir string) error {
 // Trim bounds the size of the cache, by removing what was used longest ago.
 func Trim(dir string) { storeIn(dir).trimNowAndThen() }
 
-// Run takes the place of compiler.Run, and leaves the same files, output and exit status.
-func Run(s Settings, compiler *exec.Cmd) error {
+// Run takes the place of compiler.Run, and leaves the same files, output and exit status. If the command
+// succeeds, Run also returns the facts of its HIP sources.
+func Run(s Settings, compiler *exec.Cmd) ([]facts.Unit, error) {
 	c, ok := newCommand(s, compiler)
 	if !ok {
-		return compiler.Run()
+		return nil, compiler.Run()
 	}
 	defer c.close()
 	switch {
 	case !c.read():
-		return compiler.Run()
+		return c.runOrdinarily()
 	case c.needsJobs:
 		return c.runJobs()
 	default:
-		return c.runAsOne()
+		return nil, c.runAsOne()
 	}
+}
+
+// runOrdinarily leaves the command to the compiler's driver.
+func (c *command) runOrdinarily() ([]facts.Unit, error) {
+	if err := c.compiler.Run(); err != nil || c.Analyzer == "" || !isCompiler(c.compiler) {
+		return nil, err
+	}
+	return c.analyzeCommand(), nil
 }
 
 // runAsOne caches the driver and its jobs as a single process.

@@ -191,9 +191,9 @@ func TestCommandThatLinksIsCached(t *testing.T) {
 func TestCMakeIdentifiesACompilerOnce(t *testing.T) {
 	c := newContainer(t, files{"CMakeFiles/4.0/CompilerIdCXX/id.cpp": "int main() {}"})
 	c.settings.Source += "/CMakeFiles/4.0/CompilerIdCXX"
-	first := c.outcome("g++ -v id.cpp", Run)
+	first := c.outcome("g++ -v id.cpp", c.run)
 	before := misses.Load()
-	if second := c.outcome("g++ -v id.cpp", Run); misses.Load() != before || !maps.Equal(first, second) || first["a.out"] == "" {
+	if second := c.outcome("g++ -v id.cpp", c.run); misses.Load() != before || !maps.Equal(first, second) || first["a.out"] == "" {
 		t.Errorf("the second command missed the cache, or printed\n%s\nafter\n%s", second["(stderr)"], first["(stderr)"])
 	}
 }

@@ -57,7 +57,9 @@ func newCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 	if anyHasPrefix(c.env, "CCC_OVERRIDE_OPTIONS=", "CC_PRINT_", "CC_LOG_", "DEPENDENCIES_OUTPUT=", "SUNPRO_DEPENDENCIES=") {
 		return nil, false
 	}
-	c.files = newFileStates(openHashTable(c.store.hashTablePath(), s.Session))
+	if c.files = newFileStates(&hashTable{}); s.Dir != "" {
+		c.files = newFileStates(openHashTable(c.store.hashTablePath(), s.Session))
+	}
 	return c, true
 }
 

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/analysis"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
 )
 
 const (
@@ -52,6 +55,8 @@ type result struct {
 	// files holds the output and then any dependency file. It is empty if the process wrote others too.
 	files          []file
 	stdout, stderr []byte
+	// facts are those of a half of a HIP source, or of all the sources of a whole command.
+	facts []facts.Unit
 	// fresh says that the process has just run, so that its files are in place.
 	fresh bool
 	// stored says that the cache holds this result. inputs are then the paths on which it depends.
@@ -174,6 +179,10 @@ func (k *compile) load(e entry, inputs []input) *result {
 		}
 		found.files = append(found.files, file{k.unmark(string(e.DependencyFile)), []byte(k.unmark(string(text)))})
 	}
+	var ok bool
+	if found.facts, ok = k.store.readFacts(e.Facts); !ok {
+		return nil
+	}
 	k.store.touch(k.key, e)
 	return found
 }
@@ -202,6 +211,10 @@ func (c *command) execute(p process, traced, live bool) (*result, *accesses, err
 	if live {
 		cmd.Stdout, cmd.Stderr = alsoTo(&stdout, c.compiler.Stdout), alsoTo(&stderr, c.compiler.Stderr)
 	}
+	var tap *analysis.Tap
+	if c.Analyzer != "" {
+		tap = analysis.NewTap(cmd, c.temporary)
+	}
 	var seen *accesses
 	err := errCannotTrace
 	if traced {
@@ -210,7 +223,12 @@ func (c *command) execute(p process, traced, live bool) (*result, *accesses, err
 	if errors.Is(err, errCannotTrace) {
 		seen, err = &accesses{incomplete: true}, cmd.Run()
 	}
-	return &result{stdout: stdout.Bytes(), stderr: stderr.Bytes(), fresh: true}, seen, err
+	made := &result{fresh: true}
+	if tap != nil {
+		made.facts = tap.Close(err == nil)
+	}
+	made.stdout, made.stderr = stdout.Bytes(), stderr.Bytes()
+	return made, seen, err
 }
 
 func alsoTo(buffer *bytes.Buffer, stream io.Writer) io.Writer {
@@ -231,15 +249,20 @@ func (k *compile) collect(seen *accesses) ([]file, bool) {
 	if len(others) == len(written) || len(others) > 1 || len(others) == 1 && !k.isDependencyFile(others[0]) {
 		return nil, false
 	}
+	files, err := readFiles(append([]string{k.output}, others...))
+	return files, err == nil
+}
+
+func readFiles(paths []string) ([]file, error) {
 	var files []file
-	for _, path := range append([]string{k.output}, others...) {
+	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		if err != nil {
-			return nil, false
+			return nil, err
 		}
 		files = append(files, file{path, data})
 	}
-	return files, true
+	return files, nil
 }
 
 func (k *compile) isDependencyFile(path string) bool {
@@ -249,7 +272,8 @@ func (k *compile) isDependencyFile(path string) bool {
 // keep stores a result, unless it holds a secret or could be wrong for another cell.
 func (k *compile) keep(made *result, inputs []input) {
 	paths := []byte(k.mark(formatInputs(inputs)))
-	contents := [][]byte{paths, made.stdout, made.stderr}
+	factsText := encodeFacts(made.facts)
+	contents := [][]byte{paths, made.stdout, made.stderr, factsText}
 	for _, f := range made.files {
 		contents = append(contents, f.data)
 	}
@@ -263,6 +287,9 @@ func (k *compile) keep(made *result, inputs []input) {
 	}
 	if own := k.preprocessed[hashOf(k.defines...)]; own != nil {
 		e.Preprocessed = own.hash
+	}
+	if factsText != nil {
+		e.Facts = k.store.write(factsText)
 	}
 	for i, f := range made.files {
 		if i == 0 {

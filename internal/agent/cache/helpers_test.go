@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
 )
 
 type files map[string]string
@@ -37,6 +38,8 @@ type cell struct {
 	settings    Settings
 	env         []string
 	inContainer bool
+	// facts are those of the last command that ran through the cache.
+	facts []facts.Unit
 }
 
 // newCell makes a cell of an installed toolchain, whose folder is its own.
@@ -47,7 +50,7 @@ func newCell(t *testing.T, cache string, content files) *cell {
 	}
 	// Hashing the compilers takes longer than most tests, so they share the table of hashes.
 	_ = os.Symlink(sharedHashTable, storeIn(cache).hashTablePath()) // An earlier cell may have made the link.
-	c := &cell{t: t, settings: Settings{Dir: cache, Source: t.TempDir(), Scratch: t.TempDir()}}
+	c := &cell{t: t, settings: Settings{Dir: cache, Source: t.TempDir(), Scratch: t.TempDir(), Analyzer: "test"}}
 	c.write(content)
 	return c
 }
@@ -128,11 +131,16 @@ func (c *cell) outcome(line string, run func(Settings, *exec.Cmd) error) files {
 	return made
 }
 
+func (c *cell) run(s Settings, cmd *exec.Cmd) (err error) {
+	c.facts, err = Run(s, cmd)
+	return err
+}
+
 // compile checks that a command does the same with and without the cache, and returns what it did.
 func (c *cell) compile(line string) files {
 	c.t.Helper()
 	want := c.outcome(line, func(_ Settings, cmd *exec.Cmd) error { return cmd.Run() })
-	got := c.outcome(line, Run)
+	got := c.outcome(line, c.run)
 	for name := range maps.Keys(merged(want, got)) {
 		if got[name] != want[name] {
 			c.t.Fatalf("%s: %s is\n%.600q\nand in the ordinary way\n%.600q", line, name, got[name], want[name])

@@ -55,11 +55,28 @@ func (c *command) beginHostHalf(job process) (*hostHalf, error) {
 		}
 	}
 	if h.compile = c.newCompile(job, object); h.compile == nil {
-		return nil, nil
+		return h.withoutCache(c, job, object)
 	}
 	if h.made, err = h.compile.obtain(false); errors.Is(err, errBusy) {
 		err = nil
 	}
+	return h, err
+}
+
+// withoutCache compiles a half that no other cell can use. The placeholders then serve only to keep the
+// device code out of the IR, where it is slow to print.
+func (h *hostHalf) withoutCache(c *command, job process, object string) (_ *hostHalf, err error) {
+	if c.Analyzer == "" || recordsCommand(job.args) {
+		return nil, nil
+	}
+	if h.made, _, err = c.execute(job, false, false); err != nil {
+		return nil, err
+	}
+	paths := []string{object}
+	if dependencies := valueOf(job.args, "-dependency-file"); dependencies != "" {
+		paths = append(paths, dependencies)
+	}
+	h.made.files, err = readFiles(paths)
 	return h, err
 }
 

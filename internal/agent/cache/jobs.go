@@ -6,31 +6,32 @@ import (
 	"os/exec"
 	"slices"
 	"syscall"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
 )
 
 // runJobs does the driver's work: it runs the jobs that the driver lists, each through the cache.
 // Nothing is printed until all have passed. If one fails, the ordinary command runs, because only the
 // driver knows how to word a failure and which exit status to give.
-func (c *command) runJobs() error {
+func (c *command) runJobs() ([]facts.Unit, error) {
 	whole := c.wholeCommand()
 	if whole != nil {
 		if found := whole.lookUp(); found != nil && found.writeFiles(false) == nil {
 			c.print(found)
-			return nil
+			return found.facts, nil
 		}
 	}
-	parts, err := c.tryJobs(whole)
+	made, err := c.tryJobs(whole)
 	if wasInterrupted(err) {
-		return err
+		return nil, err
 	} else if err != nil {
-		return c.compiler.Run()
+		return c.runOrdinarily()
 	}
-	made := c.join(parts)
 	c.print(made)
 	if whole != nil && made.stored {
 		whole.keep(made, made.inputs)
 	}
-	return nil
+	return made.facts, nil
 }
 
 // wholeCommand is the key under which the joint result of all jobs is stored. A hit there spares starting
@@ -76,8 +77,8 @@ func wasInterrupted(err error) bool {
 	return ok && slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, status.Signal())
 }
 
-// tryJobs returns the driver's own result, which holds its warnings, and then that of each job.
-func (c *command) tryJobs(whole *compile) (parts []*result, err error) {
+// tryJobs returns the joint result of the driver, which may warn, and of each job.
+func (c *command) tryJobs(whole *compile) (joint *result, err error) {
 	// With link-time optimisation, gcc's jobs read the driver's options from their environment.
 	if anyHasPrefix(c.args, "-flto") {
 		return nil, errNotUnderstood
@@ -98,7 +99,7 @@ func (c *command) tryJobs(whole *compile) (parts []*result, err error) {
 			return nil, err
 		}
 	}
-	parts = []*result{driver}
+	parts := []*result{driver}
 	for i, job := range jobs {
 		var made *result
 		if halves[i] != nil {
@@ -118,7 +119,9 @@ func (c *command) tryJobs(whole *compile) (parts []*result, err error) {
 		}
 		parts = append(parts, made)
 	}
-	return parts, nil
+	joint = c.join(parts)
+	joint.facts = c.gatherFacts(jobs, parts[1:])
+	return joint, nil
 }
 
 func (c *command) runJob(job process, isLink bool) (*result, error) {

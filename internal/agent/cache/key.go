@@ -38,7 +38,7 @@ func (c *command) newVerbatimCompile(p process, output string) *compile {
 
 func (k *compile) withKey() *compile {
 	p, name := k.process, k.command.output
-	if k.movable() && (recordsFolders(p.args, k.Source) || !isPlain(k.Source)) {
+	if k.Dir == "" || k.movable() && (recordsFolders(p.args, k.Source) || !isPlain(k.Source)) {
 		return nil
 	}
 	// A trial's output is named after its target, which has a marker of its own.
@@ -46,7 +46,7 @@ func (k *compile) withKey() *compile {
 		k.stem = withoutExtension(name)
 	}
 	k.markPaths()
-	parts := []string{format, k.Toolchain, k.mark(k.cwd), k.mark(p.path)}
+	parts := []string{format, k.Toolchain, k.Analyzer, k.mark(k.cwd), k.mark(p.path)}
 	for _, part := range slices.Concat(k.keyArguments(), variables(p.env, compilerVariables)) {
 		part = k.mark(part)
 		parts = append(parts, part)

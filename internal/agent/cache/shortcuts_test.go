@@ -61,7 +61,7 @@ func TestCMakeTrialIsFoundUnderOtherRandomNames(t *testing.T) {
 		}
 		// What -v prints holds the names of temporary files, so it differs between any two compiles.
 		before := misses.Load()
-		made := c.outcome(line, Run)
+		made := c.outcome(line, c.run)
 		if got := int(misses.Load() - before); got != wantMisses || !strings.Contains(made["(stderr)"], "#include <...> search starts here") ||
 			!strings.Contains(made["(stderr)"], "cmTC_"+name) || !strings.HasPrefix(made["CMakeFiles/cmTC_"+name+".dir/src.o"], elfMagic) {
 			t.Errorf("%s: %d misses, want %d; it printed\n%s", line, got, wantMisses, made["(stderr)"])

@@ -26,7 +26,7 @@ const (
 // checksums. Files appear by renaming and may vanish at any time; whatever goes wrong is a miss.
 type store string
 
-// entry is one result of a key. Inputs, Output and Dependencies name blobs.
+// entry is one result of a key. Inputs, Output, Dependencies and Facts name blobs.
 type entry struct {
 	Defines []string
 	// Preprocessed is the hash of the source under Defines, if that was ever needed.
@@ -36,7 +36,7 @@ type entry struct {
 
 	// Inputs lists the paths on which the result depends, and InputsHash is the hash of what was found there.
 	Inputs, InputsHash             string
-	Output, Dependencies           string `json:",omitempty"`
+	Output, Dependencies, Facts    string `json:",omitempty"`
 	DependencyFile, Stdout, Stderr []byte `json:",omitempty"`
 }
 
@@ -110,7 +110,7 @@ func (s store) entries(key string) []entry {
 func (s store) touch(key string, e entry) {
 	now := time.Now()
 	_ = os.Chtimes(s.entryPath(key, e), now, now)
-	for _, blob := range []string{e.Inputs, e.Output, e.Dependencies} {
+	for _, blob := range []string{e.Inputs, e.Output, e.Dependencies, e.Facts} {
 		if blob != "" {
 			_ = os.Chtimes(s.path("blobs", blob), now, now)
 		}

@@ -1,5 +1,7 @@
 package job
 
+import "github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
+
 // Command is the record of one call of a compiler or a linker. The tests that CMake, Meson and
 // Autoconf run in their own scratch folders get no record.
 type Command struct {
@@ -57,7 +59,24 @@ type Source struct {
 	Code   string `json:",omitempty"`
 	// Assembly says that the command stops at assembly text, which a later command may turn into code.
 	Assembly bool `json:",omitempty"`
+	// Facts is what the compiler's IR says of a HIP source. It is nil if the job asks for no facts.
+	Facts *facts.Unit `json:",omitempty"`
 }
 
 // Counts reports whether the command is part of the build proper, and succeeded.
 func (c *Command) Counts() bool { return !c.Trial && !c.Exit.Failed() }
+
+// SourceFacts returns the facts of the HIP sources that the build step compiled.
+func (r *Report) SourceFacts() []facts.Unit {
+	var units []facts.Unit
+	for _, step := range r.Steps {
+		for _, command := range step.Commands {
+			for _, source := range command.Sources {
+				if source.Facts != nil {
+					units = append(units, *source.Facts)
+				}
+			}
+		}
+	}
+	return units
+}

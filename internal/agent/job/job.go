@@ -59,6 +59,8 @@ type Cell struct {
 	// CodeObjectVersion is empty where the compiler's default holds.
 	CodeObjectVersion string `json:",omitempty"`
 	CompilerCache     bool   `json:",omitempty"`
+	// Facts has the shims gather what the IR says of each HIP source that the build step compiles.
+	Facts bool `json:",omitempty"`
 	// ExportHIPFlags exports HIPFLAGS to the programs that a step runs. Otherwise only the step's own shell
 	// code sees it.
 	ExportHIPFlags bool `json:",omitempty"`

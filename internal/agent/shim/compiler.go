@@ -16,6 +16,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cache"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/capture"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
@@ -69,9 +70,13 @@ func runCompiler(program string, args []string, settings Settings, scratch strin
 	output := &outputCopy{realName: []byte(program), name: []byte(strings.TrimSuffix(program, realSuffix))}
 	command := newCommand(program, args)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, output
+	if wantsFacts(&line, dir) {
+		settings.Cache.Analyzer = settings.Analyzer
+	}
+	var units []facts.Unit
 	var err error
-	if settings.Cache.Dir != "" && kindOf(args[0], compilers) != "" {
-		err = cache.Run(settings.Cache, command)
+	if (settings.Cache.Dir != "" || settings.Cache.Analyzer != "") && kindOf(args[0], compilers) != "" {
+		units, err = cache.Run(settings.Cache, command)
 	} else {
 		err = command.Run()
 	}
@@ -90,6 +95,9 @@ func runCompiler(program string, args []string, settings Settings, scratch strin
 		}
 		if record.Counts() && settings.DeviceCode != "" {
 			saveDeviceCode(&record, &line, started, settings.DeviceCode)
+		}
+		if record.Counts() && settings.Cache.Analyzer != "" {
+			addFacts(&record, &line, units, settings.Cache.Source)
 		}
 		appendRecord(scratch, record)
 	}

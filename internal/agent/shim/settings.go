@@ -34,6 +34,8 @@ type Settings struct {
 	SimulateGPU bool
 	// Cache has no Dir where there is no compiler cache.
 	Cache cache.Settings
+	// Analyzer is Cache.Analyzer for the commands whose facts are wanted. It is empty if none are.
+	Analyzer string
 	// Row is the row's folder, and Crashes the one for what reproducers need.
 	Row, Crashes string
 	// DeviceCode is the folder in which to save the device code of each compile. It is empty outside the build step.
