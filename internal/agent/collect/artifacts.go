@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// expandPattern has bash expand $1, so that a pattern means what it does in a step.
+// expandPattern makes bash expand $1, so that a pattern means the same as in a step.
 const expandPattern = `shopt -s globstar nullglob dotglob; IFS=; for match in ./$1; do printf '%s\0' "$match"; done`
 
 // parentFolder stands for ".." in the name of an artifact that would otherwise clash with another.
@@ -17,12 +17,12 @@ const parentFolder = "_parent/"
 
 // Artifact is a file to keep.
 type Artifact struct {
-	// Name is relative to the workdir, with no leading "..". Path is where the file is, past any links.
+	// Name is relative to the workdir, with no leading "..". Path is the file's full path, with links resolved.
 	Name, Path string
 }
 
-// Artifacts finds the files that the patterns name, and those in the folders that they name. The notes
-// tell of patterns that match nothing, and of links that lead out of the source.
+// Artifacts finds the files that the patterns name, and those in the folders that they name. It adds a
+// note for each pattern that matches nothing, and for each link that leads out of the source.
 func Artifacts(source, workdir string, patterns []string) (artifacts []Artifact, notes []string, err error) {
 	if source, err = filepath.EvalSymlinks(source); err != nil {
 		return nil, nil, err
@@ -53,8 +53,8 @@ func Artifacts(source, workdir string, patterns []string) (artifacts []Artifact,
 	return artifacts, notes, nil
 }
 
-// nameOuterFiles drops the leading "../" from the names of files above the workdir. Where the name is
-// then taken, by a file nearer to the workdir or by its folder, it goes under parentFolder.
+// nameOuterFiles drops the leading "../" from the names of files above the workdir. If a file nearer
+// to the workdir, or its folder, already has the shorter name, the file goes under parentFolder.
 func nameOuterFiles(artifacts []Artifact) {
 	nearestFirst := make([]*Artifact, len(artifacts))
 	for i := range artifacts {

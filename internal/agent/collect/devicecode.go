@@ -24,7 +24,7 @@ var (
 	deviceMagics = []string{"\x03\x02\x23\x07", "\x10\xff\x10\xad", "KPAK"}
 	// deviceSections hold device code in a host file.
 	deviceSections = []string{".hip_fatbin", ".llvm.offloading", ".rocm_kpack_ref", bundleMagic}
-	// marks show device code in a file that is not taken apart here: an archive, bitcode, or a damaged file.
+	// marks are strings that show device code in a file that is not parsed here: an archive, bitcode or a damaged file.
 	marks = []string{"amdgcn-amd", "amdgpu-amd", "AMDGPU", ".hip_fatbin", ".llvm.offloading", ".rocm_kpack", bundleMagic, "CCOB"}
 )
 
@@ -82,7 +82,8 @@ func neededLibraries(name string) []string {
 	return libraries
 }
 
-// deviceCodeIn is nil for a file with none. It leaves a host file's own code behind where it can.
+// deviceCodeIn returns the part of a file to send: the section .hip_fatbin if it has a usual one, or else
+// the whole file. It returns nil for a file with no device code.
 func deviceCodeIn(file *os.File) (io.Reader, error) {
 	switch {
 	case startsWith(file, bundleMagics...), startsWith(file, deviceMagics...):
@@ -112,11 +113,11 @@ func isDeviceSection(section *elf.Section) bool {
 
 func startsWith(file io.ReaderAt, magics ...string) bool {
 	var start [len(bundleMagic)]byte
-	n, _ := file.ReadAt(start[:], 0) // A short file has a short start.
+	n, _ := file.ReadAt(start[:], 0) // The file may be shorter than the buffer.
 	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(start[:n], []byte(magic)) })
 }
 
-// holdsAny reads a file in pieces that overlap by the longest mark.
+// holdsAny searches a file for the marks. It reads pieces that overlap, so that no mark is split.
 func holdsAny(file io.ReaderAt, marks []string) (bool, error) {
 	piece := make([]byte, 256<<10)
 	for offset := int64(0); ; offset += int64(len(piece) - len(bundleMagic)) {

@@ -12,7 +12,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
-// textEndings spare opening most of a large source to see that it is no binary.
+// textEndings are the extensions of files that are never binaries. Skipping them saves opening most of a large source.
 var textEndings = []string{
 	".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".h", ".hh", ".hpp", ".cuh", ".inc", ".inl", ".d",
 	".py", ".sh", ".cmake", ".make", ".txt", ".md", ".rst", ".json", ".yaml", ".yml", ".js", ".ts", ".java", ".cs",
@@ -26,7 +26,7 @@ type Tree struct {
 	binaries map[string]fs.FileInfo
 }
 
-// Survey notes what a folder holds.
+// Survey records what a folder holds before the build.
 func Survey(root string) (*Tree, error) {
 	t := &Tree{root: root, entries: map[string]bool{}, binaries: map[string]fs.FileInfo{}}
 	err := t.walk(func(name string, entry fs.DirEntry) (err error) {
@@ -39,7 +39,7 @@ func Survey(root string) (*Tree, error) {
 	return t, err
 }
 
-// walk passes over what cannot be read or has just gone, and does not enter .git.
+// walk visits the tree. It skips .git, and whatever cannot be read or was deleted meanwhile.
 func (t *Tree) walk(visit func(name string, entry fs.DirEntry) error) error {
 	return filepath.WalkDir(t.root, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil {
@@ -122,7 +122,7 @@ func (t *Tree) HasUnreachedTarget(commands []job.Command) bool {
 			reach(filepath.Join(command.Dir, arg))
 		}
 	}
-	_ = t.walk(func(name string, entry fs.DirEntry) error { // What cannot be read tells nothing.
+	_ = t.walk(func(name string, entry fs.DirEntry) error { // A folder that cannot be read is skipped.
 		if entry.Name() == "flags.make" && !t.entries[name] && !IsCompilerTest(name) {
 			targets[filepath.Dir(name)] = true
 		}
@@ -147,8 +147,8 @@ func (t *Tree) RemoveNew() {
 	})
 }
 
-// IsCompilerTest reports whether a path belongs to a test of the compiler by CMake, Meson or Autoconf,
-// and so to nothing that the project builds.
+// IsCompilerTest reports whether a path belongs to a test of the compiler by CMake, Meson or Autoconf.
+// Such files are not part of the project's build.
 func IsCompilerTest(name string) bool {
 	parts := strings.Split(name, "/")
 	for i, part := range parts {

@@ -35,7 +35,9 @@ func must[T any](value T, err error) T {
 
 func fixture(name string) []byte { return must(os.ReadFile(filepath.Join("testdata", name))) }
 
-func readBytes(data []byte) ([]Object, error) { return ReadFrom(bytes.NewReader(data), int64(len(data))) }
+func readBytes(data []byte) ([]Object, error) {
+	return ReadFrom(bytes.NewReader(data), int64(len(data)))
+}
 
 // pack joins strings and little-endian values.
 func pack(values ...any) []byte {

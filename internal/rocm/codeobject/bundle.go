@@ -4,8 +4,8 @@ import (
 	"fmt"
 )
 
-// containers reads bundles and offload binaries that follow each other with zeros between them,
-// as a linker leaves those of its inputs.
+// containers reads a series of bundles and offload binaries. A linker puts those of its inputs one after
+// another, with zeros between them.
 func (s *scan) containers(all region) error {
 	defer func() { s.bundleOffset = 0 }()
 	for rest := all; ; {
@@ -38,7 +38,7 @@ func (s *scan) container(r region) (uint64, error) {
 	case formatOffloadBinary: // Each target has a binary of its own, so those of a file make one unit.
 		return s.offloadBinary(r)
 	default:
-		return 0, damaged("truncated or corrupt: it does not start as a bundle does")
+		return 0, damaged("truncated or corrupt: it does not start with the magic number of a bundle")
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package codeobject finds the AMD GPU code in a built file and describes its targets and kernels.
-// It needs no ROCm, and reads only headers and metadata, never a whole file.
+// It needs no ROCm. It reads a file in small pieces, so its memory does not grow with the size of the code.
 package codeobject
 
 import (
@@ -20,7 +20,7 @@ type Object struct {
 	// Kernels have demangled names. The list is never nil. It is empty for version 2, whose
 	// metadata has another format.
 	Kernels []Kernel `json:"kernels"`
-	// Opaque says why the code cannot be judged; empty when it can.
+	// Opaque says why the code cannot be read as machine code, as with SPIR-V. It is empty if it can.
 	Opaque string `json:"unverified,omitempty"`
 	// Member names the member of a static archive that holds the code.
 	Member string `json:"member,omitempty"`
@@ -65,15 +65,15 @@ type Kernel struct {
 // Argument is the place of a kernel's argument in the buffer that the host fills, in bytes.
 type Argument struct{ Offset, Size int }
 
-// ErrNotBinary matches the error for a file that is no ELF file, archive or bundle at all. It also
-// matches that for a thin archive, which holds only the names of its members.
+// ErrNotBinary is the error for a file that is not an ELF file, an archive or a bundle. A thin archive
+// gets it too, since it holds only the names of its members.
 var ErrNotBinary = errors.New("not a binary that can hold device code")
 
-// ErrDamaged matches the error for a file that is truncated or contradicts its own format. It does
-// not match for a format that is newer than this package, a file past a limit, or a failed read.
+// ErrDamaged is the error for a file that is truncated or contradicts its own format. A newer format,
+// a file past a limit and a failed read give other errors.
 var ErrDamaged = errors.New("the file is damaged")
 
-// damage is an error that matches ErrDamaged and keeps its own words.
+// damage is an error that matches ErrDamaged and has a message of its own.
 type damage struct{ error }
 
 func (damage) Is(target error) bool { return target == ErrDamaged }
@@ -84,7 +84,7 @@ func damaged(format string, args ...any) error { return damage{fmt.Errorf(format
 // device code gives no objects and no error. Errors name the file. A large compressed bundle is
 // unpacked to a temporary file.
 func Read(path string) ([]Object, error) {
-	// Opening a named pipe would block, so look first.
+	// Check the kind of file first, because opening a named pipe would block.
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -115,6 +115,7 @@ type scan struct {
 	host         Extent
 	bundleOffset uint64
 
+	// unpacked limits the bytes that are decompressed or searched, and described the memory of the result.
 	unpacked  budget
 	described budget
 	// names holds demangled names, since every target repeats the same kernels.

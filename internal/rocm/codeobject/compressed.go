@@ -22,7 +22,7 @@ var errUnknownMethod = errors.New("is neither zlib nor zstd")
 
 type compressedHeader struct {
 	method uint16
-	// size is the header's own; total includes it, and is zero in version 1, which does not say.
+	// size is the header's length, and total that of the header and the data. Version 1 has no total.
 	size, total, unpacked uint64
 }
 
@@ -93,7 +93,7 @@ func (s *scan) compressedBundle(r region) (uint64, error) {
 	return max(header.total, header.size+packed), err
 }
 
-// isBadData tells a decompressor's complaint about its input from our own limits and the disk's errors.
+// isBadData reports whether an error means corrupt input, and not a limit of ours or a fault of the disk.
 func isBadData(err error) bool {
 	_, ofDisk := errors.AsType[*fs.PathError](err)
 	return err != nil && !ofDisk && !errors.Is(err, errUnknownMethod) &&
@@ -176,7 +176,7 @@ func zstdFrame(r region) (region, error) {
 	return r.slice("the zstd frame", 0, length)
 }
 
-// spool holds an unpacked bundle, which is read out of order.
+// spool holds an unpacked bundle, in memory or in a file. A stream would not do, since it is read out of order.
 type spool interface {
 	io.WriteCloser
 	io.ReaderAt

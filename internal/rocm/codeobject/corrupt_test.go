@@ -37,7 +37,7 @@ func TestAbsurdFilesAreRefused(t *testing.T) {
 		"overlapping sections": {patched(host, sectionHeaderAt(host, 2)+24, uint64(65)), "overlap"},
 		"section size":         {patched(host, sectionHeaderAt(host, 1)+32, huge), `truncated or corrupt: section ".hip_fatbin"`},
 		"section count":        {patched(patched(host, atSectionCount, uint16(0)), sectionHeaderAt(host, 0)+32, huge), "number of sections"},
-		"junk after a bundle":  {pack(bundle, "junk"), "does not start as a bundle does"},
+		"junk after a bundle":  {pack(bundle, "junk"), "does not start with the magic number"},
 		"host code as entry":   {bundleOf(piece{hipID + "gfx90a", host}), "not 64-bit AMD GPU code"},
 		"nameless machine":     {deviceOf(0xfe), "unknown machine 0xfe"},
 		"header version":       {patched(packed, 4, uint16(4)), "header version 4"},

@@ -12,7 +12,7 @@ import (
 
 const (
 	osABIHSA = 64
-	// firstCodeObjectVersion is what ABI version 0 stands for.
+	// firstCodeObjectVersion is the code object version of a file whose ELF ABI version is 0.
 	firstCodeObjectVersion = 2
 	// firstWithFeatureFlags is the first version whose flags tell "on" from "any".
 	firstWithFeatureFlags = 4
@@ -21,8 +21,8 @@ const (
 	metadataType  = 32
 )
 
-// deviceELF reads a code object. The claimed target is its container's word, which counts only
-// where the object itself says too little.
+// deviceELF reads a code object. claimed is the target that its bundle names. It is used only if the
+// object's own header is not enough: for an unknown processor, or for the features before version 4.
 func (s *scan) deviceELF(file elfFile, claimed string) error {
 	if machine := elf.Machine(file.header.Machine); !file.is64BitLittleEndian() || machine != elf.EM_AMDGPU {
 		return damaged("corrupt: the ELF file is not 64-bit AMD GPU code")
@@ -72,15 +72,15 @@ func (s *scan) deviceELF(file elfFile, claimed string) error {
 	return s.add(object)
 }
 
-// featuresOf spells the features in e_flags. Each has two bits: unsupported, any, off or on.
+// featuresOf returns the features in e_flags, as a target id writes them. Each has two bits: unsupported, any, off or on.
 func featuresOf(flags uint32) string {
 	return [4]string{2: ":sramecc-", 3: ":sramecc+"}[flags>>10&3] + [4]string{2: ":xnack-", 3: ":xnack+"}[flags>>8&3]
 }
 
 var targetAtEnd = regexp.MustCompile(`(?:^|-)(gfx[0-9a-z-]+)((?::[a-z]+[+-])*)$`)
 
-// targetIn is the canonical target id that ends an id such as hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-,
-// or empty.
+// targetIn returns the canonical target at the end of an id such as hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-.
+// It returns "" if there is none.
 func targetIn(id string) string {
 	match := targetAtEnd.FindStringSubmatch(id)
 	if match == nil {
@@ -91,7 +91,7 @@ func targetIn(id string) string {
 	return match[1] + strings.Join(features, ":")
 }
 
-// metadataOf joins all metadata notes; a link of several code objects leaves one for each.
+// metadataOf joins all metadata notes. A file that was linked from several code objects has one for each.
 func (s *scan) metadataOf(file elfFile) (metadata, error) {
 	var meta metadata
 	areas, err := file.noteAreas()
@@ -115,14 +115,14 @@ func (s *scan) metadataOf(file elfFile) (metadata, error) {
 	return meta, nil
 }
 
-// nextMetadataNote takes one note off the area. The body is empty for a note of another kind.
+// nextMetadataNote reads the first note of an area. It returns an empty body if that is not a metadata note.
 func nextMetadataNote(area region) (body, rest region, err error) {
 	const headerBytes = 12
 	header, err := decode[struct{ OwnerSize, BodySize, Type uint32 }](area, "a note", 0)
 	if err != nil {
 		return body, rest, err
 	}
-	if header.OwnerSize == 0 { // Padding, which can be long, or a note that nobody owns.
+	if header.OwnerSize == 0 { // The rest is padding, which can be long.
 		return body, region{}, nil
 	}
 	owner, err := area.label("a note's owner", headerBytes, uint64(header.OwnerSize))

@@ -17,8 +17,8 @@ const (
 	programHeaderBytes = 56
 )
 
-// elfFile walks the headers itself, because elf.NewFile hides e_flags, and unpacks and copies the
-// names of all sections with no limit.
+// elfFile reads ELF headers without elf.NewFile. That function hides e_flags, and sets no limit on the
+// memory that the names of sections take.
 type elfFile struct {
 	region
 	header elf.Header64
@@ -29,7 +29,7 @@ func openELF(r region) (elfFile, error) {
 	return elfFile{r, header}, err
 }
 
-// is64BitLittleEndian holds for all device code and for every host that ROCm runs on.
+// is64BitLittleEndian is true for all device code and for every host that ROCm runs on.
 func (f elfFile) is64BitLittleEndian() bool {
 	return elf.Class(f.header.Ident[elf.EI_CLASS]) == elf.ELFCLASS64 &&
 		elf.Data(f.header.Ident[elf.EI_DATA]) == elf.ELFDATA2LSB
@@ -141,7 +141,7 @@ func (s *scan) elfFile(r region) error {
 		return err
 	}
 	for _, section := range sections {
-		if section.name == kpackSection { // Whatever is left of the other sections is not what runs.
+		if section.name == kpackSection { // The real code is in a kpack archive, and .hip_fatbin is emptied.
 			return s.add(Object{Opaque: opaqueKpack})
 		}
 	}

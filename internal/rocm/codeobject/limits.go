@@ -2,28 +2,27 @@ package codeobject
 
 import "fmt"
 
-// The limits. A file past one is refused, except that a name which is too costly to demangle is
-// left as it is.
+// A file that exceeds one of these limits is refused.
 const (
 	maxArchiveDepth  = 4
 	maxSections      = 1 << 20
 	maxBundleEntries = 1 << 12
 	maxOffloadKeys   = 64
-	// maxLabelBytes bounds a bundle id, a section's name, a member's name and a metadata key.
+	// maxLabelBytes limits a bundle id, a section's name, a member's name and a metadata key.
 	maxLabelBytes      = 1 << 12
 	maxKernelNameBytes = 1 << 20
 	// maxSymbolTableBytes limits a code object's symbols, and their names, which are read into memory.
 	maxSymbolTableBytes = 1 << 30
 
-	// maxBundleBytes bounds one unpacked bundle, and so the temporary file.
+	// maxBundleBytes limits one unpacked bundle, and so the temporary file.
 	maxBundleBytes = 8 << 30
 	// maxBundleInMemory is the size above which an unpacked bundle goes to a temporary file.
 	maxBundleInMemory = 16 << 20
 	// maxZstdWindow is the largest window that clang's compression levels choose.
 	maxZstdWindow = 128 << 20
 
-	// What a file unpacks to, and what describes it, may each take baseBudget and maxExpansion
-	// times the file's size, up to a ceiling.
+	// A file has two budgets: for the bytes that it unpacks to, and for the memory of the result. Each is
+	// baseBudget plus maxExpansion times the file's size, up to its own maximum.
 	baseBudget          = 32 << 20
 	maxExpansion        = 1000
 	maxUnpackedBytes    = 64 << 30
@@ -36,7 +35,7 @@ const (
 	variableCost = 48
 )
 
-// budget keeps a small file from causing much work.
+// budget limits a kind of work, so that a small damaged file cannot cause a lot of it.
 type budget struct {
 	what        string
 	limit, used uint64

@@ -21,7 +21,7 @@ type metadata struct {
 // lengths in the data and recurses as deep as the data nests.
 type metadataDecoder struct {
 	*msgpack.Decoder
-	// input is the decoder's own reader: it adds no buffer to one that is buffered.
+	// input is the reader that the decoder uses, so that skip can discard bytes from it directly.
 	input *bufio.Reader
 }
 

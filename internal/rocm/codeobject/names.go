@@ -11,8 +11,8 @@ var uniqueSuffix = regexp.MustCompile(`\.(intern|static)\.[0-9a-f_]+$`)
 
 const (
 	maxMangledBytes = 1 << 15
-	// A name that demangles to 1<<maxDemangledBits bytes stays mangled: cut short, it might no
-	// longer differ from another kernel's.
+	// A name that demangles to 1<<maxDemangledBits bytes or more stays mangled. If it were cut short, two
+	// kernels might get the same name.
 	maxDemangledBits = 16
 )
 

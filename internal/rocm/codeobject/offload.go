@@ -53,7 +53,7 @@ func (s *scan) offloadBinary(r region) (uint64, error) {
 	return r.size, nil
 }
 
-// offloadImages names each image as a bundle would: by its triple and its target.
+// offloadImages lists the images, each with an id like that of a bundle's entry: its triple and its target.
 func offloadImages(r region, header offloadHeader) ([]part, error) {
 	if err := checkLimit("the number of entries", header.EntryCount, maxBundleEntries); err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
-// The reasons why code cannot be judged.
+// The reasons why code cannot be read as machine code.
 const (
 	opaqueBitcode = "relocatable device code (LLVM bitcode) becomes machine code only when linked"
 	opaqueHostLTO = "device code inside a host object for link-time optimization can be read only when linked"
@@ -24,8 +24,7 @@ var (
 	hsaTriple = regexp.MustCompile(`amdg(cn|pu[0-9a-z.]*)-amd-amdhsa`)
 )
 
-// image reads what a container holds for one device. The id is the container's word for that
-// device, with the triple and the target in it.
+// image reads one entry of a bundle or an offload binary. The entry's id holds its triple and its target.
 func (s *scan) image(r region, id string) error {
 	spirv := strings.Contains(id, "spirv")
 	if r.size == 0 || !spirv && !amdTriple.MatchString(id) {
@@ -52,8 +51,8 @@ func (s *scan) image(r region, id string) error {
 	}
 }
 
-// bitcodeFile tells HIP's bitcode from any other by its string table, which ends the file and holds
-// the triple and the names of sections as plain text.
+// bitcodeFile adds a bitcode file if it holds device code. It searches the string table at the end of
+// the file, which has the triple and the names of sections as plain text.
 func (s *scan) bitcodeFile(r region) error {
 	const tailBytes = 1 << 20
 	tail, err := r.from(r.size - min(r.size, tailBytes)).head(tailBytes)
@@ -69,7 +68,7 @@ func (s *scan) bitcodeFile(r region) error {
 	}
 }
 
-// spirvFile counts a module that declares the Kernel capability; a graphics shader does not.
+// spirvFile adds a SPIR-V module if it declares the Kernel capability. A graphics shader does not.
 func (s *scan) spirvFile(r region) error {
 	const (
 		headerBytes      = 20

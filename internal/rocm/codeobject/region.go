@@ -23,7 +23,7 @@ func (r region) slice(what string, offset, size uint64) (region, error) {
 	return region{r.source, r.start + offset, size}, nil
 }
 
-// from is the rest of the region, which is empty past its end.
+// from returns the region from an offset on. It is empty if the offset is past the end.
 func (r region) from(offset uint64) region {
 	offset = min(offset, r.size)
 	return region{r.source, r.start + offset, r.size - offset}
@@ -73,7 +73,7 @@ func (r region) labelUntil(what string, offset uint64, terminator byte) (string,
 	return string(text), err
 }
 
-// skipZeros is the region from its first byte that is not padding.
+// skipZeros returns the region from its first byte that is not zero.
 func (r region) skipZeros() (region, error) {
 	for r.size > 0 {
 		chunk, err := r.head(4096)
@@ -95,7 +95,7 @@ type part struct {
 	region
 }
 
-// checkDisjoint refuses parts that share bytes, with which a file could have them read without end.
+// checkDisjoint refuses parts that overlap. Otherwise a small file could have the same bytes read many times.
 func checkDisjoint(what string, parts []part) error {
 	var previous part
 	for _, next := range slices.SortedFunc(slices.Values(parts), func(a, b part) int { return cmp.Compare(a.start, b.start) }) {

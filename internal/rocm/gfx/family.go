@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// everyGPU is the family of all that ROCm is built for.
+// everyGPU names the family of every GPU that ROCm is built for.
 const everyGPU = "all"
 
-// families finds the processors of a family by the spelling of its name; familyNames is what a typo
-// is compared with.
+// families holds the processors of each family, by its normalized name. familyNames lists the names,
+// for suggestions after a typo.
 var families, familyNames = indexFamilies()
 
-// indexFamilies names each GPU by its architecture (rdna3, rdna) and as TheRock does (gfx110X,
+// indexFamilies puts each GPU in the families of its architecture (rdna3, rdna) and in TheRock's (gfx110X,
 // gfx110X-all, gfx110X-dgpu, gfx1100-dgpu, dgpu-all).
 func indexFamilies() (map[string][]string, []string) {
 	index := map[string][]string{}
@@ -28,7 +28,7 @@ func indexFamilies() (map[string][]string, []string) {
 			p.architecture, strings.TrimRight(p.architecture, ".0123456789"), everyGPU,
 			series, series + "-all", series + "-" + p.kind, p.name + "-all", p.name + "-" + p.kind, p.kind + "-all",
 		} {
-			key := spelling(name)
+			key := normalized(name)
 			if index[key] == nil {
 				names = append(names, name)
 			}
@@ -45,11 +45,11 @@ type Family struct {
 	everything bool
 }
 
-// ParseFamily reads an architecture, one of TheRock's families or "all", in any case. Features go
+// ParseFamily reads an architecture, one of TheRock's families or "all", in any case. Features apply
 // to every member. It reports false for any other name.
 func ParseFamily(s string) (Family, bool, error) {
 	name, features, hasFeatures := strings.Cut(s, ":")
-	key := spelling(strings.TrimSpace(name))
+	key := normalized(strings.TrimSpace(name))
 	family := Family{everything: key == everyGPU && !hasFeatures}
 	for _, member := range families[key] {
 		if hasFeatures {
@@ -64,11 +64,11 @@ func ParseFamily(s string) (Family, bool, error) {
 	return family, len(family.Targets) > 0, nil
 }
 
-// Has reports whether a column belongs to the family. A feature that the family leaves open may
-// have any setting, and "all" has every column, generic ones too.
-func (f Family) Has(column Target) bool {
+// Has reports whether a target belongs to the family. A feature that the family leaves open may
+// have any setting, and "all" has every target, generic ones too.
+func (f Family) Has(target Target) bool {
 	return f.everything || slices.ContainsFunc(f.Targets, func(member Target) bool {
-		return member.Processor == column.Processor &&
-			cmp.Or(member.SRAMECC, column.SRAMECC) == column.SRAMECC && cmp.Or(member.XNACK, column.XNACK) == column.XNACK
+		return member.Processor == target.Processor &&
+			cmp.Or(member.SRAMECC, target.SRAMECC) == target.SRAMECC && cmp.Or(member.XNACK, target.XNACK) == target.XNACK
 	})
 }

@@ -29,9 +29,9 @@ const (
 )
 
 var (
-	// The group that matches holds the major number.
+	// wellFormed matches a processor's name. One of its two groups holds the major number.
 	wellFormed = regexp.MustCompile(`^gfx(?:([1-9][0-9]?)[0-9][0-9a-f]|([1-9][0-9]?)(?:-[0-9])?-generic)$`)
-	ornaments  = strings.NewReplacer(" ", "", "-", "", "_", "", "amd", "", "instinct", "", "radeon", "", "pro", "")
+	fillers    = strings.NewReplacer(" ", "", "-", "", "_", "", "amd", "", "instinct", "", "radeon", "", "pro", "")
 )
 
 // Parse reads a target id or a product name, in any case. A well-formed name that is not in the
@@ -39,7 +39,7 @@ var (
 func Parse(s string) (Target, error) {
 	parts := strings.Split(s, ":")
 	name := strings.ToLower(strings.TrimSpace(parts[0]))
-	if p, ok := byName[spelling(name)]; ok {
+	if p, ok := byName[normalized(name)]; ok {
 		name = p.name
 	} else if !wellFormed.MatchString(name) {
 		return Target{}, fmt.Errorf("unknown target %q%s", s,
@@ -54,16 +54,16 @@ func Parse(s string) (Target, error) {
 	return target, nil
 }
 
-// IsName reports whether s is one target or family with a name from the table. It tells a product of
-// several words from a list of targets.
+// IsName reports whether s is the name of one known target, product or family. Callers use it to tell a
+// product of several words, such as "RX 7900 XT", from a list of targets.
 func IsName(s string) bool {
 	name, features, _ := strings.Cut(s, ":")
-	_, ok := byName[spelling(name)]
-	return (ok || families[spelling(name)] != nil) && !strings.ContainsAny(features, " \t\n,;")
+	_, ok := byName[normalized(name)]
+	return (ok || families[normalized(name)] != nil) && !strings.ContainsAny(features, " \t\n,;")
 }
 
-// Suggestion is `; did you mean "x"?` for a name that is close to a known one, and otherwise empty.
-// It also helps those who leave out the "gfx".
+// Suggestion returns `; did you mean "x"?` for a name that is close to a known one, or that only lacks
+// the "gfx". Otherwise it returns "".
 func Suggestion(name string) string {
 	if wellFormed.MatchString("gfx" + name) {
 		return typo.Suggestion("gfx"+name, []string{"gfx" + name})
@@ -71,11 +71,11 @@ func Suggestion(name string) string {
 	return typo.Suggestion(name, slices.Concat(names, familyNames))
 }
 
-// spelling is the same for all the ways in which people write one name.
-func spelling(name string) string { return ornaments.Replace(strings.ToLower(name)) }
+// normalized drops case, spaces and words such as "Radeon", so that all spellings of a name are equal.
+func normalized(name string) string { return fillers.Replace(strings.ToLower(name)) }
 
 func (t *Target) set(feature string) error {
-	p, known := byName[spelling(t.Processor)]
+	p, known := byName[normalized(t.Processor)]
 	var setting *Feature
 	var present bool
 	switch feature {
@@ -112,7 +112,7 @@ func (t Target) String() string {
 
 // Known reports whether the processor is in the table.
 func (t Target) Known() bool {
-	_, ok := byName[spelling(t.Processor)]
+	_, ok := byName[normalized(t.Processor)]
 	return ok
 }
 
@@ -138,10 +138,10 @@ func (t Target) Generation() int {
 	return major
 }
 
-// MetBy reports whether code built for found serves the column t: it is for the same processor or
-// a generic target that covers it, and no feature is set to the opposite.
+// MetBy reports whether code that was built for found runs on t. It must be for the same processor, or
+// for a generic target that covers it, and no feature may be set to the opposite.
 func (t Target) MetBy(found Target) bool {
-	generic := byName[spelling(t.Processor)].generic
+	generic := byName[normalized(t.Processor)].generic
 	covered := found.Processor == t.Processor || generic != "" && found.Processor == generic
 	return covered && t.SRAMECC.agrees(found.SRAMECC) && t.XNACK.agrees(found.XNACK)
 }

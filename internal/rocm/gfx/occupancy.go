@@ -16,7 +16,7 @@ type registerFile struct {
 	fewSGPRs bool
 }
 
-// The first that matches holds.
+// The first entry that matches a processor applies.
 var registerFiles = []registerFile{
 	{regexp.MustCompile(`^gfx(90a|94.|950|9-4-generic)$`), 512, 8, 8, true},
 	{regexp.MustCompile(`^gfx(8..|90.|9-generic)$`), 256, 4, 10, true},
@@ -25,9 +25,9 @@ var registerFiles = []registerFile{
 	{regexp.MustCompile(`^gfx(103.|11[05].|(10-3|11)-generic)$`), 1024, 16, 16, false},
 }
 
-// Occupancy returns a function that tells for how many waves of a kernel one SIMD has registers, or 0
-// for a processor whose registers are not known. LDS can lower the number, but by how much depends on
-// the launch. The counts are those of a code object's metadata, whose VGPRs include the AGPRs.
+// Occupancy returns a function that computes how many waves of a kernel fit in one SIMD's registers. It
+// gives 0 for a processor whose registers are not known. Its arguments are from the code object's metadata,
+// where the VGPRs include the AGPRs. LDS is left out, because its effect depends on the launch.
 func (t Target) Occupancy() func(wavefrontSize, vgprs, sgprs int) int {
 	i := slices.IndexFunc(registerFiles, func(f registerFile) bool { return f.processors.MatchString(t.Processor) })
 	if i < 0 {

@@ -15,7 +15,7 @@ func (t Target) HasInstructionsOf(other Target) bool {
 
 // family is the generic target that covers the processor, or else the processor itself.
 func (t Target) family() string {
-	if generic := byName[spelling(t.Processor)].generic; generic != "" {
+	if generic := byName[normalized(t.Processor)].generic; generic != "" {
 		return generic
 	}
 	return t.Processor

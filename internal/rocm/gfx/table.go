@@ -106,8 +106,8 @@ var processors = []processor{
 	{name: SPIRV},
 }
 
-// byName finds a processor by the spelling of its name or of a product; names is what a typo is
-// compared with.
+// byName holds each processor under its normalized name and those of its products. names lists them all,
+// for suggestions after a typo.
 var byName, names = indexProcessors()
 
 func indexProcessors() (map[string]processor, []string) {
@@ -115,7 +115,7 @@ func indexProcessors() (map[string]processor, []string) {
 	var names []string
 	for _, p := range processors {
 		for _, name := range append([]string{p.name}, p.products...) {
-			index[spelling(name)] = p
+			index[normalized(name)] = p
 			names = append(names, name)
 		}
 	}
