@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -9,10 +10,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
 // BenchmarkReports draws 10,000 results, half of them failures: of 20 faults, or each of its own.
@@ -44,25 +47,63 @@ func BenchmarkEverything(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				run, err := results.Read(io.NewSectionReader(file, 0, math.MaxInt64))
-				if err != nil {
-					b.Fatal(err)
-				}
-				judge.Conclude(run)
-				if err := run.Write(io.Discard); err != nil {
-					b.Fatal(err)
-				}
-				for _, r := range formats {
-					if err := r(io.Discard, run); err != nil {
-						b.Fatal(err)
-					}
-				}
+				readAndReport(b, io.NewSectionReader(file, 0, math.MaxInt64))
 			}
 			// Sys never shrinks, so it bounds the peak.
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)
 			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		})
+	}
+}
+
+// BenchmarkManyFailures does the work of `gfxmatrix merge` on 12 cells that all have the same many failures.
+// Four times the failures should take four times as long.
+func BenchmarkManyFailures(b *testing.B) {
+	for _, count := range []int{1250, 5000} {
+		b.Run(fmt.Sprintf("%d-failures", count), func(b *testing.B) {
+			run := gridtest.Run("gfx90a gfx942 gfx1030 gfx1100\n6.0 pass pass pass pass\n6.2 pass pass pass pass\n6.4 pass pass pass pass")
+			failures := make([]results.Failure, count)
+			for i := range failures {
+				failures[i] = errorAt(i+1, fmt.Sprint("use of undeclared identifier 'name", i, "'"), "")
+				failures[i].Excerpt = strings.Repeat(failures[i].Evidence+"\n", 4)
+			}
+			for i := range run.Cells {
+				run.Cells[i].SetFailures(failures)
+			}
+			var file bytes.Buffer
+			if err := run.Write(&file); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				readAndReport(b, bytes.NewReader(file.Bytes()))
+			}
+		})
+	}
+}
+
+// readAndReport reads results, works out their findings, and writes them again with every report.
+func readAndReport(b *testing.B, file io.Reader) {
+	b.Helper()
+	run, err := results.Read(file)
+	if err != nil {
+		b.Fatal(err)
+	}
+	judge.Conclude(run)
+	if err := run.Write(io.Discard); err != nil {
+		b.Fatal(err)
+	}
+	for _, r := range formats {
+		if err := r(io.Discard, run); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func errorAt(line int, message, hint string) results.Failure {
+	return results.Failure{
+		Cause: results.CompileError, Signature: message, Hint: hint,
+		Evidence: fmt.Sprintf("a.hip:%d: error: %s", line, message), Location: &results.Location{File: "a.hip", Line: line},
 	}
 }
 

@@ -22,7 +22,7 @@ type junitSuite struct {
 	Started string `xml:"timestamp,attr,omitempty"`
 	// Properties is nil where there are none, since the schema allows no empty list.
 	Properties *junitProperties `xml:"properties"`
-	Cases      []junitCase      `xml:"testcase"`
+	Cases      []lazyCase       `xml:"testcase"`
 }
 
 type junitProperties struct {
@@ -55,6 +55,13 @@ type junitCase struct {
 	Output string         `xml:"system-out,omitempty"`
 }
 
+// lazyCase makes a test case only when it is written, so that a large report is never whole in memory.
+type lazyCase func() junitCase
+
+func (c lazyCase) MarshalXML(encoder *xml.Encoder, start xml.StartElement) error {
+	return encoder.EncodeElement(c(), start)
+}
+
 type junitProblem struct {
 	Message string `xml:"message,attr"`
 	Type    string `xml:"type,attr,omitempty"`
@@ -68,28 +75,34 @@ func (s junitSeconds) MarshalText() ([]byte, error) {
 	return strconv.AppendFloat(nil, float64(s), 'f', 3, 64), nil
 }
 
-// JUnit writes a test suite for each row and a test case for each cell. A fail or crash is a failure,
-// an error an error, and a flaky cell a pass with a flakyFailure for each earlier attempt. The rest
-// is skipped, known and old failures too, so the report is red just when the run is not green.
+// JUnit writes a test suite for each row and a test case for each cell. It has a failure or an error
+// exactly when the run is not green.
+//
+//   - A cell that makes the run red is a failure, and one with the status error is an error.
+//   - A flaky cell passes, with a flakyFailure for each earlier attempt.
+//   - Any other cell that did not pass is skipped. That includes known and old failures.
 func JUnit(w io.Writer, run *results.Run) error {
 	report := junitReport{junitTally: junitTally{Name: "gfxmatrix"}}
 	suites := map[string]*junitSuite{}
-	add := func(c junitCase) {
-		if suites[c.Class] == nil {
-			suites[c.Class] = newSuite(run, c.Class)
-			report.Suites = append(report.Suites, suites[c.Class])
+	// add counts a case by its outline, which lacks only the details. The verdict's case has no row.
+	add := func(row string, outline junitCase, whole lazyCase) {
+		if suites[row] == nil {
+			suites[row] = newSuite(run, row, outline.Class)
+			report.Suites = append(report.Suites, suites[row])
 		}
-		suite := suites[c.Class]
-		suite.Cases = append(suite.Cases, c)
-		suite.count(c)
-		report.count(c)
+		suite := suites[row]
+		suite.Cases = append(suite.Cases, whole)
+		suite.count(outline)
+		report.count(outline)
 	}
 	crashes := crashesByCell(run)
 	for i := range run.Cells {
-		add(caseOf(run, &run.Cells[i], crashes[run.Cells[i].ID]))
+		cell := &run.Cells[i]
+		add(cell.ROCm, caseOf(run, cell, ""), func() junitCase { return caseOf(run, cell, caseDetails(cell, crashes[cell.ID])) })
 	}
 	if unexplained(run) {
-		add(junitCase{Name: "verdict", Class: "gfxmatrix", Error: &junitProblem{Message: verdict(run).Text}})
+		c := junitCase{Name: "verdict", Class: "gfxmatrix", Error: &junitProblem{Message: verdict(run).Text}}
+		add("", c, func() junitCase { return c })
 	}
 	report.Time = cmp.Or(junitSeconds(run.Seconds), report.Time)
 
@@ -105,10 +118,8 @@ func JUnit(w io.Writer, run *results.Run) error {
 	return err
 }
 
-func suiteName(row string) string { return prose("ROCm " + row) }
-
-// newSuite says in properties what was built, and gives the notes of the suite's row.
-func newSuite(run *results.Run, name string) *junitSuite {
+// newSuite starts the suite of a row. Its properties say what was built, and give the row's notes.
+func newSuite(run *results.Run, rowName, name string) *junitSuite {
 	suite := &junitSuite{junitTally: junitTally{Name: name}}
 	if !run.Started.IsZero() {
 		suite.Started = run.Started.UTC().Format("2006-01-02T15:04:05")
@@ -119,7 +130,7 @@ func newSuite(run *results.Run, name string) *junitSuite {
 		list.add("digest", literal, run.Source.Digest)
 	}
 	for _, row := range run.Rows {
-		if len(row.Notes) > 0 && suiteName(row.Name) == name {
+		if row.Name == rowName {
 			list.addSome("note", row.Notes)
 		}
 	}
@@ -145,12 +156,16 @@ func (t *junitTally) count(c junitCase) {
 	}
 }
 
-func caseOf(run *results.Run, cell *results.Cell, crashes facts) junitCase {
-	c := junitCase{Name: prose(cell.ID), Class: suiteName(cell.ROCm), Time: junitSeconds(cell.Seconds)}
+func caseDetails(cell *results.Cell, crashes facts) string {
 	details := cellFacts(cell, crashes).String()
 	if lines := excerpt(mainFailure(cell), maxExcerptLines); lines != nil {
 		details += "\n\n" + strings.Join(lines, "\n")
 	}
+	return details
+}
+
+func caseOf(run *results.Run, cell *results.Cell, details string) junitCase {
+	c := junitCase{Name: prose(cell.ID), Class: prose("ROCm " + cell.ROCm), Time: junitSeconds(cell.Seconds)}
 	problem := &junitProblem{Message: prose(cmp.Or(cell.Evidence, string(cell.Status))), Type: prose(string(cell.Cause)), Text: details}
 	skip := func(reason string) { c.Skipped, c.Output = &junitProblem{Message: prose(reason)}, details }
 

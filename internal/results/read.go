@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,7 @@ func Read(r io.Reader) (*Run, error) {
 	// This decoder reads as it goes. encoding/json would first hold the whole text, which doubles the memory.
 	decoder := jsontext.NewDecoder(text.Decode(r), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var run Run
-	err := json.UnmarshalDecode(decoder, &run)
+	err := json.UnmarshalDecode(decoder, &run, json.WithUnmarshalers(json.UnmarshalFromFunc(readCell)))
 	if _, mismatch := errors.AsType[*json.SemanticError](err); mismatch && run.Schema == 0 {
 		run.Schema = laterSchema(decoder)
 	}
@@ -37,6 +38,17 @@ func Read(r io.Reader) (*Run, error) {
 	}
 	run.migrate()
 	return &run, nil
+}
+
+// readCell decodes a cell, and keeps one copy of each text that it repeats.
+func readCell(decoder *jsontext.Decoder, c *Cell) error {
+	type plainCell Cell // Decoding this type does not call readCell again.
+	err := json.UnmarshalDecode(decoder, (*plainCell)(c))
+	if len(c.Failures) > 0 && c.Excerpt == c.Failures[0].Excerpt {
+		c.Excerpt = c.Failures[0].Excerpt
+	}
+	c.Kernels = shareNames(slices.Clone(c.Kernels)) // The copy has no spare capacity.
+	return err
 }
 
 // laterSchema looks for the schema's number in the rest of the text. It returns 0 if there is none.
