@@ -43,7 +43,7 @@ func Annotations(w io.Writer, run *results.Run) error {
 	var oldWarnings []annotation
 	for _, w := range listedWarnings(run) {
 		a := annotation{title: prose(w.Summary), at: inRepository(run.Project, w.Location), message: func() string {
-			return warningGroup{GridWarning: w}.facts(run.Compared, 0).String()
+			return warningGroup{GridWarning: w}.facts(run, 0).String()
 		}}
 		switch {
 		case w.InBaseline:

@@ -62,7 +62,7 @@ func changes(run *results.Run) (headline string, list facts, kernels []kernelLis
 	list.add("new failure", sentence, words.List(ids[results.NewFailure], 3*maxIDs))
 	list.add("fixed", sentence, words.List(ids[results.Fixed], 3*maxIDs))
 	list.addSome("kernels", otherRows)
-	addFirst(&list, "new spill", spills.facts(), maxListed, func(f fact) string { return f.Text })
+	addFirst(&list, "new spill", sentence, spills.facts(), maxListed, func(f fact) string { return f.Text })
 	if warnsOfRegressions(run) {
 		list.add("check", sentence, regressionNote)
 	}

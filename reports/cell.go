@@ -26,13 +26,13 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	var list facts
 	list.addFailure(mainFailure(cell))
 	if failures := cell.Failures; len(failures) > 1 {
-		list.addOthers(failures[1:])
+		addFirst(&list, "also", quotation, failures[1:], maxListed, failureLineWithExcuse)
 	}
 	list.add("cause", sentence, string(cell.Cause))
 	list.add("fault", sentence, blame(results.Failure{Cause: cell.Cause, Blame: mainFailure(cell).Blame}))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
 	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
-	addFirst(&list, worseLabel, cell.WorseKernels, maxListed, kernelChange)
+	addFirst(&list, worseLabel, sentence, cell.WorseKernels, maxListed, kernelChange)
 	if slices.ContainsFunc(cell.Warnings, isRegression) {
 		list.add("check", sentence, regressionNote)
 	}
@@ -45,7 +45,7 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	list.add("known", sentence, cell.Reason)
 	list.add("hint", sentence, cell.Hint)
 	list.addCellWarnings(cell)
-	addFirst(&list, notChecked, cell.SkippedChecks, maxListed, func(s results.SkippedCheck) string { return because(string(s.Check), s.Reason) })
+	addFirst(&list, notChecked, sentence, cell.SkippedChecks, maxListed, func(s results.SkippedCheck) string { return because(string(s.Check), s.Reason) })
 	list.add("built for", sentence, words.List(cell.Targets, maxListed))
 	var versions []string
 	for _, version := range cell.CodeObjectVersions {

@@ -42,6 +42,8 @@ const (
 	sentence factKind = ""
 	// quotation is a line of a log. Like a sentence, it may be wrapped.
 	quotation factKind = "quotation"
+	// evidence is the quotation that a finding leads with.
+	evidence factKind = "evidence"
 	// literal is text to copy, such as a command. It is never wrapped or shortened.
 	literal factKind = "literal"
 	// outputPath is relative to the output folder.
@@ -58,7 +60,7 @@ type section struct {
 
 // add appends a fact, unless its text is empty.
 func (f *facts) add(label string, kind factKind, text string) {
-	if kind == sentence || kind == quotation {
+	if kind == sentence || kind == quotation || kind == evidence {
 		text = prose(text)
 	} else {
 		text = words.Line(text)
@@ -70,7 +72,7 @@ func (f *facts) add(label string, kind factKind, text string) {
 
 // addFailure adds what went wrong, and where.
 func (f *facts) addFailure(failure results.Failure) {
-	f.add("evidence", quotation, failure.Evidence)
+	f.add("evidence", evidence, failure.Evidence)
 	if at := location(failure.Location); !strings.HasPrefix(failure.Evidence, at) {
 		f.add("at", literal, at)
 	}
@@ -91,11 +93,19 @@ func (f *facts) addKernel(name string, at *results.Location) {
 	}
 }
 
-// addOthers adds a line for each of the further failures.
-func (f *facts) addOthers(others []results.Failure) {
-	addFirst(f, "also", others, maxListed, func(failure results.Failure) string {
-		return excuseOf(failure) + cmp.Or(failure.Evidence, failure.Signature)
-	})
+// failureLine is a failure on one line. It starts with the place in the project, which the evidence lacks
+// for an error inside a header of ROCm.
+func failureLine(failure results.Failure) string {
+	text := cmp.Or(failure.Evidence, failure.Signature)
+	if at := failure.Location; at != nil && at.Line > 0 && !strings.Contains(text, fmt.Sprintf("%s:%d", at.File, at.Line)) {
+		return location(at) + ": " + text
+	}
+	return text
+}
+
+// failureLineWithExcuse also says if the failure is excused, for a list in which only some are.
+func failureLineWithExcuse(failure results.Failure) string {
+	return excuseOf(failure) + failureLine(failure)
 }
 
 func excuseOf(failure results.Failure) string {
@@ -111,13 +121,13 @@ func excuseOf(failure results.Failure) string {
 
 // addSome adds a sentence for each of the first texts, and one that counts the rest.
 func (f *facts) addSome(label string, texts []string) {
-	addFirst(f, label, texts, maxListed, func(text string) string { return text })
+	addFirst(f, label, sentence, texts, maxListed, func(text string) string { return text })
 }
 
-// addFirst adds a sentence for each item up to the limit, and one that counts the rest.
-func addFirst[T any](f *facts, label string, items []T, limit int, describe func(T) string) {
+// addFirst adds a fact for each item up to the limit, and a sentence that counts the rest.
+func addFirst[T any](f *facts, label string, kind factKind, items []T, limit int, describe func(T) string) {
 	for _, item := range items[:min(len(items), limit)] {
-		f.add(label, sentence, describe(item))
+		f.add(label, kind, describe(item))
 	}
 	if more := len(items) - limit; more > 0 {
 		f.add(label, sentence, fmt.Sprintf("and %d more, which results.json lists", more))
@@ -205,9 +215,9 @@ func excerpt(failure results.Failure, limit int) []string {
 	}
 	lines := strings.Split(text, "\n")
 	if start := len(lines) - limit; start > 0 {
-		evidence := words.Line(failure.Evidence)
-		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, evidence) })
-		if at >= 0 && evidence != "" && failure.Cause != results.Unknown {
+		wanted := words.Line(failure.Evidence)
+		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, wanted) })
+		if at >= 0 && wanted != "" && failure.Cause != results.Unknown {
 			start = min(start, max(0, at-limit/4))
 		}
 		lines = lines[start : start+limit]

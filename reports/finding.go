@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,8 @@ type finding struct {
 	crash facts
 	// allowances holds the entries of budgets that would allow the finding's kernels.
 	allowances allowances
+	// located holds the finding's failures that have a line, from all its cells.
+	located []*results.Failure
 	// others are further failures that are listed under this finding.
 	others []results.Failure
 }
@@ -64,23 +67,24 @@ func lookUp(run *results.Run, sources []results.Finding) []finding {
 			wanted[id] = append(wanted[id], &findings[i])
 		}
 	}
-	position := map[key]int{}
 	for i := range run.Cells {
 		cell := &run.Cells[i]
-		failures := cell.Failures
-		if len(failures) == 0 || len(wanted[cell.ID]) == 0 {
+		if len(cell.Failures) == 0 || len(wanted[cell.ID]) == 0 {
 			continue
 		}
-		clear(position)
-		for n, failure := range slices.Backward(failures) {
-			position[key{failure.Cause, failure.Signature, failure.Known}] = n
+		positions := make(map[key][]int, len(cell.Failures))
+		for n, failure := range cell.Failures {
+			k := key{failure.Cause, failure.Signature, failure.Known}
+			positions[k] = append(positions[k], n)
 		}
 		for _, f := range wanted[cell.ID] {
-			n, found := position[key{f.Cause, f.Signature, f.Known}]
-			for i := 0; !found && i < len(f.OtherSignatures); i++ {
-				n, found = position[key{f.Cause, f.OtherSignatures[i], f.Known}]
+			found := positions[key{f.Cause, f.Signature, f.Known}]
+			for _, signature := range f.OtherSignatures {
+				found = slices.Concat(found, positions[key{f.Cause, signature, f.Known}])
 			}
-			f.include(cell, failures, n, run.Compared)
+			if len(found) > 0 {
+				f.include(cell, found, run.Compared)
+			}
 		}
 	}
 
@@ -92,6 +96,7 @@ func lookUp(run *results.Run, sources []results.Finding) []finding {
 		if f.cell == nil {
 			f.cell = &results.Cell{}
 		}
+		f.others = append(f.otherPlaces(), f.others...)
 		if f.Cause == results.CompilerCrash {
 			if f.Location != nil {
 				f.failure.Location = f.Location
@@ -110,18 +115,25 @@ func cellsByID(run *results.Run) map[string]*results.Cell {
 	return cells
 }
 
-// include takes note of one of the finding's cells, in which it is failure number n.
-func (f *finding) include(cell *results.Cell, failures []results.Failure, n int, compared bool) {
-	failure := failures[n]
+// include takes note of one of the finding's cells. positions are the indexes of the finding's failures in
+// that cell, which has several where the same error occurs on several lines.
+func (f *finding) include(cell *results.Cell, positions []int, compared bool) {
+	first := slices.Min(positions) // A cell lists the failures that are not excused first.
+	failure := &cell.Failures[first]
 	isNew := compared && failure.Cause.Status().Red() && !failure.Excused()
 	if isNew {
 		f.newIn++
 	}
 	if f.cell == nil || isNew && f.newIn == 1 {
-		f.cell, f.failure, f.others = cell, failure, nil
-		if n == 0 {
+		f.cell, f.failure, f.others = cell, *failure, nil
+		if first == 0 {
 			// Older results give only a signature for further failures, so those have no finding of their own.
-			f.others = slices.DeleteFunc(slices.Clone(failures[1:]), func(other results.Failure) bool { return other.Cause != "" })
+			f.others = slices.DeleteFunc(slices.Clone(cell.Failures[1:]), func(other results.Failure) bool { return other.Cause != "" })
+		}
+	}
+	for _, n := range positions {
+		if at := cell.Failures[n].Location; at != nil && at.Line > 0 {
+			f.located = append(f.located, &cell.Failures[n])
 		}
 	}
 	if a := failure.Allowance; a != nil {
@@ -130,6 +142,32 @@ func (f *finding) include(cell *results.Cell, failures []results.Failure, n int,
 	if failure.Reason != "" {
 		f.reasons = appendNew(f.reasons, failure.Reason)
 	}
+}
+
+// otherPlaces returns the failure once for each line besides that of the example.
+func (f *finding) otherPlaces() []results.Failure {
+	type place struct {
+		file    string
+		line    int
+		excused bool
+	}
+	placeOf := func(failure *results.Failure) place {
+		return place{failure.Location.File, failure.Location.Line, failure.Excused()}
+	}
+	if len(f.located) < 2 || f.failure.Location == nil {
+		return nil
+	}
+	var others []results.Failure
+	seen := map[place]bool{}
+	for _, failure := range f.located {
+		if at := placeOf(failure); !seen[at] && (at.file != f.failure.Location.File || at.line != f.failure.Location.Line) {
+			seen[at], others = true, append(others, *failure)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b results.Failure) int {
+		return cmp.Or(cmp.Compare(a.Location.File, b.Location.File), cmp.Compare(a.Location.Line, b.Location.Line))
+	})
+	return others
 }
 
 // folded joins the findings that differ only in their evidence, such as the errors of forty files that
@@ -150,9 +188,7 @@ func folded(findings []finding) []finding {
 			k.hint = "" // It names one kernel, and the allowances take its place.
 		}
 		if i, found := position[k]; found && f.Cause != results.CompilerCrash {
-			other := f.failure
-			other.Known, other.InBaseline = false, false // The finding says that once for all of them.
-			kept[i].others = append(kept[i].others, other)
+			kept[i].others = append(append(kept[i].others, f.failure), f.others...)
 			kept[i].allowances.addAll(f.allowances)
 			continue
 		}
@@ -194,7 +230,11 @@ func (f finding) heading() grid.Mark {
 func (f finding) facts() facts {
 	var list facts
 	list.addFailure(f.failure)
-	list.addOthers(f.others)
+	if f.newIn > 0 {
+		addFirst(&list, "also", quotation, f.others, maxListed, failureLineWithExcuse)
+	} else {
+		addFirst(&list, "also", quotation, f.others, maxListed, failureLine)
+	}
 	list.add("fault", sentence, blame(results.Failure{Cause: f.Cause, Blame: f.failure.Blame}))
 	switch {
 	case f.stillFailing:

@@ -85,7 +85,7 @@ func TestErrorIsAnnotatedOnTheNewFailuresFile(t *testing.T) {
 	if !slices.Equal(got, []string{"::error file=new.hip", "::warning file=old.hip"}) {
 		t.Errorf("got %q", got)
 	}
-	wantAll(t, draw(t, reports.JUnit, run), `<failure message="evidence of compile-error new"`, "also: (still failing) evidence of compile-error old")
+	wantAll(t, draw(t, reports.JUnit, run), `<failure message="evidence of compile-error new"`, "also: (still failing) old.hip:1: evidence of compile-error old")
 }
 
 func TestManyErrorsOfTheSameCellsReadAsOneFinding(t *testing.T) {
@@ -97,6 +97,23 @@ func TestManyErrorsOfTheSameCellsReadAsOneFinding(t *testing.T) {
 	wantAll(t, got, "also        evidence of compile-error 20\n", "and 19 more")
 	if strings.Count(got, "Compile error in 1 cell") != 1 {
 		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestEveryLineOfARepeatedErrorOrWarningIsListed(t *testing.T) {
+	run := gridtest.Run("gfx90a gfx942\n6.2 pass pass")
+	again := ballot
+	again.Location = &results.Location{File: "src/vote.hip", Line: 70}
+	for i := range run.Cells {
+		run.Cells[i].SetFailures([]results.Failure{errorAt(5, "no such name", ""), errorAt(9, "no such name", "")})
+		run.Cells[i].Warnings = []results.Warning{ballot, again}
+	}
+	judge.Conclude(run)
+	got := draw(t, terminal, run)
+	for _, place := range []string{"a.hip:5:", "a.hip:9:", "vote.hip:7:", "vote.hip:70"} {
+		if strings.Count(got, place) != 1 {
+			t.Errorf("%s is not there once:\n%s", place, got)
+		}
 	}
 }
 

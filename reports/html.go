@@ -98,7 +98,10 @@ func pageOf(run *results.Run) page {
 		Verdict: verdict(run), Totals: slices.Concat(totals(run), provenance(run)), Notes: notes(run),
 		Titles: g.Titles, Targets: g.Targets, Warnings: warningSections(run, pageWarnings),
 	}
-	if run.Compared {
+	if run.Upgrade != nil {
+		upgrade := upgradeOf(run)
+		p.Changed, p.Changes = upgrade.title+". "+upgrade.kernelHeading, kernelFacts(upgrade.kernels...)
+	} else if run.Compared {
 		headline, list, kernels := changes(run)
 		p.Changed, p.Changes = headline, append(list, kernelFacts(kernels...)...)
 	}

@@ -21,19 +21,10 @@ func Comment(w io.Writer, run *results.Run) error { return markdown(w, run, comm
 
 func markdown(w io.Writer, run *results.Run, limit sizeLimit) error {
 	var d document
-	if run.Compared {
-		headline, list, kernels := changes(run)
-		d.addList("**"+headline+"**", "change", list)
-		if len(kernels) > 0 {
-			d.add(needLeading, "table of kernels", func() string { return kernelTable(kernels) })
-		}
-	}
-	d.addGrid(run)
-	for i, f := range folded(findingsOf(run)) {
-		d.addFinding(f, i < leadingItems)
-	}
-	for _, s := range warningSections(run, briefWarnings) {
-		d.add(needLeading, "warning", s.markdown)
+	if run.Upgrade != nil {
+		d.addUpgrade(run)
+	} else {
+		d.addRun(run)
 	}
 	if list := notes(run); len(list) > 0 {
 		d.addList("### Notes", "note", list)
@@ -46,6 +37,37 @@ func markdown(w io.Writer, run *results.Run, limit sizeLimit) error {
 	head := "## " + mdMark(verdict(run)) + "\n\n" + strings.Join(counts, " · ") + "\n\n"
 	_, err := io.WriteString(w, strings.TrimRight(head+d.fit(limit), "\n")+"\n")
 	return err
+}
+
+func (d *document) addRun(run *results.Run) {
+	if run.Compared {
+		headline, list, kernels := changes(run)
+		d.addList("**"+headline+"**", "change", list)
+		d.addKernels(kernels)
+	}
+	d.addGrid(run)
+	for i, f := range folded(findingsOf(run)) {
+		d.addFinding(f, i < leadingItems)
+	}
+	for _, s := range warningSections(run, briefWarnings) {
+		d.add(needLeading, "warning", s.markdown)
+	}
+}
+
+func (d *document) addUpgrade(run *results.Run) {
+	page := upgradeOf(run)
+	d.addGrid(run)
+	for _, s := range page.sections {
+		d.addList("### "+mdMark(s.Mark), "line", s.Facts)
+	}
+	d.addFrame("### " + page.kernelHeading + "\n\n")
+	d.addKernels(page.kernels)
+}
+
+func (d *document) addKernels(kernels []kernelList) {
+	if len(kernels) > 0 {
+		d.add(needLeading, "table of kernels", func() string { return kernelTable(kernels) })
+	}
 }
 
 func (d *document) addList(heading, noun string, list facts) {

@@ -36,6 +36,9 @@ func verdict(run *results.Run) grid.Mark {
 		if run.Compared {
 			reason = words.Count(red, "new failure")
 		}
+		if run.Upgrade != nil {
+			reason = upgradeReason(run)
+		}
 		if blocked > 0 {
 			reasons = slices.Insert(reasons, 0, "a check that is set to fail warned in "+words.Count(blocked, "cell"))
 		}
@@ -45,9 +48,12 @@ func verdict(run *results.Run) grid.Mark {
 		return grid.Mark{Symbol: "✖", Text: because("Red", strings.Join(reasons, "; ")), Tone: grid.Bad}
 	case results.Green:
 		reason := ""
-		if old > 0 {
+		switch {
+		case run.Upgrade != nil:
+			reason = upgradeReason(run)
+		case old > 0:
 			reason = "no new failure"
-		} else if len(run.Cells) == 0 {
+		case len(run.Cells) == 0:
 			reason = "this shard has nothing to build"
 		}
 		return grid.Mark{Symbol: "✔", Text: because("Green", reason), Tone: grid.Good}
@@ -76,11 +82,17 @@ func gaps(run *results.Run) []string {
 	if run.Interrupted {
 		reasons = append(reasons, "the run was interrupted")
 	}
-	outdated := 0
+	outdated, hiding := 0, 0
 	for i := range run.Cells {
 		if run.Cells[i].Outdated {
 			outdated++
 		}
+		if judge.HidesBreaks(run, &run.Cells[i]) {
+			hiding++
+		}
+	}
+	if hiding > 0 {
+		reasons = append(reasons, prose(words.Count(hiding, "cell")+" stopped at a failure that "+run.Upgrade.From+" has too, so fix that first"))
 	}
 	if outdated > 0 {
 		reasons = append(reasons, words.Count(outdated, "cell")+" must be built again")

@@ -32,17 +32,15 @@ type TerminalOptions struct {
 	Folder string
 }
 
-// Terminal writes the grid, the findings and the warnings. No line of it is a workflow command, so it is safe in a
+// Terminal writes the grid, the findings and the warnings. No line is a workflow command, so it is safe in a
 // CI log, and without Color it holds no escape byte.
 func Terminal(w io.Writer, run *results.Run, o TerminalOptions) error {
 	t := newTerminal(w, o)
-	if run.Compared {
-		headline, list, kernels := changes(run)
-		t.section(section{grid.Mark{Text: headline, Tone: grid.Strong}, append(list, kernelFacts(kernels...)...)})
+	if run.Upgrade != nil {
+		t.upgrade(run)
+	} else {
+		t.run(run)
 	}
-	t.grid(run)
-	t.findings(folded(findingsOf(run)))
-	t.sections(warningSections(run, briefWarnings))
 	if list := notes(run); len(list) > 0 {
 		t.section(section{grid.Mark{Text: "Notes", Tone: grid.Strong}, list})
 	}
@@ -71,6 +69,24 @@ func newTerminal(w io.Writer, o TerminalOptions) *terminal {
 		palette: grid.NewPalette(o.Color),
 		folder:  words.Line(o.Folder),
 	}
+}
+
+func (t *terminal) run(run *results.Run) {
+	if run.Compared {
+		headline, list, kernels := changes(run)
+		t.section(section{grid.Mark{Text: headline, Tone: grid.Strong}, append(list, kernelFacts(kernels...)...)})
+	}
+	t.grid(run)
+	t.findings(folded(findingsOf(run)))
+	t.sections(warningSections(run, briefWarnings))
+}
+
+func (t *terminal) upgrade(run *results.Run) {
+	page := upgradeOf(run)
+	t.section(section{Mark: grid.Mark{Text: page.title, Tone: grid.Strong}})
+	t.grid(run)
+	t.sections(page.sections)
+	t.section(section{grid.Mark{Text: page.kernelHeading, Tone: grid.Strong}, kernelFacts(page.kernels...)})
 }
 
 func (t *terminal) grid(run *results.Run) {
@@ -152,12 +168,12 @@ func (t *terminal) facts(list facts) {
 	for _, f := range list {
 		var lines []string
 		switch f.Kind {
-		case quotation:
+		case evidence:
 			// The evidence goes without its label, since the whole width keeps most diagnostics on one line.
 			for _, line := range wrap(f.Text, t.width-2) {
 				t.line("  " + line)
 			}
-		case sentence:
+		case sentence, quotation:
 			lines = wrap(f.Text, t.width-labelWidth-3)
 		case literal:
 			lines = []string{f.Text}

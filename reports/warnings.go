@@ -15,8 +15,9 @@ import (
 type warningLimits struct{ groups, others int }
 
 var (
-	briefWarnings = warningLimits{groups: 10, others: 5}
-	pageWarnings  = warningLimits{groups: 200, others: 50}
+	briefWarnings   = warningLimits{groups: 10, others: 5}
+	pageWarnings    = warningLimits{groups: 200, others: 50}
+	upgradeWarnings = warningLimits{groups: 50, others: 20}
 )
 
 // warningGroup is a warning, with the others of its check that have the same cells and the same hint.
@@ -30,14 +31,38 @@ func listedWarnings(run *results.Run) []results.GridWarning {
 	return slices.DeleteFunc(slices.Clone(concluded(run).Warnings), func(w results.GridWarning) bool { return isRegression(w.Warning) })
 }
 
-func groupWarnings(warnings []results.GridWarning) []warningGroup {
+// warningID identifies a warning across cells and lines.
+type warningID struct {
+	check     results.Check
+	signature string
+}
+
+// placesOf returns a warning for each line at which the cells have it. A warning's signature holds no line,
+// so the grid's warning gives only one of them.
+func placesOf(run *results.Run) map[warningID][]results.Warning {
+	type place struct {
+		warningID
+		results.Location
+	}
+	places, seen := map[warningID][]results.Warning{}, map[place]bool{}
+	for i := range run.Cells {
+		for _, w := range run.Cells[i].Warnings {
+			if id := (warningID{w.Check, w.Signature}); w.Location != nil && w.Signature != "" && !seen[place{id, *w.Location}] {
+				seen[place{id, *w.Location}], places[id] = true, append(places[id], w)
+			}
+		}
+	}
+	return places
+}
+
+func groupWarnings(run *results.Run, warnings []results.GridWarning) []warningGroup {
 	type key struct {
 		check       results.Check
 		cells, hint string
 		inBaseline  bool
 	}
 	var groups []warningGroup
-	position := map[key]int{}
+	position, places := map[key]int{}, placesOf(run)
 	for _, w := range warnings {
 		k := key{w.Check, strings.Join(w.Cells, "\n"), w.Hint, w.InBaseline}
 		if i, found := position[k]; found {
@@ -45,16 +70,25 @@ func groupWarnings(warnings []results.GridWarning) []warningGroup {
 		} else {
 			position[k], groups = len(groups), append(groups, warningGroup{GridWarning: w})
 		}
+		for _, other := range places[warningID{w.Check, w.Signature}] {
+			if g := &groups[position[k]]; w.Location == nil || *other.Location != *w.Location {
+				g.others = append(g.others, other)
+			}
+		}
 	}
 	return groups
 }
 
 // warningSections has a section for each of the first groups of warnings, and one that counts the rest.
 func warningSections(run *results.Run, limits warningLimits) []section {
-	shown, rest := shortlist(groupWarnings(listedWarnings(run)), limits.groups, func(g warningGroup) results.Check { return g.Check })
+	return sectionsOfWarnings(run, listedWarnings(run), limits)
+}
+
+func sectionsOfWarnings(run *results.Run, warnings []results.GridWarning, limits warningLimits) []section {
+	shown, rest := shortlist(groupWarnings(run, warnings), limits.groups, func(g warningGroup) results.Check { return g.Check })
 	var sections []section
 	for _, g := range shown {
-		sections = append(sections, section{warningHeading(g.Summary), g.facts(run.Compared, limits.others)})
+		sections = append(sections, section{warningHeading(g.Summary), g.facts(run, limits.others)})
 	}
 	if len(rest) == 0 {
 		return sections
@@ -78,16 +112,20 @@ func warningHeading(text string) grid.Mark {
 	return grid.Mark{Symbol: "⚠", Text: prose(text), Tone: grid.Warning}
 }
 
-func (g warningGroup) facts(compared bool, maxOthers int) facts {
+func (g warningGroup) facts(run *results.Run, maxOthers int) facts {
 	var list facts
 	list.add("problem", sentence, g.Message)
 	list.add("at", literal, location(g.Location))
 	list.addKernel(g.Kernel, g.Location)
-	addFirst(&list, "also", g.others, maxOthers, warningLine)
+	addFirst(&list, "also", sentence, g.others, maxOthers, warningLine)
 	switch {
-	case compared && g.InBaseline:
+	case run.Upgrade != nil && g.InBaseline:
+		list.add("since", sentence, "before the upgrade")
+	case run.Upgrade != nil:
+		list.add("since", sentence, "the upgrade")
+	case run.Compared && g.InBaseline:
 		list.add("baseline", sentence, "it was there too")
-	case compared:
+	case run.Compared:
 		list.add("baseline", sentence, "a new warning")
 	}
 	list.add("hint", sentence, g.Hint)
@@ -113,7 +151,7 @@ func (f *facts) addCellWarnings(cell *results.Cell) {
 	isOld := func(w results.Warning) bool { return w.InBaseline }
 	isNew := func(w results.Warning) bool { return !w.InBaseline }
 	ordered := append(slices.DeleteFunc(slices.Clone(cell.Warnings), isOld), slices.DeleteFunc(slices.Clone(cell.Warnings), isNew)...)
-	addFirst(f, "warning", slices.DeleteFunc(ordered, isRegression), maxListed, func(w results.Warning) string {
+	addFirst(f, "warning", sentence, slices.DeleteFunc(ordered, isRegression), maxListed, func(w results.Warning) string {
 		return strings.TrimSpace(fmt.Sprintf("(%s) %s %s", w.Check, warningLine(w), w.Hint))
 	})
 }

@@ -67,7 +67,7 @@ Exit codes: 0 green, 1 red, 2 bad usage or configuration, 3 no verdict, 130 inte
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(runCommand(o), planCommand(), initCommand(), explainCommand(), inspectCommand(o),
-		mergeCommand(o), reportCommand(), commentCommand(), bisectCommand(o), shrinkCommand(), doctorCommand(o), shellCommand(o))
+		mergeCommand(o), reportCommand(), commentCommand(), upgradeCommand(o), bisectCommand(o), shrinkCommand(), doctorCommand(o), shellCommand(o))
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(gfxmatrix completion bash)"

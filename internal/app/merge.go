@@ -20,11 +20,7 @@ func Merge(ctx context.Context, dirs []string, out string) (*results.Run, error)
 			return nil, fmt.Errorf("%s is both a shard and --out: merge into another folder", dir)
 		}
 	}
-	shards, err := readShards(dirs)
-	var run *results.Run
-	if err == nil {
-		run, err = judge.Merge(shards)
-	}
+	shards, run, err := joinShards(ctx, dirs)
 	if err != nil {
 		return nil, errors.Join(err, markOutdated(out, "merge"))
 	}
@@ -40,10 +36,31 @@ func Merge(ctx context.Context, dirs []string, out string) (*results.Run, error)
 		}
 	}
 	judge.Conclude(run)
-	if err := errors.Join(err, folder.SaveResults(run), saveReports(folder, run)); err != nil {
+	if err := errors.Join(err, folder.SaveResults(run), saveReports(folder, run), ctx.Err()); err != nil {
 		return run, machineError{err}
 	}
 	return run, unknownTarget(run)
+}
+
+// joinShards reads and merges the shards. That can take seconds and writes nothing, so it is abandoned as
+// soon as ctx ends.
+func joinShards(ctx context.Context, dirs []string) ([]judge.Part, *results.Run, error) {
+	var shards []judge.Part
+	var run *results.Run
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if shards, err = readShards(dirs); err == nil {
+			run, err = judge.Merge(shards)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return shards, run, err
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
 }
 
 func readShards(dirs []string) ([]judge.Part, error) {

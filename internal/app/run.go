@@ -30,6 +30,8 @@ type Request struct {
 	Display  live.Options
 	// Copied is set in the Dagger module, where Dir and Config are a copy of the caller's project.
 	Copied *Original
+	// upgrade is set by Upgrade, whose two rows are compared with each other.
+	upgrade *results.Upgrade
 }
 
 // Original is the project as it is on the caller's machine.
@@ -76,6 +78,7 @@ func Run(ctx context.Context, r Request) (run *results.Run, err error) {
 	for i, cell := range p.Cells {
 		planned.Cells[i].Inputs = inputs.Of(cell)
 	}
+	planned.Upgrade = r.upgrade
 	planned.Fresh = r.Fresh || record.FailedFresh(s.folder.Previous, planned)
 	s.options.Fresh, s.options.HasBaseline = planned.Fresh, options.Baseline != nil
 	options.Policy, options.Rerun = p.Policy, r.rerun(inputs)

@@ -16,7 +16,7 @@ func Verdict(r *results.Run) results.Verdict {
 		switch cell := &r.Cells[i]; {
 		case TurnsRed(r, cell):
 			return results.Red
-		case cell.Outdated:
+		case cell.Outdated, HidesBreaks(r, cell):
 			complete = false
 		case cell.Status.Passed() || cell.Status.Failed():
 			built = true

@@ -37,6 +37,8 @@ type Run struct {
 	// NamedTargets are the targets that the user asked for one by one. The run has no verdict if no row
 	// can build one of them.
 	NamedTargets []string `json:"named_targets,omitempty"`
+	// Upgrade is set in the results of `gfxmatrix upgrade`.
+	Upgrade *Upgrade `json:"upgrade,omitempty"`
 	// Project is the project's folder within its repository; empty for the root.
 	Project string `json:"project,omitempty"`
 	// Axes names the axes besides rocm and gfx, in the order of the configuration.
@@ -69,6 +71,12 @@ func (s *Source) String() string {
 		return digest
 	}
 	return fmt.Sprintf("commit %.10s, %s", s.Commit, digest)
+}
+
+// Upgrade names the two rows of `gfxmatrix upgrade`. The cells of From are the baseline.
+type Upgrade struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // Shard is part Index of Count, counted from 1.

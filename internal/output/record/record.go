@@ -171,6 +171,10 @@ func (r *Record) Finish(interrupted bool) (*results.Run, error) {
 
 // conclude works out the findings, and compares with the baseline if there is one.
 func (r *Record) conclude(run *results.Run) *results.Run {
+	if run.Upgrade != nil {
+		judge.CompareUpgrade(run, r.options.Policy)
+		return run
+	}
 	baseline := r.options.Baseline
 	if baseline == nil {
 		judge.Conclude(run)

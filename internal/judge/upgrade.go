@@ -1,0 +1,73 @@
+package judge
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+)
+
+// CompareUpgrade compares the two rows of an upgrade, and concludes the run. The row that the project
+// comes from is the baseline of both. So only what fails on the new row alone is red.
+//
+// Known entries excuse nothing here: a failure that one tolerates on the new row is still work to do.
+func CompareUpgrade(r *results.Run, policy plan.Policy) {
+	policy.Known = nil
+	for i := range r.Cells {
+		if cell := &r.Cells[i]; slices.ContainsFunc(cell.Failures, func(f results.Failure) bool { return f.Known }) {
+			SetStatus(cell, cell.Failures, nil)
+		}
+	}
+	crossCheck(r) // The baseline needs these warnings too.
+
+	baseline, origins := &results.Run{Rows: r.Rows}, originsOf(r)
+	for i := range r.Cells {
+		if origin := origins[r.Cells[i].ID]; origin != nil {
+			before := *origin
+			before.ID = r.Cells[i].ID
+			baseline.Cells = append(baseline.Cells, before)
+		}
+	}
+	Compare(r, baseline, policy)
+	for i := range r.Cells {
+		if cell := &r.Cells[i]; cell.KernelComparison != nil && origins[cell.ID] != nil {
+			cell.KernelComparison.Cell = origins[cell.ID].ID
+		}
+	}
+}
+
+// originsOf returns the cell on the old row that each cell is compared with, by id. It has the same target
+// and custom axes. Keys that `include` adds for one row may differ, but a cell that agrees on them is preferred.
+func originsOf(r *results.Run) map[string]*results.Cell {
+	declared := func(cell *results.Cell) string {
+		values := []string{cell.GFX}
+		for _, axis := range r.Axes {
+			values = append(values, cell.Axes[axis])
+		}
+		return fmt.Sprintf("%q", values)
+	}
+	candidates := map[string][]*results.Cell{}
+	for i := range r.Cells {
+		if cell := &r.Cells[i]; cell.ROCm == r.Upgrade.From {
+			candidates[declared(cell)] = append(candidates[declared(cell)], cell)
+		}
+	}
+	origins := map[string]*results.Cell{}
+	for i := range r.Cells {
+		cell := &r.Cells[i]
+		for n, origin := range candidates[declared(cell)] {
+			if n == 0 || maps.Equal(origin.Axes, cell.Axes) {
+				origins[cell.ID] = origin
+			}
+		}
+	}
+	return origins
+}
+
+// HidesBreaks reports whether a cell of an upgrade's new row stopped at a failure that the old row has too.
+// What the upgrade breaks beyond that point is not known.
+func HidesBreaks(r *results.Run, cell *results.Cell) bool {
+	return r.Upgrade != nil && cell.ROCm == r.Upgrade.To && cell.Incomplete && cell.Excused()
+}

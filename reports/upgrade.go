@@ -1,0 +1,137 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/reports/grid"
+)
+
+// upgradePage is what the results of `gfxmatrix upgrade` show in place of the findings and the warnings.
+type upgradePage struct {
+	title string
+	// sections hold what breaks, what the new row warns of, and what fails on the old row too.
+	sections []section
+	// kernelHeading says how the kernels changed, or why that is not known.
+	kernelHeading string
+	kernels       []kernelList
+}
+
+func upgradeOf(run *results.Run) upgradePage {
+	page := upgradePage{title: prose(fmt.Sprintf("Upgrading from %s to %s", run.Upgrade.From, run.Upgrade.To)), kernels: kernelChanges(run)}
+	onNewRow := map[string]bool{}
+	for i := range run.Cells {
+		onNewRow[run.Cells[i].ID] = run.Cells[i].ROCm == run.Upgrade.To
+	}
+
+	var old facts
+	for _, f := range folded(findingsOf(run)) {
+		switch {
+		case f.newIn > 0:
+			page.sections = append(page.sections, section{f.heading(), f.breakFacts()})
+		case f.status() == results.Error:
+			page.sections = append(page.sections, section{f.heading(), f.facts()})
+		case slices.ContainsFunc(f.Cells, func(id string) bool { return onNewRow[id] }):
+			old.addFailureLines("both rows", f)
+		default:
+			old.addFailureLines("old row", f)
+		}
+	}
+
+	// What is deprecated on both rows is still work for the next upgrade, so it is listed too.
+	warnings := slices.DeleteFunc(listedWarnings(run), func(w results.GridWarning) bool {
+		return w.InBaseline && w.Check != results.Deprecated || !slices.ContainsFunc(w.Cells, func(id string) bool { return onNewRow[id] })
+	})
+	page.sections = append(page.sections, sectionsOfWarnings(run, warnings, upgradeWarnings)...)
+	if len(old) > 0 {
+		heading := grid.Mark{Symbol: "~", Text: prose("Failures on " + run.Upgrade.From + ", which the upgrade does not cause"), Tone: grid.Tolerated}
+		page.sections = append(page.sections, section{heading, old[:min(len(old), maxListed)]})
+	}
+	page.kernelHeading = kernelHeading(run, page.kernels)
+	return page
+}
+
+// breakFacts describes what an upgrade breaks. Unlike other reports it lists every place, as each needs an edit.
+func (f finding) breakFacts() facts {
+	var list facts
+	list.addFailure(f.failure)
+	addFirst(&list, "also", quotation, slices.DeleteFunc(slices.Clone(f.others), results.Failure.Excused), math.MaxInt, failureLine)
+	if f.failure.Allowance != nil {
+		list = append(list, f.allowances.facts()...)
+	} else {
+		list.add("fix", sentence, f.failure.Hint)
+	}
+	list = append(list, f.crash...)
+	list.add("log", outputPath, f.cell.Log)
+	return list
+}
+
+func (f *facts) addFailureLines(label string, found finding) {
+	text := failureLine(found.failure)
+	if len(found.others) > 0 {
+		text += fmt.Sprintf(" (and %d more)", len(found.others))
+	}
+	f.add(label, quotation, text)
+}
+
+// kernelHeading counts the kernels that changed. A cell that does not build lacks some or all of its kernels.
+func kernelHeading(run *results.Run, kernels []kernelList) string {
+	compared, failed := 0, false
+	for i := range run.Cells {
+		if cell := &run.Cells[i]; cell.ROCm == run.Upgrade.To {
+			failed = failed || cell.Status.Failed()
+			if cell.KernelComparison != nil {
+				compared = max(compared, cell.KernelComparison.Compared)
+			}
+		}
+	}
+	var counts []string
+	for _, changed := range kernels {
+		counts = append(counts, changed.headline())
+	}
+	text := fmt.Sprintf("Of %s compared, %s", words.Count(compared, "kernel"), cmp.Or(strings.Join(counts, ", "), "none changed"))
+	switch {
+	case compared == 0:
+		return "No kernel was built on both rows, so none was compared"
+	case failed:
+		return text + "; the cells that fail may have more"
+	default:
+		return text
+	}
+}
+
+// upgradeReason says why an upgrade is red or green.
+func upgradeReason(run *results.Run) string {
+	type place struct{ signature, location string }
+	breaks, cells, incomplete := map[place]bool{}, 0, false
+	for i := range run.Cells {
+		cell := &run.Cells[i]
+		if !judge.TurnsRed(run, cell) {
+			continue
+		}
+		cells, incomplete = cells+1, incomplete || cell.Incomplete
+		for _, f := range cell.Failures {
+			if !f.Excused() {
+				breaks[place{f.Signature, location(f.Location)}] = true
+			}
+		}
+	}
+	move := prose(fmt.Sprintf("moving from %s to %s", run.Upgrade.From, run.Upgrade.To))
+	if cells == 0 {
+		return move + " breaks nothing"
+	}
+	text := move + " breaks " + words.Count(cells, "cell")
+	if len(breaks) > 0 {
+		text += ", with " + words.Count(len(breaks), "new failure")
+	}
+	if incomplete {
+		text += "; more may show once these are fixed"
+	}
+	return text
+}
