@@ -67,7 +67,8 @@ func readObject(data []byte) (*object, bool) {
 	}
 	for i, header := range headers {
 		s := section{sectionHeader: header}
-		if header.Alignment > maxAlignment {
+		// Section 0 has no content, and all others come after the file's header.
+		if header.Alignment > maxAlignment || (i == 0) != (header.Offset < fileHeaderSize) {
 			return nil, false
 		}
 		if i > 0 && header.Type != noBitsType {
