@@ -18,10 +18,10 @@ const (
 
 // advise replaces the hints of a failed build where the project's own files show what to write.
 func (r *run) advise(b build, a *attempt) {
-	for i := range a.faults[:min(len(a.faults), maxAdvised)] {
-		fault := &a.faults[i]
-		if fault.Step == job.StepBuild && fault.Cause.Status() == results.Fail && fault.Cause != results.WrongTarget && fault.Check == "" {
-			r.applyAdvice(&fault.Failure, b, a, advice.Input{Command: fault.Command, Log: a.logEnd()})
+	for i := range a.failures[:min(len(a.failures), maxAdvised)] {
+		failure := &a.failures[i]
+		if failure.Step == job.StepBuild && failure.Cause.Status() == results.Fail && failure.Cause != results.WrongTarget && failure.Check == "" {
+			r.applyAdvice(&failure.Failure, b, a, advice.Input{Command: failure.Command, Log: a.logEnd()})
 		}
 	}
 }

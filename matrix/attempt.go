@@ -32,9 +32,9 @@ type attempt struct {
 	started time.Time
 	// broken is the runner's own error: the job did not get to say how it went.
 	broken error
-	// faults is empty while nothing is known to be wrong. Its paths are relative to the project, and its
+	// failures is empty while nothing is known to be wrong. Its paths are relative to the project, and its
 	// offsets to the whole log.
-	faults []diagnose.Fault
+	failures []diagnose.Failure
 }
 
 func (r *run) newAttempt(step string) *attempt {
@@ -91,12 +91,13 @@ func (a *attempt) path(name ...string) string {
 	return filepath.Join(runner.OutputIn(a.dir), filepath.Join(name...))
 }
 
-func (a *attempt) passed() bool { return len(a.faults) == 0 }
+func (a *attempt) passed() bool { return len(a.failures) == 0 }
 
-func (a *attempt) failures() []results.Failure {
+// reported returns the failures as the results hold them.
+func (a *attempt) reported() []results.Failure {
 	var failures []results.Failure
-	for _, fault := range a.faults {
-		failures = append(failures, fault.Failure)
+	for _, failure := range a.failures {
+		failures = append(failures, failure.Failure)
 	}
 	return failures
 }
@@ -110,36 +111,29 @@ func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step
 	if _, err := log.Seek(record.LogOffset, io.SeekStart); err != nil {
 		return err
 	}
-	faults, err := diagnose.Record(record, log, kind, r.rules())
-	for _, fault := range faults {
-		fault.Offset += record.LogOffset
-		a.faults = append(a.faults, r.inProjectTerms(fault, record.Name, a))
+	failures, err := diagnose.Record(record, log, kind, r.policy.Rules)
+	for _, failure := range failures {
+		failure.Offset += record.LogOffset
+		a.failures = append(a.failures, r.inProjectTerms(failure, record.Name, a))
 	}
 	return err
 }
 
-func (r *run) rules() []diagnose.Rule {
-	var rules []diagnose.Rule
-	for _, rule := range r.policy.Rules {
-		rules = append(rules, diagnose.Rule(rule))
-	}
-	return rules
-}
-
 // inProjectTerms gives a failure its step, and makes its paths relative to the project. Both runners
 // then tell a failure in the same words, though they keep the source in different places.
-func (r *run) inProjectTerms(fault diagnose.Fault, step string, a *attempt) diagnose.Fault {
-	fault.Step = step
-	for _, text := range []*string{&fault.Evidence, &fault.Excerpt, &fault.Signature, &fault.Hint} {
+func (r *run) inProjectTerms(failure diagnose.Failure, step string, a *attempt) diagnose.Failure {
+	failure.Step = step
+	for _, text := range []*string{&failure.Evidence, &failure.Excerpt, &failure.Signature, &failure.Hint} {
 		*text = r.masker.Mask(withoutRoot(*text, a.Root))
 	}
-	fault.Location = r.locateFault(fault, a.Root, a.workdir)
-	if fault.Command != nil {
-		if source, inProject := strings.CutPrefix(fault.Command.Source, a.Root+"/"); inProject {
-			fault.Source = source
+	failure.Location = r.locateFailure(failure, a.Root, a.workdir)
+	r.blameMissingHeader(&failure)
+	if failure.Command != nil {
+		if source, inProject := strings.CutPrefix(failure.Command.Source, a.Root+"/"); inProject {
+			failure.Source = source
 		}
 	}
-	return fault
+	return failure
 }
 
 // failOnError gives the attempt a failure that is not the build's: the engine's, or this machine's.
@@ -161,7 +155,7 @@ func (a *attempt) fail(f results.Failure) {
 	if f.Step == "" {
 		f.Step = a.step
 	}
-	a.faults = append(a.faults, diagnose.Fault{Failure: f})
+	a.failures = append(a.failures, diagnose.Failure{Failure: f})
 }
 
 // record saves the attempt's log under a name. If it cannot, that becomes the attempt's failure,
@@ -171,7 +165,7 @@ func (r *run) record(a *attempt, name string, deciding results.Failure) results.
 	var err error
 	if record.Log, err = r.saveLog(a, name); err != nil && a.passed() {
 		r.failOnError(a, err)
-		deciding = a.faults[0].Failure
+		deciding = a.failures[0].Failure
 	}
 	record.Cause, record.Evidence = deciding.Cause, deciding.Evidence
 	return record
@@ -195,7 +189,7 @@ func (r *run) saveLog(a *attempt, name string) (string, error) {
 	}
 	verdict, offset := "", int64(0)
 	if !a.passed() {
-		verdict, offset = fmt.Sprintf("%s: %s", a.faults[0].Cause, a.faults[0].Evidence), a.faults[0].Offset
+		verdict, offset = fmt.Sprintf("%s: %s", a.failures[0].Cause, a.failures[0].Evidence), a.failures[0].Offset
 	}
 	return r.Recorder.Save(name, logfile.Shorten(log, info.Size(), offset, verdict), 0o644)
 }

@@ -33,7 +33,7 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 			a.discard()
 			return
 		}
-		deciding := judge.Deciding(cell.ID, a.failures(), b.row.known)
+		deciding := judge.Deciding(cell.ID, a.reported(), b.row.known)
 		addAttempt(&result, r.record(a, logName(cell.ID, number), deciding))
 		delay, again := retries.next(deciding.Cause)
 		if !again {
@@ -165,7 +165,7 @@ func (r *run) conclude(row *row, a *attempt, cell *results.Cell) {
 	for _, tried := range cell.Attempts {
 		cell.Seconds += tried.Seconds
 	}
-	judge.SetStatus(cell, a.failures(), row.known)
+	judge.SetStatus(cell, a.reported(), row.known)
 	if cell.Cached = a.passed() && a.Cached; !a.passed() {
 		r.keepCrashes(row, a, cell)
 	}

@@ -1,9 +1,13 @@
 package matrix
 
 import (
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/check"
+	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
@@ -15,6 +19,7 @@ func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
 		OldestRuntime: r.policy.OldestRuntime,
 		Locate:        func(file, mangledName string) *results.Location { return r.definitions().Locate(file, mangledName) },
 	}
+	facts.Problems = slices.Concat(facts.Problems, r.deprecations(facts))
 	own, prebuilt := facts.UnitsToCheck()
 	problems, skipped := check.Files(slices.Concat(own, prebuilt), facts.Target, options)
 	inSources, unread := check.Sources(facts.Report.SourceFacts(), facts.Target)
@@ -37,4 +42,19 @@ func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
 // wantsFacts reports whether any check that reads the compiler's IR is on.
 func (r *run) wantsFacts() bool {
 	return slices.ContainsFunc(check.SourceChecks(), func(c results.Check) bool { return r.policy.Checks.Of(c) != results.SeverityOff })
+}
+
+// deprecations lists what the build's compilers say that ROCm will remove, and the project's own code uses.
+func (r *run) deprecations(facts *judge.Facts) []results.Warning {
+	build := facts.Report.Step(job.StepBuild)
+	if build == nil {
+		return nil
+	}
+	return diagnose.Deprecations(build.Commands, func(printed results.Location) *results.Location {
+		name, inside := strings.CutPrefix(path.Clean(printed.File), facts.Project.Root+"/")
+		if printed.File = name; !inside || !slices.Contains(r.files()[path.Base(name)], name) {
+			return nil
+		}
+		return &printed
+	})
 }

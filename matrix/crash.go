@@ -63,13 +63,13 @@ func compareSightings(a, b *sighting) int {
 func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 	for i := range cell.Failures {
 		failure := &cell.Failures[i]
-		at := slices.IndexFunc(a.faults, func(f diagnose.Fault) bool { return f.Signature == failure.Signature })
+		at := slices.IndexFunc(a.failures, func(f diagnose.Failure) bool { return f.Signature == failure.Signature })
 		if failure.Cause != results.CompilerCrash || at < 0 {
 			continue
 		}
 		s := &sighting{row: row, cell: cell.ID, index: cell.Index, known: failure.Known, project: crash.Project{Root: a.Root, Files: os.DirFS(r.Source)}}
 		s.result = results.Reproducer{Signature: failure.Signature, Cell: cell.ID}
-		if s.err = r.takeCrash(a, a.faults[at], s); s.err == nil && failure.Location == nil {
+		if s.err = r.takeCrash(a, a.failures[at], s); s.err == nil && failure.Location == nil {
 			failure.Location = s.crash.Position(s.project)
 		}
 		r.crashes.add(s)
@@ -77,15 +77,15 @@ func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 	cell.Location = cell.Failures[0].Location
 }
 
-// takeCrash moves what the agent saved of a fault out of the attempt's folder. Of several commands
-// that crash alike the agent saves one, which need not be the fault's own.
-func (r *run) takeCrash(a *attempt, fault diagnose.Fault, s *sighting) (err error) {
-	signature := fault.Signature
-	if fault.Command != nil {
-		signature = crash.Signature(*fault.Command)
+// takeCrash moves what the agent saved of a failure out of the attempt's folder. Of several commands
+// that crash alike the agent saves one, which need not be the failure's own.
+func (r *run) takeCrash(a *attempt, failure diagnose.Failure, s *sighting) (err error) {
+	signature := failure.Signature
+	if failure.Command != nil {
+		signature = crash.Signature(*failure.Command)
 	}
 	var commands []job.Command
-	if step := a.Report.Step(fault.Step); step != nil {
+	if step := a.Report.Step(failure.Step); step != nil {
 		commands = step.Commands
 	}
 	i := slices.IndexFunc(commands, func(c job.Command) bool { return filepath.IsLocal(c.Crash) && crash.Signature(c) == signature })
@@ -134,9 +134,14 @@ func (r *run) investigate(ctx context.Context) {
 		r.Recorder.Reproducer(s.result)
 		r.Recorder.RowActivity(s.row.Name, "")
 	}
+	equipped := map[*row]bool{}
 	for _, s := range sightings {
 		if s.result.Confirmed && !s.known && r.limits.Investigate > 0 && ctx.Err() == nil {
 			r.Recorder.RowActivity(s.row.Name, "investigating a crash")
+			if !equipped[s.row] {
+				equipped[s.row] = true
+				r.installReducer(ctx, s)
+			}
 			r.findWayOut(ctx, s)
 			r.Recorder.Reproducer(s.result)
 			r.Recorder.RowActivity(s.row.Name, "")
@@ -168,6 +173,21 @@ func (r *run) reproduce(ctx context.Context, s *sighting) (err error) {
 		s.result.Files = append(s.result.Files, strings.TrimPrefix(saved, s.result.Folder+"/"))
 	}
 	return nil
+}
+
+// llvmToolsPackage is AMD's package with llvm-reduce, which AMD's images lack.
+const llvmToolsPackage = "rocm-llvm-dev"
+
+// installReducer tries once to get llvm-reduce for a container row with AMD's ROCm. Every cell has its
+// verdict by now, so no build sees the package. The investigation does without it if the install fails.
+func (r *run) installReducer(ctx context.Context, s *sighting) {
+	row := s.row
+	if row.Installed || !r.recipe.InstallMissing || row.toolchain.Root == "/usr" || !s.reproducer.LacksReducer(ctx, crashRow{r, row}) {
+		return
+	}
+	a := r.newAttempt(job.StepInstall)
+	defer a.discard()
+	r.install(ctx, row, a, nil, llvmToolsPackage, job.Install{Packages: []string{llvmToolsPackage}})
 }
 
 func (r *run) findWayOut(ctx context.Context, s *sighting) {
@@ -205,7 +225,7 @@ func (c crashRow) Run(ctx context.Context, script, source string) (map[string]st
 	a := c.run.newAttempt(job.StepBuild)
 	defer a.discard()
 	if c.run.runJob(ctx, c.row, a, request); !a.passed() {
-		return nil, cmp.Or(ctx.Err(), errors.New(a.faults[0].Evidence))
+		return nil, cmp.Or(ctx.Err(), errors.New(a.failures[0].Evidence))
 	}
 	return crash.ReadOut(a.path(job.ArtifactsFolder))
 }

@@ -21,14 +21,14 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 	facts := judge.Facts{
 		Project:    judge.Project{Root: a.Root, Workdir: r.workdir(b), Files: r.files()},
 		KeepsGoing: goesOnAfterErrors(r.buildScript(b), request.KeepGoing),
-		Report:     &a.Report, StepFailures: a.faults,
+		Report:     &a.Report, StepFailures: a.failures,
 		Code: map[string]judge.Code{}, Artifacts: map[string]judge.Code{},
-		Diagnose: func(command *job.Command) []diagnose.Fault {
-			faults := diagnose.Command(command, r.rules())
-			for i := range faults {
-				faults[i] = r.inProjectTerms(faults[i], job.StepBuild, a)
+		Diagnose: func(command *job.Command) []diagnose.Failure {
+			failures := diagnose.Command(command, r.policy.Rules)
+			for i := range failures {
+				failures[i] = r.inProjectTerms(failures[i], job.StepBuild, a)
 			}
-			return faults
+			return failures
 		},
 	}
 	for _, step := range request.Job.Steps {
@@ -70,7 +70,7 @@ func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, 
 	facts.Kernels = r.checkFiles(&facts)
 	outcome := judge.Cell(facts, r.policy)
 
-	a.faults = outcome.Failures
+	a.failures = outcome.Failures
 	for _, failure := range r.adviseMismatches(b, a, outcome.Mismatches) {
 		a.fail(failure)
 	}

@@ -78,14 +78,14 @@ func (r *run) attemptWithFallbacks(ctx context.Context, b build, base results.Ce
 }
 
 func (r *run) willRetry(a *attempt) bool {
-	return slices.ContainsFunc(a.failures(), func(f results.Failure) bool {
+	return slices.ContainsFunc(a.reported(), func(f results.Failure) bool {
 		_, again := newRetrier(r.limits).next(f.Cause)
 		return again
 	})
 }
 
 func (a *attempt) failedInBuild(is func(results.Cause) bool) bool {
-	return slices.ContainsFunc(a.failures(), func(f results.Failure) bool { return f.Step == job.StepBuild && f.Check == "" && is(f.Cause) })
+	return slices.ContainsFunc(a.reported(), func(f results.Failure) bool { return f.Step == job.StepBuild && f.Check == "" && is(f.Cause) })
 }
 
 // compiled reports whether the build compiled, or tried to compile, a source that is wanted.
@@ -117,7 +117,7 @@ func (a *attempt) improvesOn(first *attempt) bool {
 // signatures is equal for attempts with the same failures, in any order.
 func (a *attempt) signatures() string {
 	var all []string
-	for _, f := range a.failures() {
+	for _, f := range a.reported() {
 		all = append(all, f.Signature)
 	}
 	slices.Sort(all)

@@ -34,26 +34,47 @@ func withoutRoot(text, root string) string {
 	return regexp.MustCompile(`(^|[\s\x60'"‘“(\[<=:,;]|(?:^|\s)-[A-Za-z]+)`+regexp.QuoteMeta(root+"/")).ReplaceAllString(text, "$1")
 }
 
-// locateFault finds a fault's place in the project. It also tries the start of the evidence as part of
+// locateFailure finds a failure's place in the project. It also tries the start of the evidence as part of
 // the file's name: only the source can tell whether the name has a space in it.
-func (r *run) locateFault(fault diagnose.Fault, root, workdir string) *results.Location {
-	if fault.Location == nil {
+func (r *run) locateFailure(failure diagnose.Failure, root, workdir string) *results.Location {
+	if failure.Location == nil {
 		return nil
 	}
-	names := []string{fault.Location.File}
-	if start, _, found := strings.Cut(fault.Evidence, names[0]+":"); found && start != "" {
+	names := []string{failure.Location.File}
+	if start, _, found := strings.Cut(failure.Evidence, names[0]+":"); found && start != "" {
 		names = slices.Insert(names, 0, start+names[0])
 	}
 	for _, name := range names {
-		printed := *fault.Location
-		if printed.File = name; fault.Command != nil && !path.IsAbs(name) {
-			printed.File = path.Join(fault.Command.Dir, name)
+		printed := *failure.Location
+		if printed.File = name; failure.Command != nil && !path.IsAbs(name) {
+			printed.File = path.Join(failure.Command.Dir, name)
+		}
+		if location := r.locate(printed, root, workdir); location != nil {
+			return location
+		}
+	}
+	// The error is in a file that the build fetched or generated, so the line that led there stands for it.
+	for _, printed := range failure.Trail {
+		if printed.Function = failure.Location.Function; failure.Command != nil && !path.IsAbs(printed.File) {
+			printed.File = path.Join(failure.Command.Dir, printed.File)
 		}
 		if location := r.locate(printed, root, workdir); location != nil {
 			return location
 		}
 	}
 	return nil
+}
+
+// blameMissingHeader settles whose fault a header is that no known package provides.
+func (r *run) blameMissingHeader(failure *diagnose.Failure) {
+	header := failure.Missing.Header
+	switch {
+	case header == "" || failure.Blame != results.BlameUnclear || strings.HasPrefix(header, "hip/"):
+	case slices.ContainsFunc(r.files()[path.Base(header)], func(file string) bool { return strings.HasSuffix("/"+file, "/"+path.Clean(header)) }):
+		failure.Blame, failure.Hint = "", "The project has `"+header+"`, but the compiler does not look in its folder. Add that with -I."
+	case failure.Hint != "": // It was included as a library's header is, in angle brackets.
+		failure.Blame, failure.Hint = results.BlameRow, "Neither the project nor the row has `"+header+"`. Add its package to `packages`, install it in `setup`, or check out the submodule that holds it."
+	}
 }
 
 // locate finds the project's file that a compiler meant. The compiler may have run in any folder

@@ -46,9 +46,9 @@ func (r *run) installMissing(ctx context.Context, row *row, a *attempt, addition
 	}
 	row.additions.mu.Lock()
 	defer row.additions.mu.Unlock()
-	for i := range a.faults {
-		fault := &a.faults[i]
-		provider, found := libraries.Find(fault.Missing)
+	for i := range a.failures {
+		failure := &a.failures[i]
+		provider, found := libraries.Find(failure.Missing)
 		packages := row.packagesOf(provider)
 		if !found || provider.Kind == libraries.Other || len(packages) == 0 {
 			continue
@@ -59,11 +59,13 @@ func (r *run) installMissing(ctx context.Context, row *row, a *attempt, addition
 		case len(tried.failures) == 0:
 		case tried.failures[0].Cause.Status() == results.Error:
 			// With the network down, nothing is known about the project.
-			*fault = diagnose.Fault{Failure: tried.failures[0]}
-			fault.Hint = strings.TrimSpace("The build needs " + provider.Name + ", which could not be fetched. " + fault.Hint +
+			*failure = diagnose.Failure{Failure: tried.failures[0]}
+			failure.Hint = strings.TrimSpace("The build needs " + provider.Name + ", which could not be fetched. " + failure.Hint +
 				" Or use an image that has it, or install it in setup.")
 		default:
-			fault.Hint = "The build needs " + provider.Name + ", but " + strings.Join(packages, ", ") + " could not be installed (" +
+			// It is our own install that failed, so nothing is known about the project either.
+			failure.Cause = results.Toolchain
+			failure.Hint = "The build needs " + provider.Name + ", but " + strings.Join(packages, ", ") + " could not be installed (" +
 				tried.failures[0].Evidence + "). Use an image that has it, or install it in setup."
 		}
 	}
@@ -120,13 +122,13 @@ func (r *run) add(ctx context.Context, row *row, packages []string, buildBegan t
 // blameMissingTools keeps the project from being blamed for a tool that this machine lacks, and that
 // a container would have been given.
 func blameMissingTools(row *row, a *attempt) {
-	for i, fault := range a.faults {
-		if tool := fault.Missing.Program; slices.Contains(row.missingTools, tool) {
-			a.faults[i].Cause, a.faults[i].Hint = results.Toolchain, "Install "+tool+" on this machine."
+	for i, failure := range a.failures {
+		if tool := failure.Missing.Program; slices.Contains(row.missingTools, tool) {
+			a.failures[i].Cause, a.failures[i].Hint = results.Toolchain, "Install "+tool+" on this machine."
 		}
-		if row.Installed && fault.Missing.CMakeVersion != "" {
-			if provider, exists := libraries.Find(fault.Missing); exists {
-				a.faults[i].Cause, a.faults[i].Hint = results.Toolchain, "This machine's CMake is too old. Install "+provider.Name+"."
+		if row.Installed && failure.Missing.CMakeVersion != "" {
+			if provider, exists := libraries.Find(failure.Missing); exists {
+				a.failures[i].Cause, a.failures[i].Hint = results.Toolchain, "This machine's CMake is too old. Install "+provider.Name+"."
 			}
 		}
 	}

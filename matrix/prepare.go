@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -101,14 +102,14 @@ func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results
 		log := r.followLog(row.Name, name, func(mark string) { r.Recorder.RowActivity(row.Name, s.activity+": "+mark) })
 		s.run(ctx, a, log)
 		log.close()
-		deciding := judge.Deciding("", a.failures(), nil)
+		deciding := judge.Deciding("", a.reported(), nil)
 		if !a.passed() && ctx.Err() == nil {
 			failed = append(failed, r.record(a, name, deciding))
 		}
 		a.discard()
 		delay, again := retries.next(deciding.Cause)
 		if !again {
-			return failed, a.failures()
+			return failed, a.reported()
 		}
 		r.Recorder.RowActivity(row.Name, fmt.Sprintf("%s: %s, retrying", s.activity, deciding.Cause))
 		_ = sleep(ctx, delay) // The loop's condition sees the end of ctx.
@@ -151,7 +152,7 @@ func (r *run) installStage(row *row, what string, install job.Install) stage {
 }
 
 // install sees none of the project's secrets, so that a new value of one installs nothing again.
-func (r *run) install(ctx context.Context, row *row, a *attempt, log *liveLog, what string, install job.Install) {
+func (r *run) install(ctx context.Context, row *row, a *attempt, log io.Writer, what string, install job.Install) {
 	install.AptMirror = row.AptMirror
 	var cmakes []libraries.KitwareCMake
 	install.Packages, cmakes = libraries.Resolve(install.Packages, row.info.Version)
@@ -178,8 +179,8 @@ func (r *run) setupStage(row *row) stage {
 			Secrets: r.Secrets, Jobs: borrowed.jobs, Keep: true, Fresh: r.Fresh, Log: log,
 			Source: a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.recipe.SetupFiles, dir) }),
 		})
-		for i := range a.faults {
-			a.faults[i].Hint = strings.TrimSpace("The row's setup failed; of the source it sees only setup-files. " + a.faults[i].Hint)
+		for i := range a.failures {
+			a.failures[i].Hint = strings.TrimSpace("The row's setup failed; of the source it sees only setup-files. " + a.failures[i].Hint)
 		}
 	}}
 }

@@ -65,7 +65,7 @@ func (r *run) probeStage(row *row, cells []plan.Cell) stage {
 			r.runJob(ctx, row, a, request)
 		}
 		if !a.passed() {
-			a.faults[0].Failure = withWhatItLacks(a.faults[0].Failure, a.faults[0].Excerpt+"\n"+a.faults[0].Evidence)
+			a.failures[0].Failure = withWhatItLacks(a.failures[0].Failure, a.failures[0].Excerpt+"\n"+a.failures[0].Evidence)
 			return
 		}
 		row.learnToolchain(a.Report.Probed, questions)

@@ -26,6 +26,9 @@ func (r *run) buildJob(b build) job.Job {
 	j.Workdir, j.Artifacts = r.workdir(b), r.recipe.Artifacts
 	j.Cell = &job.Cell{CodeObjectVersion: b.cells[0].Axes[codeObjectAxis], CompilerCache: r.limits.CompilerCache, ExportHIPFlags: r.exportHIPFlags()}
 	j.Cell.KeepTree, j.Cell.Facts = b.testsOnGPU(), r.wantsFacts()
+	if len(b.cells) == 1 { // The failures of a fused build are thrown away.
+		j.Cell.Investigate = r.limits.Investigate
+	}
 	var ids []string
 	var sizes []int
 	for _, cell := range b.cells {

@@ -32,12 +32,14 @@ type explainedFailure struct {
 	Location  *results.Location `json:"location,omitempty"`
 	Hint      string            `json:"hint,omitempty"`
 	Excerpt   string            `json:"excerpt,omitempty"`
+	Blame     results.Blame     `json:"blame"`
 }
 
-var whoseFault = map[results.Status]string{
-	results.Fail:  "the project's fault",
-	results.Crash: "the compiler's fault",
-	results.Error: "the infrastructure's fault",
+var whoseFault = map[results.Blame]string{
+	results.BlameProject:        " (the project's fault)",
+	results.BlameCompiler:       " (the compiler's fault)",
+	results.BlameRow:            " (the machine or image lacks something)",
+	results.BlameInfrastructure: " (the infrastructure's fault)",
 }
 
 func explainCommand() *cobra.Command {
@@ -58,13 +60,9 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ownRules, err := configuration.LogRules()
+			rules, err := configuration.LogRules()
 			if err != nil {
 				return err
-			}
-			var rules []diagnose.Rule
-			for _, rule := range ownRules {
-				rules = append(rules, diagnose.Rule(rule))
 			}
 			file := os.Stdin
 			if args[0] != "-" {
@@ -91,15 +89,15 @@ func explainCommand() *cobra.Command {
 }
 
 // explainFile lists at least one failure. Of several logs, those that show a real break come first.
-func explainFile(file *os.File, exitCode int, rules []diagnose.Rule) ([]explainedFailure, error) {
+func explainFile(file *os.File, exitCode int, rules []config.LogRule) ([]explainedFailure, error) {
 	var byLog [][]explainedFailure
 	anyMarked := false
 	err := logfiles.Each(file, func(log logfiles.Log) error {
-		faults, err := diagnose.Explain(log, exitCode, rules)
+		found, err := diagnose.Explain(log, exitCode, rules)
 		var failures []explainedFailure
-		for _, f := range faults {
+		for _, f := range found {
 			retry := f.Cause == results.Network || f.Cause == results.OutOfMemory
-			failures = append(failures, explainedFailure{f.Cause, retry, f.Evidence, log.Name, f.Line, f.Signature, f.Location, f.Hint, f.Excerpt})
+			failures = append(failures, explainedFailure{f.Cause, retry, f.Evidence, log.Name, f.Line, f.Signature, f.Location, f.Hint, f.Excerpt, f.Blamed()})
 		}
 		byLog, anyMarked = append(byLog, failures), anyMarked || log.Marked
 		return err
@@ -122,10 +120,7 @@ func explainFile(file *os.File, exitCode int, rules []diagnose.Rule) ([]explaine
 // describeFailures shows the log around the first failure, and the others in short.
 func describeFailures(failures []explainedFailure) (t table) {
 	for i, f := range failures {
-		cause := fmt.Sprintf("%s (%s)", f.Cause, whoseFault[f.Cause.Status()])
-		if f.Cause == results.Unknown {
-			cause = string(f.Cause)
-		}
+		cause := string(f.Cause) + whoseFault[f.Blame]
 		if i == 0 {
 			t.add("cause", cause)
 		} else {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cache"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/collect"
+	"github.com/gfxmatrix/gfxmatrix/internal/agent/experiment"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/shim"
 )
@@ -122,6 +123,9 @@ func (r *run) runStep(ctx context.Context, step job.Step, workdir string, settin
 	}
 	record := r.report.Step(step.Name)
 	record.ReachedEnd, record.Commands = os.Remove(reachedEnd) == nil, shim.TakeRecords(r.Places.Scratch)
+	if step.Name == job.StepBuild && !record.TimedOut && !record.DiskFull && !record.OutOfMemory && r.Job.Cell.Investigate > 0 {
+		experiment.Run(ctx, record.Commands, experiment.Settings{Env: shim.Bypass(command.Env), Scratch: r.Places.Scratch, Limit: r.Job.Cell.Investigate})
+	}
 	if step.Name != job.StepBuild && !record.Exit.Failed() {
 		record.Commands = nil // What a passing test compiles says nothing about the build.
 	}
@@ -204,7 +208,10 @@ func (r *run) maskCommands() {
 	for _, step := range r.report.Steps {
 		for i := range step.Commands {
 			command := &step.Commands[i]
-			mask(&command.Output, &command.Dir, &command.Source, &command.Linked)
+			mask(&command.Output, &command.Dir, &command.Source, &command.Linked, &command.Located)
+			for j := range command.Experiments {
+				mask(&command.Experiments[j].Output)
+			}
 			for j := range command.Args {
 				mask(&command.Args[j])
 			}

@@ -151,6 +151,15 @@ func (r *reduction) tidyAside(ctx context.Context) error {
 	return err
 }
 
+// LacksReducer reports whether the investigation could use llvm-reduce, and the row has none.
+func (r *Reproducer) LacksReducer(ctx context.Context, row Row) bool {
+	if !r.crash.isClang() {
+		return false
+	}
+	trials, err := r.crash.try(ctx, row, nil, `command -v "$(`+shellescape.Quote(r.crash.saved.Program)+` -print-prog-name=llvm-reduce)"`)
+	return err == nil && trials[0].status != 0
+}
+
 //go:embed scripts/llvm-reduce.sh
 var llvmReduceScript string
 

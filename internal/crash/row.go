@@ -94,6 +94,10 @@ func (c *Crash) run(ctx context.Context, row Row, script string, inputs files) (
 		return nil, err
 	}
 	defer os.RemoveAll(source)
+	if strings.Contains(c.failed.Output, "Stack dump without symbol names") {
+		// The row may have got llvm-symbolizer since the build, and its names would change the signature.
+		script = "export LLVM_DISABLE_SYMBOLIZATION=1\n" + script
+	}
 	return row.Run(ctx, preamble+script+"\nexit 0\n", source)
 }
 

@@ -119,8 +119,8 @@ func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 			var early, late heapGauge
 			start, _ := hugeLog(filler.piece, 1)
 			rest, _ := hugeLog(filler.piece, 4)
-			faults, err := Explain(io.MultiReader(start(), &early, rest(), &late), 0, nil)
-			if d := faults[0]; err != nil || d.Cause != results.CompileError {
+			failures, err := Explain(io.MultiReader(start(), &early, rest(), &late), 0, nil)
+			if d := failures[0]; err != nil || d.Cause != results.CompileError {
 				t.Errorf("got %s (%s), %v; want the compile error", d.Cause, d.Evidence, err)
 			}
 			if late.bytes > early.bytes+2<<20 || late.bytes > 32<<20 {

@@ -7,10 +7,10 @@ package diagnose
 
 import (
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 )
@@ -27,15 +27,8 @@ const (
 	Toolchain
 )
 
-// Rule is a user's own rule. It is matched on cleaned lines and outranks the built-in rules.
-type Rule struct {
-	Pattern *regexp.Regexp
-	Cause   results.Cause
-	Reason  string // becomes the hint
-}
-
-// Fault is one failure of a step.
-type Fault struct {
+// Failure is one failure of a step.
+type Failure struct {
 	// Failure has its paths as the tools printed them, and no Step.
 	results.Failure
 	// Line counts from 1, and Offset is where that line starts in the step's output. Both are 0 for
@@ -56,17 +49,17 @@ type Fault struct {
 
 // Explain lists the failures in a log that comes with no record, first the one that decides. The
 // list is never empty. exitCode is 0 when not known. The only errors are those of reading the log.
-func Explain(log io.Reader, exitCode int, rules []Rule) ([]Fault, error) {
+func Explain(log io.Reader, exitCode int, rules []config.LogRule) ([]Failure, error) {
 	return explain(log, exitCode, Build, rules)
 }
 
 // Message diagnoses a tool's output, or an error of the engine, that comes with no record.
 func Message(text string, step Step) results.Failure {
-	faults, _ := explain(strings.NewReader(text), 0, step, nil) // Reading a string cannot fail.
-	return faults[0].Failure
+	failures, _ := explain(strings.NewReader(text), 0, step, nil) // Reading a string cannot fail.
+	return failures[0].Failure
 }
 
-func explain(log io.Reader, exitCode int, step Step, rules []Rule) ([]Fault, error) {
+func explain(log io.Reader, exitCode int, step Step, rules []config.LogRule) ([]Failure, error) {
 	m := takeMatchers(rules)
 	defer m.release()
 	s := newScanner(m)

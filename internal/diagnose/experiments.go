@@ -123,7 +123,7 @@ func functionIn(message string) string {
 }
 
 // locateInBackend gives an error that the backend printed with no position its line and its function.
-func (f *candidate) locateInBackend(failure *Fault) {
+func (f *candidate) locateInBackend(failure *Failure) {
 	function := functionIn(f.evidence)
 	if f.command != nil && (f.location == nil || f.location.Line == 0) {
 		message := errorMessage(f.evidence)

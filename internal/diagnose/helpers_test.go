@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -17,19 +18,19 @@ type sample struct {
 type options struct {
 	step     Step
 	exitCode int
-	rules    []Rule
+	rules    []config.LogRule
 }
 
-func faultsIn(log string, o options) []Fault {
-	faults, _ := explain(strings.NewReader(log), o.exitCode, o.step, o.rules)
-	return faults
+func failuresIn(log string, o options) []Failure {
+	failures, _ := explain(strings.NewReader(log), o.exitCode, o.step, o.rules)
+	return failures
 }
 
-func first(log string, o options) Fault { return faultsIn(log, o)[0] }
+func first(log string, o options) Failure { return failuresIn(log, o)[0] }
 
-// summary is a line for each fault: its cause, its signature and, for a recorded command, its source.
-func summary(faults []Fault) (lines []string) {
-	for _, f := range faults {
+// summary is a line for each failure: its cause, its signature and, for a recorded command, its source.
+func summary(failures []Failure) (lines []string) {
+	for _, f := range failures {
 		line := string(f.Cause) + " " + f.Signature
 		if f.Command != nil {
 			line += " @" + strings.TrimPrefix(f.Command.Source, "/src/")

@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -26,9 +27,9 @@ func TestEveryIndependentErrorIsAFailure(t *testing.T) {
 			output := strings.ReplaceAll(string(file.Data), "»", "")
 			command := compiled("a", output)
 			step, _ := Record(failedStep(command), strings.NewReader(output+recipe("a.o", 1)), Build, nil)
-			for way, faults := range map[string][]Fault{"command": Command(&command, nil), "step": step, "log": faultsIn(output, options{})} {
+			for way, failures := range map[string][]Failure{"command": Command(&command, nil), "step": step, "log": failuresIn(output, options{})} {
 				var got []string
-				for _, f := range faults {
+				for _, f := range failures {
 					got = append(got, f.Evidence)
 					if f.StoppedEarly != strings.HasSuffix(file.Name, "stops") || (f.Command == nil) != (way == "log") {
 						t.Errorf("%s: %s: stopped early: %t, command: %v", way, f.Evidence, f.StoppedEarly, f.Command)
@@ -50,17 +51,17 @@ func TestSourcesOfOneNameFailApart(t *testing.T) {
 	x, y := compiled("a", errorIn("a")), compiled("a", errorIn("a"))
 	y.Dir, y.Source = "/src/y", "/src/y/a.hip"
 	log := errorIn("a") + recipe("a.o", 1) + errorIn("a") + recipe("y/a.o", 1)
-	if faults, _ := Record(failedStep(x, y), strings.NewReader(log), Build, nil); len(faults) != 2 {
-		t.Errorf("got %q, want a failure for each folder", summary(faults))
+	if failures, _ := Record(failedStep(x, y), strings.NewReader(log), Build, nil); len(failures) != 2 {
+		t.Errorf("got %q, want a failure for each folder", summary(failures))
 	}
 }
 
 func TestAUsersRuleHidesNoOtherError(t *testing.T) {
 	command := compiled("a", "a.hip:1:1: error: one\na.hip:2:1: error: two\na.hip:3:1: error: three\n")
 	for _, word := range []string{"one", "two"} {
-		faults := Command(&command, []Rule{{regexp.MustCompile(word), results.UnsupportedTarget, "ours"}})
-		if len(faults) != 3 || faults[0].Hint != "ours" {
-			t.Errorf("with a rule for %q: got %q", word, summary(faults))
+		failures := Command(&command, []config.LogRule{{Pattern: regexp.MustCompile(word), Cause: results.UnsupportedTarget, Reason: "ours"}})
+		if len(failures) != 3 || failures[0].Hint != "ours" {
+			t.Errorf("with a rule for %q: got %q", word, summary(failures))
 		}
 	}
 }
@@ -71,7 +72,7 @@ func TestACommandWithTooManyErrorsCountsAsStopped(t *testing.T) {
 		fmt.Fprintf(&output, "a.hip:%d:1: error: no\n", i+1)
 	}
 	command := compiled("a", output.String())
-	if faults := Command(&command, nil); len(faults) != maxLaterPerCommand+1 || !faults[0].StoppedEarly {
-		t.Errorf("got %d failures, stopped early: %t", len(faults), faults[0].StoppedEarly)
+	if failures := Command(&command, nil); len(failures) != maxLaterPerCommand+1 || !failures[0].StoppedEarly {
+		t.Errorf("got %d failures, stopped early: %t", len(failures), failures[0].StoppedEarly)
 	}
 }

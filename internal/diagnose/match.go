@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose/patternset"
 )
 
@@ -81,7 +82,7 @@ var tonePatterns = []string{
 // matchers holds all that a scan matches text with. It serves one goroutine at a time.
 type matchers struct {
 	forms                       []form // The readers use matchers, so to name the variable here would be a cycle.
-	own                         []Rule
+	own                         []config.LogRule
 	decisive                    int // how many forms make the rest of a line irrelevant
 	lines, prefix, tones, hints *patternset.Matcher
 }
@@ -95,7 +96,7 @@ func compile(patterns []string) *patternset.Set {
 	return patternset.MustCompile(all...)
 }
 
-func linePatterns(own []Rule) *patternset.Set {
+func linePatterns(own []config.LogRule) *patternset.Set {
 	var patterns []string
 	for _, f := range forms {
 		patterns = append(patterns, f.pattern)
@@ -112,7 +113,7 @@ func linePatterns(own []Rule) *patternset.Set {
 // idleMatchers keeps the states that earlier scans built.
 var idleMatchers sync.Pool
 
-func takeMatchers(own []Rule) *matchers {
+func takeMatchers(own []config.LogRule) *matchers {
 	m, _ := idleMatchers.Get().(*matchers)
 	if m == nil {
 		m = &matchers{forms: forms, prefix: compile([]string{ciPrefix}).NewMatcher(), tones: compile(tonePatterns).NewMatcher(), hints: compile(hintPatterns()).NewMatcher()}
@@ -160,7 +161,7 @@ func (m *matchers) toneOf(text []byte) (t tone) {
 }
 
 // ownRule returns the first of the user's rules that matches a line, with or without its indentation.
-func (m *matchers) ownRule(w window) *Rule {
+func (m *matchers) ownRule(w window) *config.LogRule {
 	for i, r := range m.own {
 		if r.Pattern.MatchString(w.text(0)) || r.Pattern.MatchString(w.indented(0)) {
 			return &m.own[i]

@@ -129,8 +129,8 @@ func TestTheLogMayArriveInAnyForm(t *testing.T) {
 		logs[fmt.Sprint("after ", length, " bytes")] = "make\n" + strings.Repeat("x", length) + " " + message
 	}
 	for name, log := range logs {
-		faults, err := Explain(iotest.OneByteReader(strings.NewReader(log)), 0, nil)
-		if d := faults[0]; err != nil || d.Cause != results.CompileError || d.Line != 2 || !strings.HasPrefix(d.Signature, "é.hip: e") {
+		failures, err := Explain(iotest.OneByteReader(strings.NewReader(log)), 0, nil)
+		if d := failures[0]; err != nil || d.Cause != results.CompileError || d.Line != 2 || !strings.HasPrefix(d.Signature, "é.hip: e") {
 			t.Errorf("%s: got %s %q on line %d, %v", name, d.Cause, d.Signature, d.Line, err)
 		}
 	}

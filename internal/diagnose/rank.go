@@ -8,9 +8,9 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// conclude turns what was found into the step's faults. A complaint that nothing knows is the
+// conclude turns what was found into the step's failures. A complaint that nothing knows is the
 // set-up's fault if it speaks of versions, packages or options.
-func (m *matchers) conclude(found []*candidate, step Step, status int) []Fault {
+func (m *matchers) conclude(found []*candidate, step Step, status int) []Failure {
 	for _, f := range found {
 		if text := []byte(f.evidence); f.is(results.Unknown) && !f.own && m.toneOf(text)&(complains|aboutSetup|advises) == complains|aboutSetup {
 			if mean := m.meaningOf(text); mean.rule == nil && mean.kind == 0 {
@@ -137,8 +137,8 @@ func (f *candidate) resolve(printed *results.Location) results.Location {
 	return at
 }
 
-// describe turns candidates into faults. One that several commands share, as in a header, is listed once.
-func (m *matchers) describe(found []*candidate) []Fault {
+// describe turns candidates into failures. One that several commands share, as in a header, is listed once.
+func (m *matchers) describe(found []*candidate) []Failure {
 	type key struct {
 		cause     results.Cause
 		signature string
@@ -147,7 +147,7 @@ func (m *matchers) describe(found []*candidate) []Fault {
 		// usersLine tells apart two uses of a library that fail at the same place in it.
 		usersLine results.Location
 	}
-	var faults []Fault
+	var failures []Failure
 	seen := map[key]bool{}
 	for _, f := range found {
 		f.identify()
@@ -156,20 +156,20 @@ func (m *matchers) describe(found []*candidate) []Fault {
 			continue
 		}
 		seen[k] = true
-		fault := Fault{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.command != nil && f.command.OutputCut || f.is(results.CompilerCrash), Failure: results.Failure{
+		failure := Failure{Line: f.number, Offset: f.offset, Command: f.command, Missing: missingIn(f), StoppedEarly: f.stoppedEarly || f.command != nil && f.command.OutputCut || f.is(results.CompilerCrash), Failure: results.Failure{
 			Cause: f.cause, Signature: f.signature, Evidence: f.evidence, Location: f.location, Excerpt: cmp.Or(f.excerpt, f.evidence),
 		}}
-		if fault.Hint, fault.Blame = m.advise(f, fault.Missing); fault.Blame == f.cause.Blame() {
-			fault.Blame = ""
+		if failure.Hint, failure.Blame = m.advise(f, failure.Missing); failure.Blame == f.cause.Blame() {
+			failure.Blame = ""
 		}
 		if !f.inTrial {
-			fault.Location, fault.Trail = cmp.Or(f.usersLine, f.location), f.trail
+			failure.Location, failure.Trail = cmp.Or(f.usersLine, f.location), f.trail
 		}
 		if f.is(results.CompileError, results.LinkError) {
-			f.locateInBackend(&fault)
+			f.locateInBackend(&failure)
 		}
-		fault.Evidence = cmakeBoilerplate.ReplaceAllString(fault.Evidence, "")
-		faults = append(faults, fault)
+		failure.Evidence = cmakeBoilerplate.ReplaceAllString(failure.Evidence, "")
+		failures = append(failures, failure)
 	}
-	return faults
+	return failures
 }

@@ -21,7 +21,7 @@ func TestEveryFailureOfRealTools(t *testing.T) {
 	var got strings.Builder
 	for _, log := range logs {
 		fmt.Fprintln(&got, filepath.Base(log))
-		for _, f := range faultsIn(read(t, log), options{}) {
+		for _, f := range failuresIn(read(t, log), options{}) {
 			fmt.Fprintf(&got, "  line %d: %s: %s\n", f.Line, f.Cause, f.Signature)
 			if f.Hint != "" {
 				fmt.Fprintf(&got, "    %s\n", f.Hint)
@@ -100,7 +100,7 @@ func TestIndependentFailures(t *testing.T) {
 		},
 	} {
 		var signatures []string
-		for _, f := range faultsIn(c.log, options{}) {
+		for _, f := range failuresIn(c.log, options{}) {
 			signatures = append(signatures, f.Signature)
 		}
 		if got := strings.Join(signatures, "; "); got != c.want {
@@ -114,9 +114,9 @@ func TestFailuresPastTheLimitAreCounted(t *testing.T) {
 	for i := range maxPerCause + 3 {
 		fmt.Fprintf(&log, "k%d.hip:1:1: error: no\n", i)
 	}
-	faults := faultsIn(log.String()+"LLVM ERROR: Broken function found\n", options{})
-	if last := faults[len(faults)-1]; faults[0].Cause != results.CompilerCrash || last.Signature != "3 more failures are not listed" {
-		t.Errorf("the list goes from %q to %q", faults[0].Signature, last.Signature)
+	failures := failuresIn(log.String()+"LLVM ERROR: Broken function found\n", options{})
+	if last := failures[len(failures)-1]; failures[0].Cause != results.CompilerCrash || last.Signature != "3 more failures are not listed" {
+		t.Errorf("the list goes from %q to %q", failures[0].Signature, last.Signature)
 	}
 }
 

@@ -10,12 +10,13 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
 // Record lists every independent failure of a step that failed, first the one that decides. The list
 // is never empty. log is that step's output alone. The only errors are those of reading it.
-func Record(record job.StepRecord, log io.Reader, step Step, rules []Rule) ([]Fault, error) {
+func Record(record job.StepRecord, log io.Reader, step Step, rules []config.LogRule) ([]Failure, error) {
 	m := takeMatchers(rules)
 	defer m.release()
 	s := newScanner(m)
@@ -72,7 +73,7 @@ func showsKill(record job.StepRecord, found []*candidate) bool {
 
 // Command lists the failures of one compiler or linker command, first the one that decides. It lists
 // none for a command that succeeded or was told to stop. Their Line and Offset are 0.
-func Command(c *job.Command, rules []Rule) []Fault {
+func Command(c *job.Command, rules []config.LogRule) []Failure {
 	if !c.Exit.Failed() {
 		return nil
 	}

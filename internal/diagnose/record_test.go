@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -157,8 +158,8 @@ func TestRecord(t *testing.T) {
 			if c.status == 0 {
 				c.record.Exit.Code = 2
 			}
-			faults, err := Record(c.record, strings.NewReader(c.log), c.step, nil)
-			if diff := cmp.Diff(c.want, summary(faults)); diff != "" || err != nil {
+			failures, err := Record(c.record, strings.NewReader(c.log), c.step, nil)
+			if diff := cmp.Diff(c.want, summary(failures)); diff != "" || err != nil {
 				t.Errorf("%v\n%s", err, diff)
 			}
 		})
@@ -168,8 +169,8 @@ func TestRecord(t *testing.T) {
 func TestRecordLocatesACrashByItsCommand(t *testing.T) {
 	const echoed = "hipcc -c b.hip -o b.o\n"
 	record := job.StepRecord{Exit: job.Exit{Code: 2}, Commands: []job.Command{compiled("a", backendCrash)}}
-	faults, _ := Record(record, strings.NewReader(echoed+backendCrash+recipe("a.o", 1)), Build, nil)
-	if f := faults[0]; *f.Location != (results.Location{File: "/src/a.hip"}) || f.Command != &record.Commands[0] || f.Offset != int64(len(echoed)) {
+	failures, _ := Record(record, strings.NewReader(echoed+backendCrash+recipe("a.o", 1)), Build, nil)
+	if f := failures[0]; *f.Location != (results.Location{File: "/src/a.hip"}) || f.Command != &record.Commands[0] || f.Offset != int64(len(echoed)) {
 		t.Errorf("got %+v at %+v", f, f.Location)
 	}
 }
@@ -184,18 +185,18 @@ func TestRecordListsEveryCommand(t *testing.T) {
 		log.WriteString(errorIn(name))
 	}
 	log.WriteString(recipe("all", 1))
-	if faults, _ := Record(record, strings.NewReader(log.String()), Build, nil); len(faults) != files {
-		t.Errorf("got %d failures, want %d", len(faults), files)
+	if failures, _ := Record(record, strings.NewReader(log.String()), Build, nil); len(failures) != files {
+		t.Errorf("got %d failures, want %d", len(failures), files)
 	}
 }
 
 func TestOwnRulesOutrankRecords(t *testing.T) {
 	const busy = "clang++: error: licence server is busy\n"
-	rules := []Rule{{regexp.MustCompile(`licence server`), results.Network, "it frees up"}}
+	rules := []config.LogRule{{Pattern: regexp.MustCompile(`licence server`), Cause: results.Network, Reason: "it frees up"}}
 	record := job.StepRecord{Exit: job.Exit{Code: 2}, Commands: []job.Command{compiled("a", errorIn("a")), compiled("b", busy)}}
-	faults, _ := Record(record, strings.NewReader(errorIn("a")+recipe("a.o", 1)+busy+recipe("b.o", 1)), Build, rules)
+	failures, _ := Record(record, strings.NewReader(errorIn("a")+recipe("a.o", 1)+busy+recipe("b.o", 1)), Build, rules)
 	want := []string{"network clang++: error: licence server is busy @b.hip", "compile-error a.hip: unknown type name 'flaot' @a.hip"}
-	if diff := cmp.Diff(want, summary(faults)); diff != "" || faults[0].Hint != "it frees up" {
-		t.Errorf("hint %q\n%s", faults[0].Hint, diff)
+	if diff := cmp.Diff(want, summary(failures)); diff != "" || failures[0].Hint != "it frees up" {
+		t.Errorf("hint %q\n%s", failures[0].Hint, diff)
 	}
 }

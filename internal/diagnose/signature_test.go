@@ -40,8 +40,8 @@ func recordedLogs(t testing.TB) []sample {
 func TestRecordedLogs(t *testing.T) {
 	for _, s := range recordedLogs(t) {
 		family, _, _ := strings.Cut(s.name, "-")
-		want := summary([]Fault{{Failure: recordings[family]}})
-		if diff := cmp.Diff(want, summary(faultsIn(s.log, options{exitCode: 2}))); diff != "" {
+		want := summary([]Failure{{Failure: recordings[family]}})
+		if diff := cmp.Diff(want, summary(failuresIn(s.log, options{exitCode: 2}))); diff != "" {
 			t.Errorf("%s\n%s", s.name, diff)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -98,10 +99,10 @@ func TestExitStatus(t *testing.T) {
 }
 
 func TestOwnRules(t *testing.T) {
-	rules := []Rule{
-		{regexp.MustCompile(`^licence server \w+ is busy$`), results.Network, "it frees up in a minute"},
-		{regexp.MustCompile(`(?i)ÉCHEC du g.n.rateur`), results.ConfigureError, ""},
-		{regexp.MustCompile(`^  indented`), results.LinkError, ""},
+	rules := []config.LogRule{
+		{Pattern: regexp.MustCompile(`^licence server \w+ is busy$`), Cause: results.Network, Reason: "it frees up in a minute"},
+		{Pattern: regexp.MustCompile(`(?i)ÉCHEC du g.n.rateur`), Cause: results.ConfigureError, Reason: ""},
+		{Pattern: regexp.MustCompile(`^  indented`), Cause: results.LinkError, Reason: ""},
 	}
 	for _, step := range []Step{Build, Test, Toolchain} {
 		checkCauses(t, options{step: step, rules: rules}, []causeCase{

@@ -57,7 +57,7 @@ func (f *Facts) checkBudgets(all []plan.Budget, o *Outcome) {
 		failures = append(failures[:maxBudgetFailures], results.Failure{Step: job.StepBuild, Cause: results.OverBudget, Signature: rest, Evidence: rest})
 	}
 	for _, failure := range failures {
-		o.Failures = append(o.Failures, diagnose.Fault{Failure: failure})
+		o.Failures = append(o.Failures, diagnose.Failure{Failure: failure})
 	}
 }
 

@@ -35,9 +35,9 @@ func newBuild() *build {
 }
 
 // failuresOf takes a failed command's output for its cause.
-func failuresOf(c *job.Command) []diagnose.Fault {
+func failuresOf(c *job.Command) []diagnose.Failure {
 	file := strings.TrimPrefix(c.Sources[0].Path, "/src/")
-	return []diagnose.Fault{{Command: c, Failure: results.Failure{Cause: results.Cause(c.Output), Signature: file + " is broken", Source: file}}}
+	return []diagnose.Failure{{Command: c, Failure: results.Failure{Cause: results.Cause(c.Output), Signature: file + " is broken", Source: file}}}
 }
 
 func (b *build) step() *job.StepRecord { return &b.Report.Steps[0] }

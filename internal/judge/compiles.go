@@ -12,7 +12,7 @@ import (
 // overlookedCompiles returns the failures of the compiles that the build went past: a file of the
 // project failed to compile, and never compiled afterwards. They count whatever the step's exit
 // status, since a loop or a script without `set -e` reports only its last command.
-func (f *Facts) overlookedCompiles() []diagnose.Fault {
+func (f *Facts) overlookedCompiles() []diagnose.Failure {
 	commands := f.commands()
 	lastSuccess, builtForCell := map[string]int{}, map[string]bool{}
 	for i, command := range commands {
@@ -28,7 +28,7 @@ func (f *Facts) overlookedCompiles() []diagnose.Fault {
 		diagnosed[failure.Command], listed[occurrenceOf(failure.Failure)] = true, true
 	}
 
-	var failures []diagnose.Fault
+	var failures []diagnose.Failure
 	for i := range commands {
 		command := &commands[i]
 		if !command.Exit.Failed() || command.Trial || diagnosed[command] {

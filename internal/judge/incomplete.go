@@ -15,9 +15,9 @@ func StoppedEarly(step *job.StepRecord) bool { return step.TimedOut || !step.Rea
 
 // leftWorkUndone reports whether a failed attempt never reached a step, a command of a step, or a
 // source file. Other failures may hide there.
-func (f *Facts) leftWorkUndone(failures []diagnose.Fault) bool {
+func (f *Facts) leftWorkUndone(failures []diagnose.Failure) bool {
 	if f.TestsOnGPU || slices.ContainsFunc(f.Steps, func(name string) bool { return f.Report.Step(name) == nil }) ||
-		slices.ContainsFunc(failures, func(failure diagnose.Fault) bool {
+		slices.ContainsFunc(failures, func(failure diagnose.Failure) bool {
 			return failure.StoppedEarly || failure.Command != nil && failure.Command.OutputCut || failure.Cause == results.ConfigureError
 		}) {
 		return true

@@ -33,9 +33,9 @@ type Facts struct {
 	Artifacts map[string]Code
 
 	// StepFailures are the failures of the step that failed, as its records and its log show them.
-	StepFailures []diagnose.Fault
+	StepFailures []diagnose.Failure
 	// Diagnose lists the failures of one failed command.
-	Diagnose func(*job.Command) []diagnose.Fault
+	Diagnose func(*job.Command) []diagnose.Failure
 	// Kernels are all that the build compiled for the target.
 	Kernels []results.Kernel
 	// Problems are what the checks found, and SkippedChecks the checks that could not run.
@@ -55,7 +55,7 @@ type Code struct {
 // Outcome is what the facts of an attempt come to.
 type Outcome struct {
 	// Failures are those of the steps, the compiles and the checks. Mismatches are failures too.
-	Failures   []diagnose.Fault
+	Failures   []diagnose.Failure
 	Mismatches []Mismatch
 	// Incomplete says that there may be more failures, in work that was never reached.
 	Incomplete bool
@@ -83,7 +83,7 @@ func Cell(f Facts, policy plan.Policy) Outcome {
 	var failed []results.Failure
 	failed, o.Warnings = BySeverity(f.Problems, policy.Checks)
 	for _, failure := range failed {
-		o.Failures = append(o.Failures, diagnose.Fault{Failure: failure})
+		o.Failures = append(o.Failures, diagnose.Failure{Failure: failure})
 	}
 	f.checkBudgets(policy.Budgets, &o)
 	o.SkippedChecks = slices.DeleteFunc(slices.Clone(f.SkippedChecks), func(skipped results.SkippedCheck) bool {

@@ -64,6 +64,8 @@ type Cell struct {
 	// ExportHIPFlags exports HIPFLAGS to the programs that a step runs. Otherwise only the step's own shell
 	// code sees it.
 	ExportHIPFlags bool `json:",omitempty"`
+	// Investigate is the time for running the build's failed commands again with other flags.
+	Investigate time.Duration `json:",omitempty"`
 	// KeepTree keeps the build tree in the container, so that gpu-test can use it.
 	KeepTree bool `json:",omitempty"`
 }

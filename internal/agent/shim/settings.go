@@ -136,3 +136,6 @@ func IsProgram(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&fs.FileMode(0o111) != 0
 }
+
+// Bypass returns an environment in which the shims only pass a command on, and record nothing.
+func Bypass(env []string) []string { return append(slices.Clone(env), nestedVariable+"=1") }
