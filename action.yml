@@ -25,6 +25,9 @@ inputs:
   out:
     description: The folder for the results, reports and logs
     default: gfxmatrix-out
+  fresh:
+    description: Build every cell, even one that passed before. The compiler cache stays in use
+    default: "false"
   fail-fast:
     description: Stop at the first cell that makes the run red
     default: "false"
@@ -129,6 +132,7 @@ runs:
         GFXMATRIX_INPUT_OUT: ${{ inputs.out }}
         GFXMATRIX_INPUT_VERBOSE: ${{ inputs.verbose }}
         GFXMATRIX_INPUT_FREE_DISK: ${{ inputs.free-disk }}
+        GFXMATRIX_INPUT_FRESH: ${{ inputs.fresh }}
         GFXMATRIX_INPUT_FAIL_FAST: ${{ inputs.fail-fast }}
         GFXMATRIX_INPUT_PROGRAM_DIR: ${{ steps.prepare.outputs.program-dir }}
         GFXMATRIX_INPUT_CACHE_DIR: ${{ steps.prepare.outputs.cache-dir }}

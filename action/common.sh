@@ -59,10 +59,11 @@ with_project() {
 # run_and_report OUT COMMAND... runs a command that writes the output folder OUT. It sets the outputs verdict,
 # results and upload, and returns the command's status.
 run_and_report() {
-	local results=$1/results.json before child status=0
+	local results=$1/results.json before timing_before child status=0
 	shift
 	[[ $results == /* ]] || results=$PWD/$results
 	before=$(stamp "$results")
+	timing_before=$(timing "$results")
 	"$@" &
 	child=$!
 	# On cancellation the runner signals only this shell, so pass the signal on.
@@ -75,8 +76,8 @@ run_and_report() {
 	1) output verdict red ;;
 	*) output verdict no-verdict ;;
 	esac
-	# A run that was refused leaves an earlier run's results as they were.
-	if [[ $(stamp "$results") != "$before" ]]; then
+	# A run that was refused writes no results of its own. It only marks an earlier run's as old.
+	if [[ $(stamp "$results") != "$before" && ($status -lt 2 || $(timing "$results") != "$timing_before") ]]; then
 		output results "$results"
 		stage "${results%/*}"
 	fi
@@ -85,6 +86,11 @@ run_and_report() {
 
 stamp() {
 	[[ ! -f $1 ]] || stat -c '%i %y' -- "$1"
+}
+
+# timing RESULTS prints when the run began and how long it took, which tells one run from another.
+timing() {
+	[[ ! -f $1 ]] || echo "run $(grep -m 2 -E '^ *"(seconds|started)":' -- "$1")"
 }
 
 # stage OUT copies the files that gfxmatrix wrote there, but none of the user's, to a folder for upload.

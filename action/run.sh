@@ -8,6 +8,9 @@ flags=(--out="$out" --shard="$(input SHARD)" --baseline="$(input BASELINE)" --ca
 if is_on FAIL_FAST; then
 	flags+=(--fail-fast)
 fi
+if is_on FRESH; then
+	flags+=(--fresh)
+fi
 if is_on VERBOSE; then
 	flags+=(--verbose)
 fi

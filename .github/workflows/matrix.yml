@@ -21,6 +21,10 @@ on:
       tier:
         description: Build only the cells of this tier of the configuration
         type: string
+      fresh:
+        description: Build every cell, even one that passed before. A scheduled run always does
+        type: boolean
+        default: false
       verbose:
         description: Print the lines of each cell's log as they come
         type: boolean
@@ -158,6 +162,7 @@ jobs:
           rocm: ${{ inputs.rocm }}
           gfx: ${{ inputs.gfx }}
           tier: ${{ inputs.tier }}
+          fresh: ${{ inputs.fresh || github.event_name == 'schedule' }}
           verbose: ${{ inputs.verbose }}
           shard: ${{ matrix.shard }}
           free-disk: true

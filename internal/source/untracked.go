@@ -35,6 +35,7 @@ var (
 
 	sourceExtension = regexp.MustCompile(`(?i)^\.(c|cc|cpp|cxx|c\+\+|hip|cu|cl|s|asm|ll|f|f90)$`)
 	vendorFolder    = regexp.MustCompile(`(?i)^(third[-_]?party|3rd[-_]?party|vendor(ed)?|extern(als?)?|deps|contrib|prebuilt|precompiled)$`)
+	buildFolderName = regexp.MustCompile(`(?i)^(_?build|objs?|out)([-_.].*)?$`)
 
 	// cmakeState holds absolute paths of the user's checkout, so it is of no use in any copy.
 	cmakeState = regexp.MustCompile(`^(CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|\.ninja_(log|deps))$`)
@@ -149,7 +150,7 @@ func (c *classifier) roleOf(file listed) role {
 	case c.isBuildState(file.name, info):
 		return buildOutput
 	case info.Mode().Type() == os.ModeSymlink:
-		return c.roleOfLink(onDisk)
+		return c.roleOfLink(file.name)
 	case info.Mode().IsRegular():
 		return c.roleOfBinary(file.name, info)
 	default:
@@ -182,11 +183,24 @@ func (c *classifier) isFilledTemplate(name string) bool {
 	return c.factsOf(path.Dir(name)).configured || template.tracked && c.has(path.Dir(name), "configure")
 }
 
-// roleOfLink leaves out a link to build output, such as libfoo.so to libfoo.so.1.
-func (c *classifier) roleOfLink(onDisk string) role {
-	resolved, err := filepath.EvalSymlinks(onDisk)
-	name, _ := within(c.dir, resolved)
-	if target, found := c.files[name]; err == nil && found && c.roleOf(target) == buildOutput {
+// roleOfLink leaves out a link to build output, such as libfoo.so to libfoo.so.1. It also leaves out a link
+// to a build folder on another disk, through which a cell on this machine would use and overwrite the
+// user's own build.
+func (c *classifier) roleOfLink(link string) role {
+	resolved, err := filepath.EvalSymlinks(filepath.Join(c.dir, link))
+	if err != nil {
+		return projectFile
+	}
+	name, inProject := within(c.dir, resolved)
+	if target, listed := c.files[name]; listed && c.roleOf(target) == buildOutput {
+		return buildOutput
+	}
+	holds := func(name string) bool {
+		_, err := os.Stat(resolved + "/" + name)
+		return err == nil
+	}
+	isBuildFolder := holds(".") && buildFolderName.MatchString(path.Base(link)) || holds("CMakeCache.txt") && !holds("CMakeLists.txt")
+	if isBuildFolder && !inProject && !c.factsOf(path.Dir(link)).vendored {
 		return buildOutput
 	}
 	return projectFile

@@ -56,6 +56,14 @@ mkdir -p meson/meson-private vpath build/temp.linux; touch meson/{build.ninja,me
 		})
 }
 
+func TestLinkToABuildFolderElsewhereStaysOut(t *testing.T) {
+	elsewhere := t.TempDir()
+	shell(t, elsewhere, "mkdir objects cmake data; touch cmake/CMakeCache.txt")
+	inEachKindOfCheckout(t, "touch a.c", "e='"+elsewhere+"'; ln -s $e/objects build; ln -s $e/cmake release; ln -s $e/data data", func(t *testing.T, dir string) {
+		wantFiles(t, taken(t, dir, Options{}).Dir, "a.c data")
+	})
+}
+
 func TestConfiguredSourceFolder(t *testing.T) {
 	inEachKindOfCheckout(t, "mkdir sub nested nested/src; touch configure Makefile.in sub/config.h.in sub/Makefile nested/src/CMakeLists.txt", `
 touch config.status Makefile sub/config.h new.h
