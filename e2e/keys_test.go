@@ -46,6 +46,7 @@ axes: {my-axis: ["`+strings.ReplaceAll(awkward, `"`, `\"`)+`"]}
 env: {PLAIN: $HOME}
 setup-files: deps/*.txt
 setup: |
+  test "${ROCM_VERSION:?}"
   echo "setup: ${GFX-no target}," $(find . -type f) >"${TMPDIR:-/tmp}/from-setup"
 ignore: ["*.log", docs/]
 build: |

@@ -142,3 +142,43 @@ func TestBaselineOfAWiderTierServesANarrowerOne(t *testing.T) {
 	wantIn(t, o.printed, "Against the baseline: 1 still failing\n")
 	wantIn(t, c.exec(1, "bash", "-c", o.Cells[1].Rerun), "one is broken")
 }
+
+func TestRerunBuildsWhatAnotherCompilerBuilt(t *testing.T) {
+	t.Parallel()
+	toolchain := newProject(t, "", files{"bin/hipcc": scriptedHip})
+	c := newCounted(t, "rocm: [{name: here, path: "+toolchain.dir+"}]\n", nil)
+	c.builds("123", 0)
+	wantIn(t, c.builds("", 0, "--rerun-failed").printed, "kept from an earlier run")
+	c.builds("123", 0, "--rerun-failed", "--fresh")
+	toolchain.shell("echo '# upgraded' >>bin/hipcc")
+	wantIn(t, c.builds("123", 0, "--rerun-failed").printed, "the compiler of row here has changed")
+}
+
+func TestRefusedRunLeavesNoGreenReport(t *testing.T) {
+	t.Parallel()
+	c := newCounted(t, scriptedRow(t, nil), nil)
+	c.builds("123", 0)
+	c.outside.configure(c.config + "no-such-key: 1")
+	c.exec(2, "gfxmatrix", "run", "--config", c.outside.path("gfxmatrix.yaml"))
+	o := c.results("gfxmatrix-out")
+	wantEqual(t, "verdict", judge.Verdict(o.Run), results.NoVerdict)
+	wantIn(t, o.read("report.md"), "No verdict", "stopped with an error")
+	wantIn(t, o.read("junit.xml"), "<error")
+
+	c.outside.configure(c.config)
+	wantEqual(t, "verdict once mended", judge.Verdict(c.builds("", 0, "--rerun-failed").Run), results.Green)
+}
+
+func TestFreshRunsSetupAndCellsAgain(t *testing.T) {
+	engineTest(t)
+	p := newProject(t, oneImage+noKernels+"setup: date +%s%N >/from-setup\nbuild: cat /from-setup", nil)
+	cache := t.TempDir()
+	build := func(flags ...string) (log string, cached bool) {
+		o := p.run(0, append(flags, "--cache-dir", cache)...)
+		return o.read(o.Cells[0].Log), o.Cells[0].Cached
+	}
+	first, _ := build()
+	if again, cached := build("--fresh"); again == first || cached {
+		t.Errorf("--fresh gave the log %q after %q; cached: %v", again, first, cached)
+	}
+}

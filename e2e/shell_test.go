@@ -7,18 +7,21 @@ import (
 
 func TestShellRunsACommandInTheCell(t *testing.T) {
 	onBothRunners(t, func(t *testing.T, config string) {
-		p := newProject(t, config+"workdir: sub\naxes: {kind: [a, b]}\nenv: {OWN: 'a b'}\nbuild: echo the build; false", files{"sub/file": "of the source\n"})
+		p := newProject(t, config+"workdir: sub\naxes: {kind: [a, b]}\nenv: {OWN: 'a b'}\nsecrets: TOKEN\nbuild: echo the build; false", files{"sub/file": "of the source\n"})
+		p.env = []string{"TOKEN=the token"}
 		id := "here_gfx90a_kind-b"
 		if strings.HasPrefix(config, oneImage) {
 			id = "6.2_gfx90a_kind-b"
 		}
-		command := p.command("gfxmatrix", "shell", "--cell", id, "--", "sh", "-c", `cat - file; echo $GFX $MATRIX_KIND $OWN $(amdgpu-arch); echo apart >&2; rm file; exit 7`)
+		command := p.command("gfxmatrix", "shell", "--cell", id, "--", "sh", "-c", `cat - file; echo $GFX $MATRIX_KIND $OWN $(amdgpu-arch) $TOKEN; echo apart >&2; rm file; exit 7`)
 		command.Stdin = strings.NewReader("typed\n")
 		printed, _ := command.Output() // The status is checked next.
 		wantEqual(t, "status", command.ProcessState.ExitCode(), 7)
-		wantEqual(t, "output", string(printed), "typed\nof the source\ngfx90a b a b gfx90a\n")
+		wantEqual(t, "output", string(printed), "typed\nof the source\ngfx90a b a b gfx90a ***\n")
 		wantEqual(t, "the user's file", p.read("sub/file"), "of the source\n")
 		wantIn(t, p.exec(2, "gfxmatrix", "shell", "--cell", "absent"), "absent")
+
+		wantIn(t, p.exec(2, "gfxmatrix", "shell"), "--cell", "  "+id+"\n")
 
 		needProgram(t, "script")
 		terminal := p.command("script", "--quiet", "--return", "--command", "gfxmatrix shell --cell "+id, "/dev/null")

@@ -146,11 +146,12 @@ func markLastCommands(step job.Step, file string) string {
 // tells the shims which step it is.
 func (r *run) enterStep(name string, settings shim.Settings) (env, shell environment, err error) {
 	toolchain := r.Job.Toolchain
+	var version string
 	if toolchain.Fingerprint == "" {
-		// Setup runs before the probe, and may be what installs the toolchain.
-		toolchain = r.locateToolchain()
+		toolchain, version = r.toolchainForSetup()
 	}
 	env = r.environment(toolchain)
+	env.setDefault("ROCM_VERSION", version)
 	shell = environment{"ROCM_CLANG": toolchain.Clang, "ROCM_CXX": toolchain.Clang, "KEEP_GOING": ""}
 	if toolchain.Hipcc != "" {
 		shell["ROCM_CXX"] = "hipcc"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
 	"net"
 	"os"
@@ -80,7 +81,11 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	status, err := relayStreams(conn)
+	stdout, flushStdout := runner.ShellOutput(os.Stdout, request.Secrets)
+	defer flushStdout()
+	stderr, flushStderr := runner.ShellOutput(os.Stderr, request.Secrets)
+	defer flushStderr()
+	status, err := relayStreams(conn, stdout, stderr)
 	if err != nil {
 		return 0, errors.Join(<-ended, err)
 	}
@@ -89,7 +94,7 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 
 // relayStreams connects this process's standard streams to a command in a container, and returns its exit
 // status.
-func relayStreams(conn net.Conn) (int, error) {
+func relayStreams(conn net.Conn, stdout, stderr io.Writer) (int, error) {
 	frames := make(chan job.Frame, 1)
 	go func() {
 		encoder := json.NewEncoder(conn)
@@ -134,8 +139,8 @@ func relayStreams(conn net.Conn) (int, error) {
 			return frame.Exit.Code, nil
 		}
 		// Ignore write errors: a closed pipe, as after `| head`, must not change the command's status.
-		_, _ = os.Stdout.Write(frame.Stdout)
-		_, _ = os.Stderr.Write(frame.Stderr)
+		_, _ = stdout.Write(frame.Stdout)
+		_, _ = stderr.Write(frame.Stderr)
 	}
 }
 

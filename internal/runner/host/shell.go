@@ -26,7 +26,11 @@ func (e *environment) Shell(ctx context.Context, request runner.Request, args []
 	for name, value := range shell.Set {
 		command.Env = append(command.Env, name+"="+value)
 	}
-	command.Dir, command.Stdin, command.Stdout, command.Stderr = shell.Dir, os.Stdin, os.Stdout, os.Stderr
+	stdout, flushStdout := runner.ShellOutput(os.Stdout, request.Secrets)
+	defer flushStdout()
+	stderr, flushStderr := runner.ShellOutput(os.Stderr, request.Secrets)
+	defer flushStderr()
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = shell.Dir, os.Stdin, stdout, stderr
 	if err := command.Run(); command.ProcessState == nil {
 		return 0, err
 	}
