@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,10 +29,9 @@ func (r *run) buildJob(b build) job.Job {
 		j.Cell.Investigate = r.limits.Investigate
 	}
 	var ids []string
-	var sizes []int
 	for _, cell := range b.cells {
 		size := targetOf(cell).WavefrontSize()
-		ids, sizes = append(ids, cell.GFX), append(sizes, size)
+		ids = append(ids, cell.GFX)
 		j.Cell.Targets = append(j.Cell.Targets, job.Target{ID: cell.GFX, WavefrontSize: size})
 	}
 	for _, name := range []string{"GFX", "HCC_AMDGPU_TARGET"} {
@@ -42,7 +40,7 @@ func (r *run) buildJob(b build) job.Job {
 	for _, name := range []string{"GPU_TARGETS", "AMDGPU_TARGETS", "PYTORCH_ROCM_ARCH"} {
 		j.Variables[name] = strings.Join(ids, ";")
 	}
-	if size := slices.Min(sizes); size > 0 && size == slices.Max(sizes) {
+	if size := j.Cell.Targets[0].WavefrontSize; size > 0 {
 		j.Variables["WAVEFRONT_SIZE"] = strconv.Itoa(size)
 	}
 	for axis, value := range b.cells[0].Axes {

@@ -40,7 +40,7 @@ func (r *run) runSteps(ctx context.Context) error {
 			return err
 		}
 		if record := r.report.Failed(); record != nil && record.DiskFull {
-			// The report needs room, and nothing that was built on a full disk can be trusted.
+			// Remove what was built: it cannot be trusted, and the report needs the space.
 			before.RemoveNew()
 			r.maskCommands()
 			return nil
@@ -142,8 +142,8 @@ func markLastCommands(step job.Step, file string) string {
 	return script
 }
 
-// enterStep returns the variables that a step exports and those that only its own code sees, and
-// tells the shims which step it is.
+// enterStep tells the shims which step is about to run. It returns the step's exported variables, and the
+// shell variables that only its own code sees.
 func (r *run) enterStep(name string, settings shim.Settings) (env, shell environment, err error) {
 	toolchain := r.Job.Toolchain
 	var version string
@@ -172,8 +172,8 @@ func (r *run) enterStep(name string, settings shim.Settings) (env, shell environ
 	return env, shell, errors.Join(r.separateOwnCCache(env), shim.Activate(settings, r.Places.Scratch, env, r.Job.Env))
 }
 
-// passTarget gives the cell's flags to hipcc, and to steps that pass $HIPFLAGS on. Exported, that
-// variable would silently replace a Makefile's `HIPFLAGS ?=` default.
+// passTarget gives the cell's flags to hipcc, and puts them in $HIPFLAGS. That variable is normally not
+// exported, because it would silently replace a Makefile's `HIPFLAGS ?=` default.
 func (r *run) passTarget(env, shell environment) {
 	var flags []string
 	for _, target := range r.Job.Cell.Targets {

@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	// Without the headers a question takes a tenth of the time.
+	// bareKernel tests whether the compiler accepts a target. Without HIP's headers, that takes a tenth of the time.
 	bareKernel  = `extern "C" __attribute__((global)) void empty() {}` + "\n"
 	wholeKernel = "#include <hip/hip_runtime.h>\n__global__ void empty() {}\n"
-	// commonTarget is one that every release builds.
+	// commonTarget is a target that every release can build.
 	commonTarget = "--offload-arch=gfx908"
 )
 
-// prober asks a row's compiler.
+// prober runs a row's compiler to learn what it is and what it can build.
 type prober struct {
 	*run
 	ctx       context.Context
@@ -46,7 +46,7 @@ func (r *run) probe(ctx context.Context) error {
 	jobs := p.learnLayout()
 	found := &job.Probed{}
 	r.report.Probed = found
-	banner, _ := p.command(p.environment(p.toolchain), p.compiler(), "--version").Output() // The compile below tells of a broken one.
+	banner, _ := p.command(p.environment(p.toolchain), p.compiler(), "--version").Output() // The compile below reports a broken compiler.
 	found.Banner = r.masker.Mask(strings.TrimSpace(string(banner)))
 	found.Release = releaseOf(p.toolchain.Root)
 	found.HIPVersion = hipVersion(p.toolchain.Root, found.Banner)
@@ -66,7 +66,7 @@ func (r *run) probe(ctx context.Context) error {
 		}
 		found.Refusals = append(found.Refusals, refusal)
 	}
-	// One whole compile tells a compiler that lacks our targets from one that is broken.
+	// A full compile with HIP's headers shows whether the compiler works at all, or only lacks these targets.
 	whole := p.compile(p.environment(p.toolchain), working, "whole.hip")
 	step := bash(`"$@"`, whole.Args...)
 	step.Dir, step.Env = whole.Dir, whole.Env
@@ -129,14 +129,14 @@ func (p *prober) listJobs(env environment) clangJobs {
 	return jobs
 }
 
-// learnLayout finds the clang behind hipcc, and the device libraries where ROCM_PATH hides them: clang
-// then looks only there, but Debian keeps them with clang.
+// learnLayout finds the clang that hipcc calls, and the device libraries. If ROCM_PATH is set, clang looks
+// for those only under it, but Debian keeps them with clang. Steps are then given their folder.
 func (p *prober) learnLayout() clangJobs {
 	jobs := p.listJobs(p.environment(p.toolchain))
 	if jobs.deviceLibraries == "" {
 		plain := p.environment(p.toolchain)
 		delete(plain, "ROCM_PATH")
-		// Without ROCM_PATH, hipcc may turn to another installation.
+		// Without ROCM_PATH, hipcc may use another installation.
 		if without := p.listJobs(plain); !p.toolchain.Pinned || strings.HasPrefix(without.deviceLibraries, p.toolchain.Root) {
 			jobs, p.toolchain.DeviceLibraries = without, without.deviceLibraries
 		}
@@ -153,7 +153,7 @@ func (p *prober) learnLayout() clangJobs {
 	return jobs
 }
 
-// hipVersion is X.Y from hipcc's banner or, in a toolchain without hipcc, from HIP's header.
+// hipVersion returns X.Y from hipcc's banner or, in a toolchain without hipcc, from HIP's header.
 func hipVersion(root, banner string) string {
 	if _, version, found := strings.Cut(banner, "HIP version: "); found {
 		if parts := strings.SplitN(version, ".", 3); len(parts) == 3 {

@@ -2,7 +2,7 @@
 // standard library.
 //
 // The kernel tells it every path that a compiler looks at, whether a file is there or not. A stored
-// result is used only while all those paths are as they were. A HIP command is taken apart into the
+// result is used only while all those paths are unchanged. A HIP command is split into the
 // jobs that the compiler's driver would run, and each is cached by itself, so that the host job
 // serves every target. Whatever cannot be proved equal is compiled in the ordinary way.
 package cache
@@ -31,7 +31,7 @@ type Settings struct {
 	Toolchain string
 	// Source is the cell's copy of the project, and Scratch its own temporary folder.
 	Source, Scratch string
-	// Row is the folder with the row's shims. On an installed toolchain it is another in each run.
+	// Row is the folder with the row's shims. On an installed toolchain it differs between runs.
 	Row string
 	// Session is a random text that is new for each cell.
 	Session string
@@ -56,8 +56,8 @@ func Open(dir string) error {
 	return nil
 }
 
-// Trim bounds the size of the cache, by removing what was used longest ago.
-func Trim(dir string) { storeIn(dir).trimNowAndThen() }
+// Trim keeps the cache within its size, by removing the least recently used files.
+func Trim(dir string) { storeIn(dir).trimIfDue() }
 
 // Run takes the place of compiler.Run, and leaves the same files, output and exit status. If the command
 // succeeds, Run also returns the facts of its HIP sources.
@@ -116,7 +116,7 @@ func (c *command) prepare(p process, stdout, stderr io.Writer) *exec.Cmd {
 	}
 }
 
-// print passes output on to the build. As for a compiler, a stream that is closed is no failure.
+// print passes output on to the build. Like a compiler, it ignores a closed stream.
 func (c *command) print(r *result) {
 	if c.compiler.Stdout != nil && len(r.stdout) > 0 {
 		_, _ = c.compiler.Stdout.Write(r.stdout)
@@ -126,7 +126,7 @@ func (c *command) print(r *result) {
 	}
 }
 
-// getenv gives the last value of a variable, which is the one that a process gets.
+// getenv returns the last value of a variable, which is the one that a process gets.
 func getenv(env []string, name string) string {
 	for _, variable := range slices.Backward(env) {
 		if value, ok := strings.CutPrefix(variable, name+"="); ok {

@@ -13,7 +13,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
-// questions are the options with which hipcc's releases ask clang about itself.
+// questions are the options with which hipcc asks clang about itself.
 var questions = []string{"--version", "-print-target-triple", "-print-resource-dir", "-print-runtime-dir"}
 
 // command is a call of a compiler's driver that the cache can serve.
@@ -24,11 +24,11 @@ type command struct {
 	files    *fileStates
 	cwd      string
 	env      []string
-	// args are those after the program's name, with response files read.
+	// args follow the program's name, with response files expanded. arguments are the same, grouped.
 	args      []string
 	arguments []cmdline.Argument
 	sources   []string
-	// output is empty where the command names none and makes several files, or links.
+	// output is the file that the command makes. It is empty if that is not known, as for a link without -o.
 	output string
 	links  bool
 	// needsJobs says that the command does more than compile one file for the host.
@@ -46,11 +46,12 @@ type command struct {
 	temporary string
 }
 
-// newCommand reports false if the process's surroundings rule the cache out. Otherwise the caller closes the command.
+// newCommand reports false if the process's folder or variables rule the cache out. Otherwise the caller
+// must close the command.
 func newCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 	c := &command{Settings: s, compiler: compiler, store: storeIn(s.Dir), env: compiler.Environ()}
 	var err error
-	if c.cwd, err = os.Getwd(); err != nil || compiler.Dir != "" || isTerminal(compiler.Stderr) {
+	if c.cwd, err = os.Getwd(); err != nil || compiler.Dir != "" {
 		return nil, false
 	}
 	// With these variables a driver changes its arguments, or writes logs.
@@ -65,7 +66,7 @@ func newCommand(s Settings, compiler *exec.Cmd) (*command, bool) {
 
 func (c *command) close() { c.files.hashes.close() }
 
-// read reports false for a command that has to run in the ordinary way.
+// read reads the command line. It reports false for a command that has to run in the ordinary way.
 func (c *command) read() bool {
 	return (c.readQuestion() || c.readArguments()) && isCompiler(c.compiler) && !c.holdsSecret([]byte(strings.Join(c.args, " ")))
 }
@@ -88,7 +89,7 @@ func (c *command) readArguments() bool {
 	if line.Mode == cmdline.Assemble {
 		extension = ".s"
 	}
-	// The key of a whole command would hold only the name of a response file.
+	// A command that is cached as one process would have only the name of a response file in its key.
 	c.needsJobs = anyHasPrefix(c.compiler.Args[1:], "@")
 	for _, a := range line.Arguments {
 		switch {
@@ -142,7 +143,8 @@ func rulesOutCaching(option string) bool {
 		"--language", "-fmodule", "-fdeps-", "-fplugin", "-ftime-", "-fmem-report", "-fproc-stat-report", "-fdriver-only")
 }
 
-// isCompiler tells gcc and clang from a script or another cache, which may depend on anything at all.
+// isCompiler is true for gcc and clang. It is false for a script or a wrapper such as ccache, whose result
+// may depend on anything.
 func isCompiler(compiler *exec.Cmd) bool {
 	path, err := filepath.EvalSymlinks(compiler.Path)
 	if name := filepath.Base(path); err != nil || strings.Contains(name, "cache") || hasPrefix(name, "distcc", "icecc", "hipcc", "nvcc", "mpi") {
@@ -158,17 +160,6 @@ func isCompiler(compiler *exec.Cmd) bool {
 	return err == nil && string(magic) == elfMagic
 }
 
-// isTerminal is true where a compiler might colour its diagnostics, which it would not for the cache.
-func isTerminal(stream io.Writer) bool {
-	file, ok := stream.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	null, _ := os.Stat(os.DevNull)
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
-}
-
 func (c *command) holdsSecret(data []byte) bool {
 	return slices.ContainsFunc(c.Secrets, func(name string) bool {
 		value := strings.TrimSpace(getenv(c.env, name))
@@ -178,7 +169,7 @@ func (c *command) holdsSecret(data []byte) bool {
 
 func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 
-// valueOf gives the argument after the last use of an option, or "".
+// valueOf returns the argument after the last use of an option, or "".
 func valueOf(args []string, option string) string {
 	for i := len(args) - 2; i >= 0; i-- {
 		if args[i] == option {

@@ -1,14 +1,13 @@
 package cache
 
 import (
-	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
@@ -29,9 +28,37 @@ type Call struct {
 	Env []string
 }
 
+// A call is printed as plain text, so that the cache sees a secret in it, and can mark the cell's paths.
+// These control characters end each word and each of its three parts.
+const endOfWord, endOfPart = "\x1f", "\x1e"
+
 // PrintCall reports a call of clang to the dry run that made it.
 func PrintCall(program string, args []string) error {
-	return json.NewEncoder(os.Stderr).Encode(Call{Program: program, Args: args, Env: driverVariables(os.Environ())})
+	var text strings.Builder
+	for _, part := range [][]string{{program}, args, driverVariables(os.Environ())} {
+		text.WriteString(endOfPart)
+		for _, word := range part {
+			if strings.ContainsAny(word, endOfWord+endOfPart) {
+				return errors.New("an argument holds a control character")
+			}
+			text.WriteString(word + endOfWord)
+		}
+	}
+	_, err := os.Stderr.WriteString(text.String() + endOfPart)
+	return err
+}
+
+// parseCall reports false unless the text is one call and nothing else.
+func parseCall(text string) (Call, bool) {
+	parts := strings.Split(text, endOfPart)
+	if len(parts) != 5 || parts[0] != "" || parts[4] != "" {
+		return Call{}, false
+	}
+	words := func(part string) []string {
+		list := strings.Split(part, endOfWord)
+		return list[:len(list)-1]
+	}
+	return Call{Program: strings.TrimSuffix(parts[1], endOfWord), Args: words(parts[2]), Env: words(parts[3])}, true
 }
 
 // TranslateHipcc returns the call of clang that a hipcc command comes to, so that the caller need not
@@ -55,11 +82,13 @@ func TranslateHipcc(s Settings, hipcc *exec.Cmd) (Call, bool) {
 	if dryRun == nil {
 		return Call{}, false
 	}
-	// Anything else that hipcc prints, such as a warning, it has to print for each file.
-	var call Call
 	made, err := dryRun.obtain(true)
-	if err != nil || len(made.stdout) > 0 || json.Unmarshal(made.stderr, &call) != nil || !made.stored ||
-		slices.ContainsFunc(made.inputs, func(in input) bool { return strings.Contains(in.path, placeholderFile) }) {
+	if err != nil || !made.stored {
+		return Call{}, false
+	}
+	// If hipcc printed anything else, such as a warning, or looked at the files, it has to do so for each file.
+	call, ok := parseCall(string(made.stderr))
+	if !ok || len(made.stdout) > 0 || slices.ContainsFunc(made.inputs, func(in input) bool { return strings.Contains(in.path, placeholderFile) }) {
 		return Call{}, false
 	}
 	for i, arg := range call.Args {
@@ -102,8 +131,7 @@ func isPlainWord(name string) bool {
 // the key. It hands its command to a shell, which expands variables, and these variables put another
 // program in clang's place.
 func isPredictable(args, env []string) bool {
-	// JSON, in which the call comes back, cannot carry invalid UTF-8.
-	expands := func(text string) bool { return strings.ContainsAny(text, "$`~") || !utf8.ValidString(text) }
+	expands := func(text string) bool { return strings.ContainsAny(text, "$`~") }
 	return !slices.ContainsFunc(args, expands) && !slices.ContainsFunc(driverVariables(env), expands) &&
 		!anyHasPrefix(env, "HIP_CLANG_PATH=", "HIP_CLANG_LAUNCHER=", "HIP_ROCCLR_HOME=", "HIP_PLATFORM=n")
 }

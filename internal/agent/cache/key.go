@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// format changes whenever a key or an entry comes to mean something else.
-const format = "2"
+// format is the cache's version. Raise it when the meaning of a key or an entry changes.
+const format = "3"
 
 // hashSize is how many bytes of a SHA-256 hash the cache keeps.
 const hashSize = 20
@@ -104,7 +104,7 @@ func holdsFolderMarker(text string) bool {
 	return strings.Contains(text, sourceMarker) || strings.Contains(text, scratchMarker)
 }
 
-// markPaths sets up the replacing of paths by markers, and back.
+// markPaths sets mark and unmark.
 func (k *compile) markPaths() {
 	pairs := [][2]string{{k.trial.folder, trialFolderMarker}, {k.trial.target, trialTargetMarker}}
 	for i, path := range k.temporaryFiles(k.process.args) {
@@ -122,7 +122,7 @@ func (k *compile) markPaths() {
 	k.mark, k.unmark = strings.NewReplacer(there...).Replace, strings.NewReplacer(back...).Replace
 }
 
-// markOutput marks a name that is derived from the output's, so that build/$GFX/a.o is shared.
+// markOutput puts a marker in a name that is derived from the output's, so that cells can share build/$GFX/a.o.
 func (k *compile) markOutput(name string) string {
 	if rest, ok := strings.CutPrefix(name, k.stem); ok && k.stem != "" && !within(name, k.temporary) {
 		return outputMarker + rest
@@ -130,7 +130,8 @@ func (k *compile) markOutput(name string) string {
 	return name
 }
 
-// keyArguments sets the macro definitions aside, since the preprocessor decides whether they matter.
+// keyArguments returns the arguments as the key holds them. It moves the macro definitions to k.defines,
+// since the preprocessor decides whether they matter.
 func (k *compile) keyArguments() []string {
 	args := k.process.args
 	var key []string
@@ -208,7 +209,7 @@ func recordsFolders(args []string, source string) bool {
 	return debugs && !mapped || recordsCommand(args) || anyHasPrefix(args, "-fsanitize", "-fcoverage-mapping", "-Wa,-g", "-Wa,--g", "--gdwarf")
 }
 
-// isPlain reports whether a path stands in a dependency file as it is, with nothing escaped.
+// isPlain reports whether a path needs no escaping in a dependency file.
 func isPlain(path string) bool {
 	return path != "" && !strings.ContainsAny(path, " \t\n\\#$:\"")
 }

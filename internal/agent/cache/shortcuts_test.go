@@ -82,9 +82,9 @@ func TestCMakeTrialIsFoundUnderOtherRandomNames(t *testing.T) {
 // fakeHipcc adds the flags in a file and a variable, and reports its call as the shim in front of clang does.
 const fakeHipcc = `#!/bin/sh
 read -r flags <flags
-printf '{"Program": "clang", "Args": ["clang++"' >&2
-printf ', "%s"' $flags $HIPCC_COMPILE_FLAGS_APPEND "$@" >&2
-echo ']}' >&2
+printf '\036clang\037\036' >&2
+printf '%s\037' clang++ $flags $HIPCC_COMPILE_FLAGS_APPEND "$@" >&2
+printf '\036\036' >&2
 case $flags in *warn*) echo a warning ;; *look*) test -e "$2" || true ;; esac
 `
 
@@ -115,7 +115,8 @@ func TestHipccRunsOnceForEachSetOfFlags(t *testing.T) {
 	for _, line := range []string{"a.hip", "-c a.hip b.hip", "-c a.hip lib.a", "-c a.hip @more", "-c a.hip -DA=$HOME", "--version"} {
 		want(0, line, "")
 	}
-	for _, flags := range []string{"-warn", "-look"} {
+	c.env, c.settings.Secrets = []string{`TOKEN=a&"secret`}, []string{"TOKEN"}
+	for _, flags := range []string{"-warn", "-look", `-DTOKEN=a&"secret`} {
 		c.write(files{"flags": flags + "\n"})
 		want(1, "-c a.hip", "")
 	}

@@ -16,14 +16,14 @@ import (
 
 const (
 	maxSize = 5 << 30
-	// trimInterval spares most cells a walk over the whole cache.
+	// trimInterval is the minimum time between two trims, each of which walks the whole cache.
 	trimInterval = 10 * time.Minute
-	// maxWait bounds the wait for another cell, whose compiler may hang on a header that this one lacks.
+	// maxWait limits the wait for another cell, whose compiler may hang.
 	maxWait = time.Minute
 )
 
 // store is the cache's folder. It holds a folder of entries for each key, and blobs named by their
-// checksums. Files appear by renaming and may vanish at any time; whatever goes wrong is a miss.
+// hashes. Files are written atomically, and may be removed at any time. Any error counts as a miss.
 type store string
 
 // entry is one result of a key. Inputs, Output, Dependencies and Facts name blobs.
@@ -91,7 +91,7 @@ func (s store) add(key string, e entry) {
 	}
 }
 
-// entries gives those of a key that were used last.
+// entries returns a key's most recently used entries.
 func (s store) entries(key string) []entry {
 	var entries []entry
 	for _, file := range newestFirst(s.path("keys", key)) {
@@ -106,7 +106,7 @@ func (s store) entries(key string) []entry {
 	return entries
 }
 
-// touch notes that an entry was used.
+// touch marks an entry and its blobs as used now, so that trimming keeps them.
 func (s store) touch(key string, e entry) {
 	now := time.Now()
 	_ = os.Chtimes(s.entryPath(key, e), now, now)
@@ -136,12 +136,12 @@ func newestFirst(folder string) []storedFile {
 	return files
 }
 
-func (s store) trimNowAndThen() {
-	stamp := filepath.Join(string(s), "trimmed")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < trimInterval {
+func (s store) trimIfDue() {
+	lastTrim := filepath.Join(string(s), "trimmed")
+	if info, err := os.Stat(lastTrim); err == nil && time.Since(info.ModTime()).Abs() < trimInterval {
 		return
 	}
-	if replaceFile(stamp, nil) == nil {
+	if replaceFile(lastTrim, nil) == nil {
 		s.trim(maxSize)
 	}
 }
@@ -151,7 +151,7 @@ func (s store) trim(limit int64) {
 	for _, file := range newestFirst(string(s)) {
 		if limit -= (file.Size() + block - 1) / block * block; limit < 0 {
 			_ = os.Remove(file.path)
-			// This fails, as it should, until the folder is empty.
+			// This removes the folder only once it is empty.
 			_ = os.Remove(filepath.Dir(file.path))
 		}
 	}

@@ -20,11 +20,11 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
-// Of a command's output, this many bytes of its start and as many of its end are recorded.
+// keptOutput is how many bytes are recorded from the start of a command's output, and how many from its end.
 const keptOutput = 64 << 10
 
-// Compiler runs a compiler or a linker, and ends as that did. Its arguments are the real program, the
-// name that the program goes by, and the program's own. As CMake's launcher it is given no real program.
+// Compiler runs a compiler or a linker, and exits with its status. args are the real program's path, the
+// name by which it was called, and its arguments. The path is empty when CMake calls the shim as its launcher.
 func Compiler(args []string) error {
 	if len(args) < 2 {
 		return errors.New("no compiler was named")
@@ -56,8 +56,8 @@ func Compiler(args []string) error {
 	return endAs(exit)
 }
 
-// runCompiler runs one command of a cell, through the cache if there is one, and records it. A command
-// that fails is no error.
+// runCompiler runs one command of a cell, through the cache if there is one, and records it. A failure of
+// the command is returned as its exit status, not as an error.
 func runCompiler(program string, args []string, settings Settings, scratch string) (job.Exit, error) {
 	stopClangLog(scratch)
 	for i, arg := range args {
@@ -113,7 +113,8 @@ func become(program string, args []string) error {
 	return fmt.Errorf("run %s: %w", program, syscall.Exec(pathByName(program, args[0]), args, os.Environ()))
 }
 
-// endAs dies of the compiler's signal by way of a shell, since Go's runtime would catch it.
+// endAs ends this process with a compiler's exit status or signal. It becomes a shell to raise the signal,
+// since Go's runtime would catch it.
 func endAs(exit job.Exit) error {
 	if exit.Signal != 0 {
 		return become("/bin/sh", []string{"sh", "-c", "ulimit -c 0; kill -" + strconv.Itoa(exit.Signal) + " $$; exit " + strconv.Itoa(exit.Code)})
@@ -130,8 +131,8 @@ func ExitOf(state *os.ProcessState) job.Exit {
 	return job.Exit{Code: state.ExitCode()}
 }
 
-// outputCopy passes a compiler's messages on, and keeps their start and their end. In them the compiler
-// has the name that it had before a shim took its place.
+// outputCopy passes a compiler's messages on, and keeps their start and their end. It removes realSuffix
+// from the compiler's name in them.
 type outputCopy struct {
 	realName, name []byte
 	start, end     []byte
@@ -140,7 +141,7 @@ type outputCopy struct {
 
 func (o *outputCopy) Write(text []byte) (int, error) {
 	renamed := bytes.ReplaceAll(text, o.realName, o.name)
-	_, _ = os.Stderr.Write(renamed) // A compiler does not fail for want of a reader either.
+	_, _ = os.Stderr.Write(renamed) // Like a compiler, the shim ignores a closed stream.
 	room := min(keptOutput-len(o.start), len(renamed))
 	o.start, o.end = append(o.start, renamed[:room]...), append(o.end, renamed[room:]...)
 	if len(o.end) > 2*keptOutput {

@@ -1,6 +1,6 @@
-// Package shim stands in front of a row's compilers, linkers and GPU tools. A shim is a short
-// script that calls the agent, which then runs the real program with the same arguments, records how
-// that went, and otherwise stays invisible.
+// Package shim intercepts the calls of a row's compilers, linkers and GPU tools. A shim is a short script
+// that calls the agent. The agent runs the real program with the same arguments and records the result,
+// so the build notices no difference.
 package shim
 
 import (
@@ -18,25 +18,25 @@ import (
 )
 
 const (
-	// JobVariable holds the job's scratch folder, and so marks each of its processes.
+	// JobVariable holds the job's scratch folder. It also identifies the job's processes.
 	JobVariable = "GFXMATRIX_JOB"
-	// nestedVariable is set for a compiler that a shim runs, so that what it calls in turn is left alone.
+	// nestedVariable is set for a compiler that a shim runs, so that the programs it starts are not recorded again.
 	nestedVariable = "GFXMATRIX_NESTED"
 
 	settingsFile = "settings.json"
 	layoutFile   = "shims.json"
 )
 
-// Settings tell the shims of the step that is running.
+// Settings tell the shims about the step that is running.
 type Settings struct {
 	job.Cell
-	// SimulateGPU has the tools that list GPUs answer with the cell's targets.
+	// SimulateGPU makes the tools that list GPUs answer with the cell's targets.
 	SimulateGPU bool
-	// Cache has no Dir where there is no compiler cache.
+	// Cache.Dir is empty if there is no compiler cache.
 	Cache cache.Settings
 	// Analyzer is Cache.Analyzer for the commands whose facts are wanted. It is empty if none are.
 	Analyzer string
-	// Row is the row's folder, and Crashes the one for what reproducers need.
+	// Row is the row's folder. Crashes is the folder in which to save what a crash's reproducer needs.
 	Row, Crashes string
 	// DeviceCode is the folder in which to save the device code of each compile. It is empty outside the build step.
 	DeviceCode string
@@ -49,7 +49,7 @@ type layout struct {
 	GPUTools string
 	// Mirrors maps a folder on PATH to the one with the shims of its compilers.
 	Mirrors map[string]string
-	// ClangFolder is what leads hipcc to a shim; empty if hipcc does not heed HIP_CLANG_PATH.
+	// ClangFolder is the HIP_CLANG_PATH that leads hipcc to a shim. It is empty if hipcc ignores that variable.
 	ClangFolder string
 	// Launcher is the shim for a compiler that CMake calls by its full path.
 	Launcher string
@@ -57,8 +57,8 @@ type layout struct {
 	EnumeratorListsCPU bool
 }
 
-// Activate has the shims work by these settings, and changes env so that a step reaches them. It leaves
-// the variables in userEnv as they are, but for adding to PATH.
+// Activate saves the settings for the shims, and changes env so that a step's calls reach them. Of the
+// variables in userEnv, it changes only PATH.
 func Activate(settings Settings, scratch string, env, userEnv map[string]string) error {
 	l, err := readJSON[layout](filepath.Join(settings.Row, layoutFile))
 	if err != nil {
@@ -128,7 +128,7 @@ func writeJSON[T any](name string, value T) error {
 	return os.WriteFile(name, content, 0o644)
 }
 
-// Quote makes a text one word of shell code.
+// Quote quotes a text as one word of shell code.
 func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // IsProgram reports whether there is an executable file at a path.
