@@ -90,13 +90,16 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 }
 
 func (r *run) followBuild(b build, logName string) *liveLog {
-	show := func(activity string) {
+	show := func(p progress) {
 		for _, cell := range b.cells {
-			r.Recorder.CellActivity(cell.ID, activity)
+			r.Recorder.CellActivity(cell.ID, strings.TrimSpace(job.StepBuild+" "+p.text))
+			if p.total > 0 {
+				r.Recorder.CellProgress(cell.ID, 100*p.done/p.total)
+			}
 		}
 	}
-	show(job.StepBuild)
-	return r.followLog(b.cells[0].ID, logName, func(mark string) { show(job.StepBuild + " " + mark) })
+	show(progress{})
+	return r.followLog(b.cells[0].ID, logName, show)
 }
 
 // runBuild completes a request with the build's job, and runs it.

@@ -58,6 +58,7 @@ func (progressOnly) FollowLog(_, _ string) io.WriteCloser                       
 func (progressOnly) Save(name string, _ io.Reader, _ fs.FileMode) (string, error) { return name, nil }
 func (progressOnly) Unused(name string) string                                    { return name }
 func (progressOnly) CellActivity(_, _ string)                                     {}
+func (progressOnly) CellProgress(string, int)                                     {}
 func (progressOnly) Reproducer(results.Reproducer)                                {}
 func (progressOnly) CellDone(results.Cell)                                        {}
 

@@ -99,7 +99,7 @@ func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results
 		r.Recorder.RowActivity(row.Name, s.activity)
 		name := logName(row.logs+"."+s.name, len(failed)+1)
 		a := r.newAttempt(s.step)
-		log := r.followLog(row.Name, name, func(mark string) { r.Recorder.RowActivity(row.Name, s.activity+": "+mark) })
+		log := r.followLog(row.Name, name, func(p progress) { r.Recorder.RowActivity(row.Name, s.activity+": "+p.text) })
 		s.run(ctx, a, log)
 		log.close()
 		deciding := judge.Deciding("", a.reported(), nil)

@@ -61,6 +61,8 @@ type Recorder interface {
 	// RowActivity and CellActivity say what is going on; empty means nothing.
 	RowActivity(row, activity string)
 	CellActivity(id, activity string)
+	// CellProgress says how much of a cell's current activity is done.
+	CellProgress(id string, percent int)
 	RowReady(row results.Row)
 	Reproducer(reproducer results.Reproducer)
 	CellDone(cell results.Cell)

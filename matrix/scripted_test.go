@@ -130,6 +130,7 @@ func (*memoryRecorder) FollowLog(_, _ string) io.WriteCloser { return discardedL
 func (*memoryRecorder) Unused(name string) string            { return name }
 func (*memoryRecorder) RowActivity(string, string)           {}
 func (*memoryRecorder) CellActivity(string, string)          {}
+func (*memoryRecorder) CellProgress(string, int)             {}
 func (*memoryRecorder) Reproducer(results.Reproducer)        {}
 
 func (m *memoryRecorder) RowReady(row results.Row) {

@@ -51,17 +51,17 @@ func TestOnlyALeadingRootIsCutFromPaths(t *testing.T) {
 }
 
 func TestProgressIsReadFromTheLog(t *testing.T) {
-	for text, want := range map[string]string{
-		"[1/340] Building a.o\n[12/340] Building b.o\n":                        "12/340",
-		"[ 45%] Building HIP object k.o\nwarning: [1/2] is no count\n":         "45%",
-		"Get:7 http://mirror jammy/main amd64 rocm-llvm amd64 17.0 [300 MB]\n": "rocm-llvm",
-		"Unpacking librocblas4:amd64 (6.4.4-4) ...\n":                          "librocblas4",
-		"hipcc -c k.hip\n": "",
+	for text, want := range map[string]progress{
+		"[1/340] Building a.o\n[12/340] Building b.o\n":                        {"12/340", 12, 340},
+		"[ 45%] Building HIP object k.o\nwarning: [1/2] is no count\n":         {"45%", 45, 100},
+		"Get:7 http://mirror jammy/main amd64 rocm-llvm amd64 17.0 [300 MB]\n": {text: "rocm-llvm"},
+		"Unpacking librocblas4:amd64 (6.4.4-4) ...\n":                          {text: "librocblas4"},
+		"hipcc -c k.hip\n": {},
 	} {
-		got := ""
-		_, _ = (&liveLog{follower: discardedLog{io.Discard}, progress: func(mark string) { got = mark }}).Write([]byte(text))
+		var got progress
+		_, _ = (&liveLog{follower: discardedLog{io.Discard}, report: func(p progress) { got = p }}).Write([]byte(text))
 		if got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
 		}
 	}
 }

@@ -78,7 +78,7 @@ func Annotations(w io.Writer, run *results.Run) error {
 	for _, f := range unusedBudgets(run) {
 		warnings = append(warnings, annotation{title: "Unused entry of budgets", message: fixed(f.Text)})
 	}
-	if kernels := kernelChanges(run); len(kernels) > 0 && kernels[0].label == worseLabel {
+	if kernels := kernelChanges(run); len(kernels) > 0 && kernels[0].worse {
 		worse := annotation{title: kernels[0].headline(), message: kernelFacts(kernels[0]).String}
 		if warnsOfRegressions(run) {
 			worse.message = fixed(regressionNote + "\n" + worse.message())

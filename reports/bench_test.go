@@ -18,12 +18,12 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
-// BenchmarkReports draws 10,000 results, half of them failures: of 20 faults, or each of its own.
+// BenchmarkReports draws 10,000 results, half of them failures: of 20 findings, or each of its own.
 func BenchmarkReports(b *testing.B) {
-	for _, faults := range []int{20, 5000} {
-		run := tenThousand(faults)
+	for _, findings := range []int{20, 5000} {
+		run := tenThousand(findings)
 		for _, name := range slices.Sorted(maps.Keys(formats)) {
-			b.Run(fmt.Sprintf("%d-faults/%s", faults, name), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%d-findings/%s", findings, name), func(b *testing.B) {
 				for b.Loop() {
 					if err := formats[name](io.Discard, run); err != nil {
 						b.Fatal(err)
@@ -36,14 +36,14 @@ func BenchmarkReports(b *testing.B) {
 
 // BenchmarkEverything reads 10,000 results, works out their findings, and writes them with every report.
 func BenchmarkEverything(b *testing.B) {
-	for _, faults := range []int{20, 5000} {
-		b.Run(fmt.Sprintf("%d-faults", faults), func(b *testing.B) {
+	for _, findings := range []int{20, 5000} {
+		b.Run(fmt.Sprintf("%d-findings", findings), func(b *testing.B) {
 			file, err := os.Create(filepath.Join(b.TempDir(), "results.json"))
 			if err != nil {
 				b.Fatal(err)
 			}
 			defer file.Close()
-			if err := tenThousand(faults).Write(file); err != nil {
+			if err := tenThousand(findings).Write(file); err != nil {
 				b.Fatal(err)
 			}
 			for b.Loop() {
@@ -107,8 +107,8 @@ func errorAt(line int, message, hint string) results.Failure {
 	}
 }
 
-func tenThousand(faults int) *results.Run {
-	run := large(100, faults)
+func tenThousand(findings int) *results.Run {
+	run := large(100, findings)
 	run.Reproducers = []results.Reproducer{{Signature: run.Cells[0].Signature, Cell: run.Cells[0].ID}}
 	return run
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
-// These keep a bug report short enough for an issue.
+// These limits keep a bug report short enough for an issue.
 const (
 	maxBugLines   = 30
 	maxBugTargets = 12

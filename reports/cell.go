@@ -32,7 +32,7 @@ func cellFacts(cell *results.Cell, crashes facts) facts {
 	list.add("fault", sentence, blame(results.Failure{Cause: cell.Cause, Blame: mainFailure(cell).Blame}))
 	list.add("baseline", sentence, strings.ReplaceAll(string(cell.Change), "-", " "))
 	list.add("new spills", sentence, words.List(cell.NewSpills, maxListed))
-	addFirst(&list, worseLabel, sentence, cell.WorseKernels, maxListed, kernelChange)
+	addFirst(&list, "worse", sentence, cell.WorseKernels, maxListed, kernelChange)
 	if slices.ContainsFunc(cell.Warnings, isRegression) {
 		list.add("check", sentence, regressionNote)
 	}
@@ -78,7 +78,7 @@ func settings(cell *results.Cell) string {
 	return strings.Join(pairs, ", ")
 }
 
-// origin says where a row's toolchain came from, unless its image says as much.
+// origin says where a row's toolchain came from, unless that only repeats its image.
 func origin(row results.Row) string {
 	if strings.HasPrefix(row.Image, row.Source) {
 		return ""
@@ -91,9 +91,9 @@ func oldFailure(run *results.Run, cell *results.Cell) bool {
 	return run.Compared && cell.Status.Red() && cell.Excused()
 }
 
-// troubled reports whether a line of the grid has a cell that needs a look: one with a warning,
-// or one that neither passed at once nor is unsupported.
-func troubled(run *results.Run, line grid.Line) bool {
+// needsAttention reports whether a line of the grid has a cell with a warning, or one whose status is
+// neither pass nor unsupported.
+func needsAttention(run *results.Run, line grid.Line) bool {
 	return slices.ContainsFunc(line.Cells, func(i int) bool {
 		if i == grid.NoCell {
 			return false

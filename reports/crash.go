@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge/pattern"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/yamltext"
 )
 
 // crashFacts describes a compiler crash's reproducer, and the ways around the crash.
@@ -102,8 +102,8 @@ func nearestPass(run *results.Run, cell *results.Cell) string {
 	return nearest
 }
 
-// knownEntry is a line of configuration that tolerates the finding on its rows. It names the targets
-// too if a cell of those rows passes.
+// knownEntry returns a line of configuration that tolerates the finding on its rows. It also names the
+// targets if a cell of those rows passes, so that it tolerates no more than it must.
 func knownEntry(run *results.Run, f finding, cells map[string]*results.Cell) string {
 	var rows, targets []string
 	for _, id := range f.Cells {
@@ -120,7 +120,7 @@ func knownEntry(run *results.Run, f finding, cells map[string]*results.Cell) str
 	}
 	keys = append(keys, "cause: "+string(f.Cause))
 	if f.Signature != "" {
-		keys = append(keys, "match: "+strconv.Quote(commonStart(f.Signature, f.OtherSignatures)))
+		keys = append(keys, "match: "+yamltext.Scalar(commonStart(f.Signature, f.OtherSignatures)))
 	}
 	return "known: [{" + strings.Join(keys, ", ") + "}]"
 }
@@ -143,16 +143,12 @@ func appendNew[T comparable](list []T, item T) []T {
 	return append(list, item)
 }
 
-// yamlList uses Go's quoting, all of whose escapes YAML has too.
+// yamlList writes a list, or its only value.
 func yamlList(values []string) string {
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = strconv.Quote(value)
+	if len(values) == 1 {
+		return yamltext.Scalar(values[0])
 	}
-	if len(quoted) == 1 {
-		return quoted[0]
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return yamltext.List(values)
 }
 
 // crashesByCell returns what the findings say about each cell's crashes, for the reports that go cell by cell.

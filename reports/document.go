@@ -26,7 +26,7 @@ type need int
 const (
 	needFrame need = iota
 	needLeading
-	needTroubledLine
+	needAttentionLine
 	needLeadingExcerpt
 	needLine
 	needItem

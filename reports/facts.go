@@ -140,13 +140,10 @@ func (f *facts) addCommands(cell *results.Cell, red bool) {
 	if cell.ID == "" {
 		return
 	}
-	const run = "gfxmatrix run "
-	rerun := cmp.Or(cell.Rerun, run+"--cell "+shellescape.Quote(cell.ID))
-	f.add("rerun", literal, rerun)
-	if arguments, found := strings.CutPrefix(rerun, run); found && red {
-		f.add("shell", literal, "gfxmatrix shell "+arguments)
-	}
+	selection := " --cell " + shellescape.Quote(cell.ID)
+	f.add("rerun", literal, cmp.Or(cell.Rerun, "gfxmatrix run"+selection))
 	if red {
+		f.add("shell", literal, cmp.Or(cell.Shell, "gfxmatrix shell"+selection))
 		f.add("bisect", literal, cell.Bisect)
 	}
 }

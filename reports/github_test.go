@@ -12,8 +12,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/grid/gridtest"
 )
 
-func large(rows, faults int) *results.Run {
-	run := gridtest.Large(rows, faults)
+func large(rows, findings int) *results.Run {
+	run := gridtest.Large(rows, findings)
 	judge.Conclude(run)
 	return run
 }

@@ -52,12 +52,12 @@ type page struct {
 type pageRow struct{ Name, Version, Clang, Origin, Image string }
 
 type pageLine struct {
-	Labels   []string
-	Cells    []pageCell
-	Troubled bool
+	Labels         []string
+	Cells          []pageCell
+	NeedsAttention bool
 }
 
-// pageCell has no mark where the plan has no cell.
+// pageCell is a place in the grid. Its mark is empty where the plan has no cell.
 type pageCell struct {
 	Index int
 	grid.Mark
@@ -112,8 +112,8 @@ func pageOf(run *results.Run) page {
 				cells[i] = pageCell{index, grid.MarkOf(&run.Cells[index])}
 			}
 		}
-		p.Lines = append(p.Lines, pageLine{line.Labels, cells, troubled(run, line)})
-		p.Filter = p.Filter || p.Lines[0].Troubled != p.Lines[len(p.Lines)-1].Troubled
+		p.Lines = append(p.Lines, pageLine{line.Labels, cells, needsAttention(run, line)})
+		p.Filter = p.Filter || p.Lines[0].NeedsAttention != p.Lines[len(p.Lines)-1].NeedsAttention
 	}
 	for _, f := range folded(findingsOf(run)) {
 		p.Findings = append(p.Findings, pageFinding{f.heading(), f.facts(), quote(excerpt(f.failure, maxExcerptLines))})

@@ -201,7 +201,7 @@ func flakesOf(cell *results.Cell) []junitProblem {
 		}
 	}
 	if flakes == nil {
-		return []junitProblem{{Message: flake(cell)}}
+		return []junitProblem{{Message: retryReason(cell)}}
 	}
 	return flakes
 }

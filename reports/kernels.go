@@ -20,14 +20,14 @@ type changedKernel struct {
 type kernelList struct {
 	// label names the direction, and phrase completes a headline such as "3 kernels ...".
 	label, phrase string
+	// worse is set for the list that the check kernel-regression is about.
+	worse bool
 	// limit is the number of kernels that a short report names.
 	limit   int
 	kernels []changedKernel
 	// count is larger than the list where the results name only some of the kernels.
 	count int
 }
-
-const worseLabel = "worse"
 
 // kernelChanges lists the kernels that differ from the baseline, with the worse ones first.
 func kernelChanges(run *results.Run) []kernelList {
@@ -51,9 +51,9 @@ func kernelChanges(run *results.Run) []kernelList {
 	bestFirst := func(a, b changedKernel) int { return b.Compare(a.KernelChange) }
 	worse, neutral, better = oncePerKernel(worse, worstFirst), oncePerKernel(neutral, worstFirst), oncePerKernel(better, bestFirst)
 	return slices.DeleteFunc([]kernelList{
-		{worseLabel, "got worse", maxListed, worse, len(worse)},
-		{"changed", "changed only in registers or LDS", 5, neutral, max(len(neutral), neutralCount)},
-		{"better", "got better", 10, better, max(len(better), betterCount)},
+		{"worse", "got worse", true, maxListed, worse, len(worse)},
+		{"changed", "changed only in registers or LDS", false, 5, neutral, max(len(neutral), neutralCount)},
+		{"better", "got better", false, 10, better, max(len(better), betterCount)},
 	}, func(list kernelList) bool { return list.count == 0 })
 }
 

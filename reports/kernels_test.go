@@ -68,7 +68,7 @@ func TestOneEntryAllowsAKernelInAllItsCells(t *testing.T) {
 	run.Cells[1].SetFailures([]results.Failure{over(results.FigureSpills, 12), over(results.FigureOccupancy, 3)})
 	judge.Conclude(run)
 	got := draw(t, terminal, run)
-	if wantAll(t, got, `- {kernel: "sum", gfx: [gfx90a, gfx942], spills: 12, occupancy: 2}`); strings.Count(got, "over budget") != 1 {
+	if wantAll(t, got, `- {kernel: sum, gfx: [gfx90a, gfx942], spills: 12, occupancy: 2}`); strings.Count(got, "over budget") != 1 {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -92,8 +92,8 @@ func (d *document) addGrid(run *results.Run) {
 	d.addFrame(mdHeader(slices.Concat(g.Titles, g.Targets)))
 	for _, line := range g.Lines {
 		n := needLine
-		if troubled(run, line) {
-			n = needTroubledLine
+		if needsAttention(run, line) {
+			n = needAttentionLine
 		}
 		d.add(n, "grid line", func() string {
 			row := mdTexts(line.Labels)

@@ -8,17 +8,17 @@ import (
 )
 
 var (
-	// token is a word, or something that a hint has put in backquotes.
+	// token matches a word, or a text that a hint has put in backquotes.
 	token = regexp.MustCompile("`[^`']+`\\S*|\\S+")
-	// plainWord has nothing that Markdown or GitHub acts on.
+	// plainWord matches a word with nothing that Markdown or GitHub acts on.
 	plainWord  = regexp.MustCompile(`^\(?[\pL\pN][\pL\pN.,'/+-]*[?…]?\)?[.,;:]?$|^\d\d:\d\d$`)
 	linked     = regexp.MustCompile(`(?i)www\.|gh-\d`)
 	quoted     = regexp.MustCompile("^`[^`]+`$")
 	backquotes = regexp.MustCompile("`+")
 )
 
-// mdText is Markdown that shows a line as it is, anywhere but at the start of a block. Doubtful words
-// go into code spans: GitHub makes links of addresses, @names and #numbers even when they are escaped.
+// mdText escapes a line for use anywhere but at the start of a block. It puts each word that could be markup
+// into a code span, because GitHub makes links of addresses, @names and #numbers even after a backslash.
 func mdText(line string) string {
 	return token.ReplaceAllStringFunc(words.Line(line), func(word string) string {
 		if plainWord.MatchString(word) && !linked.MatchString(word) {
@@ -37,7 +37,7 @@ func mdText(line string) string {
 	})
 }
 
-// mdCode is a line in a code span.
+// mdCode puts a line in a code span.
 func mdCode(line string) string {
 	line = words.Line(line)
 	if line == "" {
@@ -50,22 +50,22 @@ func mdCode(line string) string {
 	return fence + line + fence
 }
 
-// mdBlock is lines in a code block.
+// mdBlock puts lines in a code block.
 func mdBlock(language string, lines []string) string {
 	text := quote(lines)
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + text + "\n" + fence + "\n"
 }
 
-// fenceFor is more backquotes than the text has in a row.
-func fenceFor(text string, least int) string {
+// fenceFor returns a row of backquotes that is longer than any in the text.
+func fenceFor(text string, minimum int) string {
 	for _, run := range backquotes.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
+		minimum = max(minimum, len(run)+1)
 	}
-	return strings.Repeat("`", least)
+	return strings.Repeat("`", minimum)
 }
 
-// mdFolded is a code block that opens on a click. The title is ours, never a user's.
+// mdFolded returns a code block that opens on a click. It does not escape the title.
 func mdFolded(title string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
@@ -73,7 +73,7 @@ func mdFolded(title string, lines []string) string {
 	return "<details><summary>" + title + "</summary>\n\n" + mdBlock("text", lines) + "\n</details>\n\n"
 }
 
-// mdRow is a line of a table. A bar ends a cell even inside a code span.
+// mdRow returns a line of a table. It escapes bars, which end a cell even inside a code span.
 func mdRow(cells []string) string {
 	var row strings.Builder
 	for _, cell := range cells {
@@ -95,7 +95,7 @@ func mdTexts(lines []string) []string {
 	return texts
 }
 
-// mdFact is an item of a list.
+// mdFact returns a fact as an item of a list.
 func mdFact(f fact) string {
 	text := mdCode(f.Text)
 	if f.Kind == sentence {

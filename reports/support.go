@@ -90,7 +90,7 @@ func levelOf(cell *results.Cell) supportLevel {
 		return levelNoResult
 	case cell.Status == results.Unsupported:
 		return levelUnsupported
-	case cell.Status.Failed():
+	case cell.Status.Failed(), slices.ContainsFunc(cell.Warnings, func(w results.Warning) bool { return w.Blocking }):
 		return levelFails
 	case !cell.Status.Passed():
 		return levelNoResult

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -30,17 +29,21 @@ func upgradeOf(run *results.Run) upgradePage {
 		onNewRow[run.Cells[i].ID] = run.Cells[i].ROCm == run.Upgrade.To
 	}
 
-	var old facts
+	var onBoth []section
+	var onOld facts
 	for _, f := range folded(findingsOf(run)) {
 		switch {
 		case f.newIn > 0:
-			page.sections = append(page.sections, section{f.heading(), f.breakFacts()})
+			// Every place is listed, since each needs an edit.
+			others := slices.DeleteFunc(slices.Clone(f.others), results.Failure.Excused)
+			page.sections = append(page.sections, section{f.heading(), f.upgradeFacts(others, len(others))})
 		case f.status() == results.Error:
 			page.sections = append(page.sections, section{f.heading(), f.facts()})
 		case slices.ContainsFunc(f.Cells, func(id string) bool { return onNewRow[id] }):
-			old.addFailureLines("both rows", f)
+			heading := grid.Mark{Symbol: "~", Text: prose("On " + run.Upgrade.From + " too: " + f.Summary), Tone: grid.Tolerated}
+			onBoth = append(onBoth, section{heading, f.upgradeFacts(f.others, maxListed)})
 		default:
-			old.addFailureLines("old row", f)
+			onOld.add("failure", quotation, failureLine(f.failure))
 		}
 	}
 
@@ -49,19 +52,20 @@ func upgradeOf(run *results.Run) upgradePage {
 		return w.InBaseline && w.Check != results.Deprecated || !slices.ContainsFunc(w.Cells, func(id string) bool { return onNewRow[id] })
 	})
 	page.sections = append(page.sections, sectionsOfWarnings(run, warnings, upgradeWarnings)...)
-	if len(old) > 0 {
-		heading := grid.Mark{Symbol: "~", Text: prose("Failures on " + run.Upgrade.From + ", which the upgrade does not cause"), Tone: grid.Tolerated}
-		page.sections = append(page.sections, section{heading, old[:min(len(old), maxListed)]})
+	page.sections = append(page.sections, onBoth...)
+	if len(onOld) > 0 {
+		heading := grid.Mark{Symbol: "~", Text: prose("Only on " + run.Upgrade.From), Tone: grid.Tolerated}
+		page.sections = append(page.sections, section{heading, onOld[:min(len(onOld), maxListed)]})
 	}
 	page.kernelHeading = kernelHeading(run, page.kernels)
 	return page
 }
 
-// breakFacts describes what an upgrade breaks. Unlike other reports it lists every place, as each needs an edit.
-func (f finding) breakFacts() facts {
+// upgradeFacts describes a finding by its places and its fix.
+func (f finding) upgradeFacts(others []results.Failure, maxOthers int) facts {
 	var list facts
 	list.addFailure(f.failure)
-	addFirst(&list, "also", quotation, slices.DeleteFunc(slices.Clone(f.others), results.Failure.Excused), math.MaxInt, failureLine)
+	addFirst(&list, "also", quotation, others, maxOthers, failureLine)
 	if f.failure.Allowance != nil {
 		list = append(list, f.allowances.facts()...)
 	} else {
@@ -70,14 +74,6 @@ func (f finding) breakFacts() facts {
 	list = append(list, f.crash...)
 	list.add("log", outputPath, f.cell.Log)
 	return list
-}
-
-func (f *facts) addFailureLines(label string, found finding) {
-	text := failureLine(found.failure)
-	if len(found.others) > 0 {
-		text += fmt.Sprintf(" (and %d more)", len(found.others))
-	}
-	f.add(label, quotation, text)
 }
 
 // kernelHeading counts the kernels that changed. A cell that does not build lacks some or all of its kernels.

@@ -59,10 +59,10 @@ func TestUpgradePairsCellsThatIncludeGaveDifferentKeys(t *testing.T) {
 
 func TestUpgradePage(t *testing.T) {
 	run := withKernels("gfx90a gfx1100\n6.4 pass pass\n7.2 pass pass", results.Kernel{Name: "sum(float*)", VGPRs: 64})
-	old := errorAt(1, "an old mistake", "")
+	old := errorAt(1, "an old mistake", "Its fix.")
 	inHeader := errorAt(30, "a template failed", "")
 	inHeader.Evidence = "/usr/include/hip/detail.h:9: error: a template failed"
-	run.Cells[0].SetFailures([]results.Failure{old})
+	run.Cells[0].SetFailures([]results.Failure{old, errorAt(2, "a feature that the old row lacks", "")})
 	run.Cells[2].SetFailures([]results.Failure{old, errorAt(5, "not a constant", "Use a constant."), errorAt(9, "not a constant", "Use a constant."), inHeader})
 	run.Cells[3].SetKernels([]results.Kernel{{Name: "sum(float*)", VGPRs: 64, Scratch: 32}})
 	deprecated := func(name string) results.Warning {

@@ -86,7 +86,8 @@ func (s *session) buildStep(ctx context.Context, step *plan.Plan, moreAxes map[s
 		// The id may name a commit, which `run` would not know.
 		cell := more.Cells[i]
 		cell.ID, _, _ = strings.Cut(cell.ID, commitMark+moreAxes[commitAxis])
-		more.Cells[i].Axes, more.Cells[i].Rerun = axes, s.request.commandFor("run", cell)
+		more.Cells[i].Axes = axes
+		more.Cells[i].Rerun, more.Cells[i].Shell = s.request.commandFor("run", cell), s.request.commandFor("shell", cell)
 	}
 	s.record.Extend(more)
 	s.build(ctx, step)

@@ -125,7 +125,7 @@ func (r Request) newRun(p *plan.Plan) *results.Run {
 			ID: cell.ID, ROCm: cell.ROCm, GFX: cell.GFX, Axes: cell.Axes, Index: cell.Index,
 			Status: results.Skipped, Evidence: "the run ended before this cell was built",
 		}
-		unbuilt.Rerun = r.commandFor("run", unbuilt)
+		unbuilt.Rerun, unbuilt.Shell = r.commandFor("run", unbuilt), r.commandFor("shell", unbuilt)
 		run.Cells = append(run.Cells, unbuilt)
 	}
 	for _, entry := range p.Known {

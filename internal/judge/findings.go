@@ -60,8 +60,8 @@ const (
 type group struct {
 	// example is the failure that the finding shows. It is one that makes the run red, if any does.
 	example results.Failure
-	// fault stands for all the signatures that its cells have.
-	fault      fault
+	// identity stands for all the signatures that the cells have.
+	identity   identity
 	signatures []string
 	rank       rank
 	cells      []int
@@ -84,11 +84,11 @@ func rankOf(r *results.Run, f results.Failure) rank {
 // a second group.
 func groupsOf(r *results.Run) []*group {
 	type key struct {
-		fault fault
-		known bool
+		identity identity
+		known    bool
 	}
 	var groups []*group
-	byKey, same := map[key]*group{}, sameFaults(r)
+	byKey, same := map[key]*group{}, sameFailures(r)
 	for i := range r.Cells {
 		cell := &r.Cells[i]
 		for n, f := range cell.Failures {
@@ -101,13 +101,13 @@ func groupsOf(r *results.Run) []*group {
 			if n > 0 && f.Cause == "" || cell.Status == results.Error && rank != rankError {
 				continue
 			}
-			k := key{resolve(same, faultOf(f)), rank == rankKnown}
+			k := key{resolve(same, identityOf(f)), rank == rankKnown}
 			g := byKey[k]
 			if g == nil {
-				g = &group{example: f, fault: k.fault, rank: rank}
+				g = &group{example: f, identity: k.identity, rank: rank}
 				byKey[k], groups = g, append(groups, g)
 			}
-			if rank < g.rank || rank == g.rank && faultOf(f) == g.fault && faultOf(g.example) != g.fault {
+			if rank < g.rank || rank == g.rank && identityOf(f) == g.identity && identityOf(g.example) != g.identity {
 				g.example, g.rank = f, rank
 			}
 			if !slices.Contains(g.signatures, f.Signature) {
@@ -125,10 +125,10 @@ func groupsOf(r *results.Run) []*group {
 func findingsOf(r *results.Run) []results.Finding {
 	groups := groupsOf(r)
 	// The pattern covers all cells with the failure, whether or not a known entry excuses it there.
-	hits := map[fault][]int{}
+	hits := map[identity][]int{}
 	for _, g := range groups {
 		if g.rank != rankError {
-			hits[g.fault] = append(hits[g.fault], g.cells...)
+			hits[g.identity] = append(hits[g.identity], g.cells...)
 		}
 	}
 	reproducers := map[string]results.Reproducer{}
@@ -152,7 +152,7 @@ func findingsOf(r *results.Run) []results.Finding {
 		if g.rank == rankError {
 			f.Summary = summary(f, 0, "")
 		} else {
-			all := slices.Compact(slices.Sorted(slices.Values(hits[g.fault])))
+			all := slices.Compact(slices.Sorted(slices.Values(hits[g.identity])))
 			f.Summary = summary(f, len(all)-len(g.cells), space.Describe(all, g.example.Blamed() == results.BlameProject))
 		}
 		findings[i] = f
@@ -253,11 +253,13 @@ func noun(c results.Cause) string {
 	return cmp.Or(nouns[c], "failure ("+string(c)+")")
 }
 
-// fault identifies a failure across cells. Its mark is the signature, or the evidence if there is no
-// signature.
-type fault struct {
+// identity is equal for the failures of one finding. Its text is the signature, or the evidence if there
+// is no signature.
+type identity struct {
 	cause results.Cause
-	mark  string
+	text  string
 }
 
-func faultOf(f results.Failure) fault { return fault{f.Cause, cmp.Or(f.Signature, f.Evidence)} }
+func identityOf(f results.Failure) identity {
+	return identity{f.Cause, cmp.Or(f.Signature, f.Evidence)}
+}

@@ -1,10 +1,9 @@
 package results
 
 import (
-	"strconv"
-	"strings"
+	"fmt"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/gfxmatrix/gfxmatrix/internal/text/yamltext"
 )
 
 // Figure is a cost of a kernel that a budget can limit. Its value is its key in an entry of budgets.
@@ -42,24 +41,17 @@ type Allowance struct {
 
 // Entry returns the allowance as an entry of budgets for these targets, in YAML on one line.
 func (a Allowance) Entry(targets []string) string {
-	text := func(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
-	gfx := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, target := range targets {
-		gfx.Content = append(gfx.Content, text(target))
-	}
+	gfx := yamltext.List(targets)
 	if len(targets) == 1 {
-		gfx = gfx.Content[0]
+		gfx = yamltext.Scalar(targets[0])
 	}
-	kernel := text(a.Kernel)
-	kernel.Style = yaml.DoubleQuotedStyle
-	entry := yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: []*yaml.Node{text("kernel"), kernel, text("gfx"), gfx}}
+	entry := fmt.Sprintf("{kernel: %s, gfx: %s", yamltext.Scalar(a.Kernel), gfx)
 	for _, figure := range Figures() {
 		if limit, set := a.Limits[figure]; set {
-			entry.Content = append(entry.Content, text(string(figure)), text(strconv.Itoa(limit)))
+			entry += fmt.Sprintf(", %s: %d", figure, limit)
 		}
 	}
-	line, _ := yaml.Marshal(&entry) // It fails only on a kind of node that it does not know.
-	return strings.TrimSpace(string(line))
+	return entry + "}"
 }
 
 // BudgetUse says how many of a cell's kernels an entry of budgets matches.

@@ -1,12 +1,16 @@
 package results
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // migrate fills in what the files of earlier releases lack, so that no other code needs to know of
 // them. It only adds: every value that the file holds stays as it is.
 func (r *Run) migrate() {
 	for i := range r.Cells {
 		r.Cells[i].addFailures()
+		r.Cells[i].addShell()
 	}
 	r.addReproducers()
 }
@@ -28,6 +32,13 @@ func (c *Cell) addFailures() {
 	c.Failures = []Failure{first}
 	for _, signature := range c.OtherSignatures {
 		c.Failures = append(c.Failures, Failure{Step: first.Step, Signature: signature, Known: known, InBaseline: old})
+	}
+}
+
+// addShell makes the command that opens a shell from the one that builds the cell, which takes the same flags.
+func (c *Cell) addShell() {
+	if flags, found := strings.CutPrefix(c.Rerun, "gfxmatrix run "); found && c.Shell == "" {
+		c.Shell = "gfxmatrix shell " + flags
 	}
 }
 

@@ -157,6 +157,8 @@ type Cell struct {
 	Log string `json:"log"`
 	// Bisect is a shell command that finds the commit since the baseline's that broke the cell.
 	Bisect string `json:"bisect,omitempty"`
+	// Shell is a command that opens a shell in this cell.
+	Shell string `json:"shell,omitempty"`
 	// Rerun is a shell command that builds this cell alone.
 	Rerun   string  `json:"rerun,omitempty"`
 	Cached  bool    `json:"cached"`

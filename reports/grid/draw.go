@@ -22,27 +22,27 @@ type Style struct {
 	Palette Palette
 	// Mark gives the mark of the cell with that index.
 	Mark func(cell int) Mark
-	// MinColumn keeps the columns still while marks change.
+	// MinColumn is the minimum width of a column of cells. It keeps the columns from moving as marks change.
 	MinColumn int
 }
 
-// Draw returns the grid as lines no wider than the style's width. A grid that is too wide turns on
-// its side if it fits that way, and is otherwise split into blocks of targets.
+// Draw returns the grid as lines no wider than the style's width. A grid that is too wide is
+// transposed if it fits that way, and is otherwise split into blocks of targets.
 func (g Grid) Draw(style Style) []string {
 	if len(g.Lines) == 0 {
 		return nil
 	}
 	t := g.upright(style)
 	if t.width() > style.Width {
-		if turned := g.turned(style); turned.width() <= style.Width {
-			t = turned
+		if transposed := g.transposed(style); transposed.width() <= style.Width {
+			t = transposed
 		}
 	}
 	t.squeeze(style.Width)
 	return t.draw(style)
 }
 
-// table is columns of equal height. The labels are repeated in every block.
+// table holds columns of equal height. The labels are repeated in every block.
 type table struct {
 	labels, data []column
 }
@@ -86,7 +86,7 @@ func (g Grid) upright(style Style) table {
 	return t
 }
 
-func (g Grid) turned(style Style) table {
+func (g Grid) transposed(style Style) table {
 	t := table{labels: make([]column, 1), data: make([]column, len(g.Lines))}
 	for _, title := range g.Titles {
 		t.labels[0].add(name(title, Strong))
@@ -106,7 +106,7 @@ func (g Grid) turned(style Style) table {
 	return t
 }
 
-// span is the width of the columns, each with the gap after it.
+// span returns the width of the columns, each with the gap after it.
 func span(columns []column) int {
 	width := 0
 	for _, c := range columns {

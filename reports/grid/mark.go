@@ -9,7 +9,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// Mark is what the grid shows for a cell. The text says it all; symbol and tone only help the eye.
+// Mark is what the grid shows for a cell. The text alone carries its meaning, so it needs no colour.
 type Mark struct {
 	Symbol, Text string
 	Tone         Tone
@@ -28,7 +28,7 @@ type look struct {
 	total  string
 }
 
-// looks is in the order of the totals.
+// looks holds the mark and the word in the totals for each status, in the order of the totals.
 var looks = []look{
 	{results.Pass, Mark{"✔", "pass", Good}, "passed"},
 	{results.Flaky, Mark{"↻", "flaky", Warning}, "flaky"},
@@ -40,7 +40,7 @@ var looks = []look{
 	{results.Skipped, Mark{"·", "skipped", Faint}, "skipped"},
 }
 
-// The signs that follow a pass which proves less than the others.
+// These signs follow a pass whose target was not proven, and one whose gpu-test did not run.
 const (
 	UnverifiedSign = "?"
 	NoGPUTestSign  = "*"
@@ -56,7 +56,7 @@ const OutdatedWord = "old"
 // WarningWord follows a cell that has warnings.
 const WarningWord = "warn"
 
-// StatusMark is the mark of a status alone. One that a later release added is shown by its name.
+// StatusMark returns the mark of a status. A status from a later release is shown by its name.
 func StatusMark(status results.Status) Mark {
 	for _, l := range looks {
 		if l.status == status {
@@ -66,7 +66,7 @@ func StatusMark(status results.Status) Mark {
 	return Mark{"?", words.Cut(words.Line(string(status)), 12), Warning}
 }
 
-// MarkOf is the mark of a finished cell.
+// MarkOf returns the mark of a finished cell.
 func MarkOf(cell *results.Cell) Mark {
 	mark := StatusMark(cell.Status)
 	if cell.Status.Passed() && cell.Unverified != "" {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,19 +13,19 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
-// markWidth holds a mark such as "⠹ build 1:05", so that columns stay where they are.
+// markWidth is wide enough for a mark such as "⠹ build 1:05", so that columns do not move as marks change.
 const markWidth = 12
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
-// progress is all that a frame is drawn from.
+// progress is the state that a frame is drawn from.
 type progress struct {
 	run     results.Run
 	index   map[string]int
 	pending []bool
 	started time.Time
 	palette grid.Palette
-	// layout is nil when it has to be worked out again.
+	// layout is a cache. It is set to nil when a row's labels change.
 	layout            *grid.Grid
 	rowWork, cellWork activities
 }
@@ -50,15 +48,17 @@ func newProgress(run *results.Run, palette grid.Palette) progress {
 	return p
 }
 
-// activities is what runs, by row or cell. The clock goes on when one activity follows another.
+// activities holds what is running, by row or by cell. The clock keeps running when one activity follows another.
 type activities map[string]activity
 
 type activity struct {
-	text  string
-	since time.Time
-	// toldText and toldAt are what a pipe was last told of the activity, and when.
-	toldText string
-	toldAt   time.Time
+	text string
+	// percentage, such as "3%", takes the text's place in the grid's narrow columns. It is empty if not known.
+	percentage string
+	since      time.Time
+	// printedText and printedAt record the last line about the activity that was written to a pipe.
+	printedText string
+	printedAt   time.Time
 }
 
 func (a activities) set(name, text string) {
@@ -67,7 +67,7 @@ func (a activities) set(name, text string) {
 	case text == "":
 		delete(a, name)
 	case running:
-		current.text = text
+		current.text, current.percentage = text, ""
 		a[name] = current
 	default:
 		a[name] = activity{text: text, since: time.Now()}
@@ -85,7 +85,7 @@ func (p *progress) frame(width, height int) []string {
 	status := p.palette.Series(p.counts(), inner)
 	rows := p.list(p.rowWork, inner)
 
-	// The grid's room does not depend on what runs, so that it does not come and go.
+	// The grid's room does not depend on how many activities run, or it would appear and vanish.
 	lines := p.grid(inner, height-len(status)-2)
 	if lines != nil {
 		lines = slices.Concat(lines, []string{""}, shortened(rows, height-len(lines)-1-len(status)), status)
@@ -99,7 +99,7 @@ func (p *progress) frame(width, height int) []string {
 	return lines
 }
 
-// grid is nil when it does not fit.
+// grid draws the grid. It returns nil if that does not fit.
 func (p *progress) grid(width, height int) []string {
 	if len(p.run.Cells)*markWidth > width*height {
 		return nil
@@ -124,29 +124,14 @@ func (p *progress) mark(i int) grid.Mark {
 		return grid.Mark{Symbol: "·", Text: "waiting", Tone: grid.Faint}
 	}
 	elapsed := clock(work.since)
-	return grid.Mark{Symbol: p.spin(), Text: words.Cut(brief(words.Line(work.text)), markWidth-3-len(elapsed)) + " " + elapsed}
-}
-
-var buildCount = regexp.MustCompile(`(\d+)/(\d+)$|\d+%$`)
-
-// brief turns "build 12/340" into "3%", which fits in a column of the grid.
-func brief(activity string) string {
-	count := buildCount.FindStringSubmatch(activity)
-	if count == nil {
-		return activity
-	}
-	done, _ := strconv.Atoi(count[1])
-	if all, _ := strconv.Atoi(count[2]); all > 0 {
-		return fmt.Sprintf("%d%%", 100*done/all)
-	}
-	return count[0]
+	return grid.Mark{Symbol: p.spin(), Text: words.Cut(cmp.Or(work.percentage, words.Line(work.text)), markWidth-3-len(elapsed)) + " " + elapsed}
 }
 
 func (p *progress) spin() string {
 	return string(spinner[int(time.Since(p.started)/repaintEvery)%len(spinner)])
 }
 
-// list has a line for each activity, the oldest first.
+// list returns a line for each activity, the oldest first.
 func (p *progress) list(work activities, width int) []string {
 	names := slices.SortedFunc(maps.Keys(work), func(a, b string) int {
 		return cmp.Or(work[a].since.Compare(work[b].since), strings.Compare(a, b))
@@ -154,7 +139,7 @@ func (p *progress) list(work activities, width int) []string {
 	lines := make([]string, len(names))
 	for i, name := range names {
 		elapsed := clock(work[name].since)
-		// Cut in the middle, a pull keeps the count of bytes at its end.
+		// Cut in the middle, so that a pull keeps the count of bytes at its end.
 		text := words.CutName(words.Line(name+"  "+work[name].text), max(1, width-4-len(elapsed)))
 		lines[i] = p.spin() + " " + text + "  " + p.palette.Paint(grid.Faint, elapsed)
 	}

@@ -13,22 +13,22 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/grid"
 )
 
-// A pipe is told of an activity once it has lasted longWait. It is told again after tellChange if the
-// activity's text has changed, and after tellAnyway if not, since some CI systems end a silent job.
+// In a pipe, an activity gets a line once it has lasted longWait. It gets another after repeatIfChanged
+// if its text has changed, and after repeatAnyway if not, since some CI systems end a silent job.
 const (
-	longWait   = 10 * time.Second
-	tellChange = 30 * time.Second
-	tellAnyway = 2 * time.Minute
+	longWait        = 10 * time.Second
+	repeatIfChanged = 30 * time.Second
+	repeatAnyway    = 2 * time.Minute
 )
 
 const (
-	// maxLine is the size at which a line of a log is printed though it has not ended.
+	// maxLine is the size at which a line of a log is printed even though it has not ended.
 	maxLine = 64 << 10
 	// maxUnprinted is the size at which log lines stop waiting for the next frame.
 	maxUnprinted = 64 << 10
 )
 
-func (v *View) tellWaitsUntil(quit <-chan struct{}) {
+func (v *View) printWaitsUntil(quit <-chan struct{}) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for {
@@ -37,21 +37,21 @@ func (v *View) tellWaitsUntil(quit <-chan struct{}) {
 			return
 		case <-ticker.C:
 			v.mu.Lock()
-			v.tellWaits(v.rowWork)
-			v.tellWaits(v.cellWork)
+			v.printWaits(v.rowWork)
+			v.printWaits(v.cellWork)
 			v.mu.Unlock()
 		}
 	}
 }
 
-func (v *View) tellWaits(work activities) {
+func (v *View) printWaits(work activities) {
 	for _, name := range slices.Sorted(maps.Keys(work)) {
 		a := work[name]
-		silence := time.Since(a.toldAt)
-		if time.Since(a.since) < longWait || silence < tellChange || silence < tellAnyway && a.text == a.toldText {
+		silence := time.Since(a.printedAt)
+		if time.Since(a.since) < longWait || silence < repeatIfChanged || silence < repeatAnyway && a.text == a.printedText {
 			continue
 		}
-		a.toldText, a.toldAt = a.text, time.Now()
+		a.printedText, a.printedAt = a.text, time.Now()
 		work[name] = a
 		// The dots keep a script from taking the line for that of a finished cell.
 		fmt.Fprintln(v.w, words.Line("... "+name+": "+a.text+" ("+clock(a.since)+")"))

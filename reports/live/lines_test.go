@@ -65,6 +65,7 @@ func TestVerboseLinesGoAboveTheGrid(t *testing.T) {
 		view := live.Start(&s, run, live.Options{Terminal: true, Verbose: true})
 		s.after(time.Millisecond)
 		view.CellActivity(run.Cells[0].ID, "build 85/340")
+		view.CellProgress(run.Cells[0].ID, 25)
 		log := view.Follow("a")
 		send(t, log, "first\n")
 		frame := s.after(200 * time.Millisecond)

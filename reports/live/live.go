@@ -24,12 +24,12 @@ type Options struct {
 	Terminal, Color bool
 	// Verbose prints the lines of the logs that the view follows.
 	Verbose bool
-	// Size is asked before each repaint. Without it, or where it gives 0, the screen is 80 by 24.
+	// Size is called before each repaint. If it is nil or returns 0, the screen is 80 by 24.
 	Size func() (width, height int)
 }
 
 // View is the progress of one run. Its methods are safe for concurrent use. It ignores write
-// errors, since a run must not fail for want of an audience.
+// errors, since a run must not fail because its output was closed.
 type View struct {
 	w       io.Writer
 	options Options
@@ -42,10 +42,10 @@ type View struct {
 	unprinted strings.Builder
 }
 
-// Start shows the run, of which it takes a copy. Cells that are skipped have yet to run.
+// Start shows a copy of the run. It takes the cells with the status skipped to be still waiting.
 func Start(w io.Writer, run *results.Run, o Options) *View {
 	v := &View{w: w, options: o, progress: newProgress(run, grid.NewPalette(o.Color))}
-	show := v.tellWaitsUntil
+	show := v.printWaitsUntil
 	if o.Terminal {
 		show = v.paintUntil
 	}
@@ -58,14 +58,14 @@ func Start(w io.Writer, run *results.Run, o Options) *View {
 	return v
 }
 
-// RowActivity says what is being done to prepare a row; empty when that is over.
+// RowActivity says what is being done to prepare a row. An empty activity says that it has ended.
 func (v *View) RowActivity(row, activity string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.rowWork.set(row, activity)
 }
 
-// RowReady shows what a row said of itself, and ends its activity.
+// RowReady shows a prepared row's release and compiler, and ends its activity.
 func (v *View) RowReady(row results.Row) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -94,12 +94,22 @@ func (v *View) Reopen(row results.Row, ids []string) {
 	}
 }
 
-// CellActivity says what a cell is doing; empty when it waits.
+// CellActivity says what a cell is doing. An empty activity says that it waits.
 func (v *View) CellActivity(id, activity string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if i, ok := v.index[id]; ok && v.pending[i] {
 		v.cellWork.set(id, activity)
+	}
+}
+
+// CellProgress says how much of a cell's current activity is done.
+func (v *View) CellProgress(id string, percent int) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if work, running := v.cellWork[id]; running {
+		work.percentage = fmt.Sprintf("%d%%", percent)
+		v.cellWork[id] = work
 	}
 }
 
@@ -109,7 +119,7 @@ func (v *View) CellDone(cell results.Cell) {
 	defer v.mu.Unlock()
 	v.cellWork.set(cell.ID, "")
 	if i, ok := v.index[cell.ID]; ok {
-		// The view keeps its own axes, which the caller cannot change under it.
+		// Keep the view's own copy of the axes, since the caller may change its map while the view draws.
 		cell.Axes = v.run.Cells[i].Axes
 		v.run.Cells[i], v.pending[i] = cell, false
 	}

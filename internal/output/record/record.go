@@ -107,7 +107,7 @@ func (r *Record) SetCell(cell results.Cell) results.Cell {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	planned := &r.run.Cells[r.index[cell.ID]]
-	cell.Rerun, cell.Inputs, cell.Axes = planned.Rerun, planned.Inputs, planned.Axes
+	cell.Rerun, cell.Shell, cell.Inputs, cell.Axes = planned.Rerun, planned.Shell, planned.Inputs, planned.Axes
 	cell.Toolchain = toolchainOf(r.run.Rows[rowIndex(r.run.Rows, cell.ROCm)])
 	r.earlier.fallBack(&cell)
 	*planned = cell

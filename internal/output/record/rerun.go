@@ -69,7 +69,7 @@ func takeOver(folder *output.Folder, run *results.Run, o Options) *earlierResult
 		switch {
 		case planned && rerun.OnlyFailed && wasSettled && settled(cell) && !cell.Outdated:
 			e.reused[cell.ID] = run.Cells[i]
-			cell.Index, cell.Rerun = run.Cells[i].Index, run.Cells[i].Rerun
+			cell.Index, cell.Rerun, cell.Shell = run.Cells[i].Index, run.Cells[i].Rerun, run.Cells[i].Shell
 			run.Cells[i], run.Rows = cell, withRowOf(run.Rows, cell, previous)
 		case planned:
 			rebuilt[cell.ID] = true

@@ -10,14 +10,14 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// Run concludes a sketch such as
+// Run returns a concluded run for a sketch such as
 //
 //	                   gfx90a  gfx1100
 //	6.0.0,backend=HIP  crash   fail:b
 //	nightly@7.1        pass    .
 //
 // A line begins with its row, the version that the row reports, and its custom axes. A cell is a
-// status, with the name of a fault after a colon where there are several. A plus joins the failures
+// status, with a name after a colon to tell different failures apart. A plus joins the failures
 // of one cell, "warn" is a warning in a cell that otherwise passes, and a dot is no cell.
 func Run(sketch string) *results.Run {
 	lines := strings.Split(strings.TrimSpace(sketch), "\n")
@@ -60,13 +60,13 @@ func Settle(cell *results.Cell, outcome string) {
 	cell.Status, cell.Log = results.Pass, "logs/"+cell.ID+".log"
 	var failures []results.Failure
 	for part := range strings.SplitSeq(outcome, "+") {
-		status, fault, _ := strings.Cut(part, ":")
+		status, name, _ := strings.Cut(part, ":")
 		if status == "warn" {
-			cell.Warnings = append(cell.Warnings, results.Warning{Check: results.WaveWidth, Signature: "warning " + fault, Message: "message of " + fault})
+			cell.Warnings = append(cell.Warnings, results.Warning{Check: results.WaveWidth, Signature: "warning " + name, Message: "message of " + name})
 		} else if cause := causes[results.Status(status)]; cause == "" {
 			cell.Status = results.Status(part)
 		} else {
-			signature := strings.TrimSpace(string(cause) + " " + fault)
+			signature := strings.TrimSpace(string(cause) + " " + name)
 			failures = append(failures, results.Failure{
 				Cause: cause, Signature: signature, Evidence: "evidence of " + signature, Known: status == string(results.Known),
 			})
@@ -77,9 +77,10 @@ func Settle(cell *results.Cell, outcome string) {
 	}
 }
 
-// Large has 100 cells for each row: 10 targets by 10 values of an axis. Every second cell fails, in
-// one of so many ways, with an excerpt of 20 lines; the others pass with 20 kernels. It is not concluded.
-func Large(rows, faults int) *results.Run {
+// Large has 100 cells for each row: 10 targets by 10 values of an axis. Every second cell fails with an
+// excerpt of 20 lines, and the others pass with 20 kernels. findings is the number of different failures.
+// The run is not concluded.
+func Large(rows, findings int) *results.Run {
 	targets := strings.Fields("gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1200 gfx1201")
 	run := &results.Run{Schema: results.Schema, Axes: []string{"variant"}}
 	for i := range rows * 100 {
@@ -92,7 +93,7 @@ func Large(rows, faults int) *results.Run {
 			Axes: map[string]string{"variant": variant}, Index: i, Seconds: 12.5,
 		}
 		if (i+i/10)%2 == 0 {
-			Settle(&cell, fmt.Sprint("fail:", i/2%faults))
+			Settle(&cell, fmt.Sprint("fail:", i/2%findings))
 			cell.Location = &results.Location{File: "src/reduce.hip", Line: 1 + i%300}
 			cell.Excerpt = strings.Repeat("src/reduce.hip:41:9: note: in instantiation of function template 'reduce<float, 64>' requested here\n", 19) + cell.Evidence
 			cell.Failures[0].Location, cell.Failures[0].Excerpt = cell.Location, cell.Excerpt
@@ -117,7 +118,7 @@ const Markup = "::error::planted <b class=planted>x</b> | [planted](https://plan
 	"\x1b[31mred\x1b]8;;https://planted.example\x07 \x00\x07\x08\xff\u009b\u202e\r::warning::planted\n" +
 	"  ::add-mask::planted\n```\n# planted\n</pre></details></script><script>planted()</script>\n::\x1b[0m:planted"
 
-// Hostile has a cell of every status, and the text wherever a run holds any.
+// Hostile returns a run with a cell of every status, and with this text in every field that takes one.
 func Hostile(text string) *results.Run {
 	run := &results.Run{
 		Schema: results.Schema, Version: text, Compared: true, Axes: []string{text}, Notes: []string{text},
@@ -138,7 +139,7 @@ func Hostile(text string) *results.Run {
 		cell := results.Cell{
 			ID: text + string(status), ROCm: text, GFX: text, Axes: map[string]string{text: fmt.Sprint(text, i)},
 			Status: status, Cause: causes[status], Evidence: text, Signature: text, Hint: text, Reason: text,
-			Location: &results.Location{File: text, Line: 1}, Excerpt: text, Log: text, Rerun: "gfxmatrix run " + text,
+			Location: &results.Location{File: text, Line: 1}, Excerpt: text, Log: text, Rerun: text, Shell: text,
 			Targets: []string{text}, Unverified: text, GPUTest: results.GPUTestNotRun, Artifacts: []string{text},
 			Kernels: []results.Kernel{{Name: text, VGPRSpills: 1}}, Notes: []string{text}, NewSpills: []string{text},
 			WorseKernels: []results.KernelChange{{Name: text + "worse", After: results.KernelCost{Scratch: 1}}}, OtherSignatures: []string{text},

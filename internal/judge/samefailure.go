@@ -17,17 +17,17 @@ var (
 	fromLinker = regexp.MustCompile(`^(?:\S+\.o )?<[\w ]+>: `)
 )
 
-// wording is one signature of what may be one fault, with the rows that have it.
+// wording is one signature of what may be one finding, with the rows that have it.
 type wording struct {
-	fault  fault
-	frames []string
-	rows   []string
+	identity identity
+	frames   []string
+	rows     []string
 }
 
-// sameFaults maps each fault to an earlier one that is the same in other words. One fault gets two
+// sameFailures maps each failure to an earlier one that is the same in other words. One failure gets two
 // signatures when one row has llvm-symbolizer and another has not, and when one row's offload driver
 // makes code in the compiler and another's in the linker.
-func sameFaults(r *results.Run) map[fault]fault {
+func sameFailures(r *results.Run) map[identity]identity {
 	type key struct {
 		cause        results.Cause
 		source, core string
@@ -41,19 +41,19 @@ func sameFaults(r *results.Run) map[fault]fault {
 				continue
 			}
 			k := key{f.Cause, f.Source, core}
-			at := slices.IndexFunc(wordings[k], func(w *wording) bool { return w.fault == faultOf(f) })
+			at := slices.IndexFunc(wordings[k], func(w *wording) bool { return w.identity == identityOf(f) })
 			if at < 0 {
 				if at = len(wordings[k]); at == 0 {
 					order = append(order, k)
 				}
-				wordings[k] = append(wordings[k], &wording{fault: faultOf(f), frames: frames})
+				wordings[k] = append(wordings[k], &wording{identity: identityOf(f), frames: frames})
 			}
 			if w := wordings[k][at]; !slices.Contains(w.rows, r.Cells[i].ROCm) {
 				w.rows = append(w.rows, r.Cells[i].ROCm)
 			}
 		}
 	}
-	same := map[fault]fault{}
+	same := map[identity]identity{}
 	for _, k := range order {
 		if k.cause == results.CompilerCrash {
 			joinCrashes(wordings[k], strings.Contains(k.core, " in pass "), same)
@@ -82,30 +82,30 @@ func coreOf(f results.Failure) (core string, frames []string) {
 
 // joinCrashes joins crashes of one file that no row has both of. Without llvm-symbolizer a stack trace
 // lacks the compiler's private functions, so only the pass or a shared frame shows that two are one.
-func joinCrashes(wordings []*wording, samePass bool, same map[fault]fault) {
+func joinCrashes(wordings []*wording, samePass bool, same map[identity]identity) {
 	first := wordings[0]
 	for _, other := range wordings[1:] {
 		alike := samePass || len(first.frames) == 0 || len(other.frames) == 0 || overlap(first.frames, other.frames)
-		if _, joined := same[other.fault]; alike && !joined && !overlap(first.rows, other.rows) && resolve(same, first.fault) != other.fault {
-			same[other.fault] = resolve(same, first.fault)
+		if _, joined := same[other.identity]; alike && !joined && !overlap(first.rows, other.rows) && resolve(same, first.identity) != other.identity {
+			same[other.identity] = resolve(same, first.identity)
 			first.rows = append(first.rows, other.rows...)
 		}
 	}
 }
 
 // joinBackendErrors joins the linker's words for an error to the compiler's, if the compiler had only one.
-func joinBackendErrors(wordings []*wording, same map[fault]fault) {
-	isLinkers := func(w *wording) bool { return fromLinker.MatchString(w.fault.mark) }
+func joinBackendErrors(wordings []*wording, same map[identity]identity) {
+	isLinkers := func(w *wording) bool { return fromLinker.MatchString(w.identity.text) }
 	compilers := slices.DeleteFunc(slices.Clone(wordings), isLinkers)
 	for _, w := range wordings {
-		if _, joined := same[w.fault]; isLinkers(w) && len(compilers) == 1 && !joined {
-			same[w.fault] = compilers[0].fault
+		if _, joined := same[w.identity]; isLinkers(w) && len(compilers) == 1 && !joined {
+			same[w.identity] = compilers[0].identity
 		}
 	}
 }
 
-// resolve returns the fault that stands for f.
-func resolve(same map[fault]fault, f fault) fault {
+// resolve returns the identity that stands for f.
+func resolve(same map[identity]identity, f identity) identity {
 	for {
 		next, joined := same[f]
 		if !joined {
