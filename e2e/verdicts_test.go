@@ -16,7 +16,7 @@ func tinyKernel(name, value string) string {
 }
 
 const recordedBuilds = `gfx: gfx1030
-axes: {case: [swallowed, made-good, configured, fixed, other-gpu, unpacked, prebuilt-in, loads-other, cleaned, full-path, rdc]}
+axes: {case: [swallowed, made-good, configured, fixed, other-gpu, unpacked, prebuilt-in, loads-other, cleaned, full-path, swallowed-by-path, rdc]}
 build: |
   hip() { hipcc -nogpuinc -fPIC "$@"; }
   prebuild() { printf '#!/bin/sh\nhipcc -nogpuinc -fPIC %s\n' "$*" >configure; sh ./configure; }
@@ -31,6 +31,7 @@ build: |
   loads-other) prebuild --offload-arch=gfx90a -shared b.hip -o libb.so; hip -shared a.hip -o lib.so -L. -Wl,--no-as-needed -lb ;;
   cleaned) hip -c a.hip -o "$(mktemp -d -p .)/a.o"; rm -r tmp.* ;;
   full-path) "$ROCM_CLANG" $HIPFLAGS -nogpuinc -nogpulib -c a.hip ;;
+  swallowed-by-path) for f in broken a; do "$ROCM_CLANG" $HIPFLAGS -nogpuinc -nogpulib -c $f.hip || true; done ;;
   rdc) hip -fgpu-rdc -c a.hip; hip -fgpu-rdc --hip-link -shared a.o -o lib.so ;;
   esac
 `
@@ -46,11 +47,12 @@ func TestGreenComesFromWhatWasCompiled(t *testing.T) {
 		}
 		wantEqual(t, "cells", got, map[string]string{
 			"made-good": "pass", "configured": "pass", "other-gpu": "pass", "cleaned": "pass", "full-path": "pass", "rdc": "pass",
-			"swallowed":   "fail broken.hip: use of undeclared identifier 'missing'",
-			"fixed":       "fail b.hip has device code for gfx90a only",
-			"unpacked":    "fail no device code",
-			"prebuilt-in": "fail lib.a has device code for gfx90a only",
-			"loads-other": "fail libb.so has device code for gfx90a only",
+			"swallowed":         "fail broken.hip: use of undeclared identifier 'missing'",
+			"swallowed-by-path": "fail broken.hip: use of undeclared identifier 'missing'",
+			"fixed":             "fail b.hip has device code for gfx90a only",
+			"unpacked":          "fail no device code",
+			"prebuilt-in":       "fail lib.a has device code for gfx90a only",
+			"loads-other":       "fail libb.so has device code for gfx90a only",
 		})
 	}
 	t.Run("installed", func(t *testing.T) {

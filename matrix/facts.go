@@ -2,7 +2,10 @@ package matrix
 
 import (
 	"errors"
+	"io"
+	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,7 +37,7 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 	for _, step := range request.Job.Steps {
 		facts.Steps = append(facts.Steps, step.Name)
 	}
-	facts.TestsOnGPU = b.testsOnGPU()
+	facts.TestsOnGPU, facts.LogFailures = b.testsOnGPU(), r.logFailures(a)
 	saved, _ := os.ReadDir(a.path(job.DeviceCodeFolder)) // A build with no device code has no such folder.
 	for _, entry := range saved {
 		if !entry.IsDir() {
@@ -47,6 +50,32 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 		}
 	}
 	return facts
+}
+
+// logFailures reads the log of a successful build in which clang ran past the shims.
+func (r *run) logFailures(a *attempt) []diagnose.Failure {
+	build := a.Report.Step(job.StepBuild)
+	if build == nil || build.Exit.Failed() || !slices.ContainsFunc(a.Report.DeviceFiles, func(f job.DeviceFile) bool { return f.Unrecorded }) {
+		return nil
+	}
+	log, err := os.Open(a.path(job.LogFile))
+	if err != nil {
+		return nil // The attempt fails when its log cannot be saved.
+	}
+	defer log.Close()
+	length := int64(math.MaxInt64)
+	if test := a.Report.Step(job.StepTest); test != nil {
+		length = test.LogOffset
+	}
+	failures, _ := diagnose.Explain(io.LimitReader(log, length), 0, nil)
+	var inProject []diagnose.Failure
+	for _, printed := range failures {
+		// An error in a file that is not the project's comes from a test of the compiler.
+		if failure := r.inProjectTerms(printed, job.StepBuild, a); failure.Location != nil || printed.Location == nil {
+			inProject = append(inProject, failure)
+		}
+	}
+	return inProject
 }
 
 // readCode takes a file in a format that is newer than ours for code that cannot be judged.

@@ -145,6 +145,7 @@ func check(t *testing.T, bare bool, scenarios []scenario) {
 
 func TestFailedCompileCountsWhateverTheStepsStatus(t *testing.T) {
 	const broken = "b.hip is broken"
+	inLog := []diagnose.Failure{{Failure: results.Failure{Cause: results.CompileError, Signature: broken, Evidence: "b.hip:1: error", Source: "b.hip"}}}
 	check(t, false, []scenario{
 		{"the script went on", broken, func(b *build) { b.failToCompile("b.hip", own) }},
 		{"host code too", "b.cpp is broken", func(b *build) { b.failToCompile("b.cpp") }},
@@ -160,6 +161,12 @@ func TestFailedCompileCountsWhateverTheStepsStatus(t *testing.T) {
 		{"made good for another GPU", "b.hip has device code for gfx90a only", func(b *build) {
 			b.failToCompile("b.hip", own)
 			b.compile("b.hip", "b.o", other)
+		}},
+		{"past the shims", broken, func(b *build) { b.LogFailures = inLog }},
+		{"past the shims, and made good", "", func(b *build) { b.LogFailures = inLog; b.prebuilt("b.o", own).Unrecorded = true }},
+		{"before the network failed", broken + "; no route", func(b *build) {
+			b.failToCompile("b.hip", own)
+			b.step().Exit.Code, b.StepFailures = 6, []diagnose.Failure{{Failure: results.Failure{Cause: results.Network, Signature: "no route"}}}
 		}},
 		{"a trial", "", func(b *build) { b.failToCompile("b.hip", own); b.last().Trial = true }},
 		{"a generated probe", "", func(b *build) { b.failToCompile("/tmp/probe.hip", own) }},

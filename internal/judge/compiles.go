@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose"
@@ -50,6 +52,23 @@ func (f *Facts) overlookedCompiles() []diagnose.Failure {
 		}
 	}
 	return failures
+}
+
+// unrecordedCompiles returns the failures of the overlooked compiles that no shim saw. Only the log
+// shows them, so a file counts as made good if the build left an object with its name.
+func (f *Facts) unrecordedCompiles() []diagnose.Failure {
+	stem := func(file string) string {
+		name, _, _ := strings.Cut(path.Base(file), ".")
+		return name
+	}
+	return slices.DeleteFunc(slices.Clone(f.LogFailures), func(failure diagnose.Failure) bool {
+		recorded := func(c job.Command) bool {
+			return strings.Contains(strings.ReplaceAll(c.Output, f.Project.Root+"/", ""), failure.Evidence)
+		}
+		madeGood := func(file job.DeviceFile) bool { return file.Unrecorded && stem(file.Name) == stem(failure.File()) }
+		return failure.Cause != results.CompileError && failure.Cause != results.CompilerCrash ||
+			slices.ContainsFunc(f.commands(), recorded) || slices.ContainsFunc(f.Report.DeviceFiles, madeGood)
+	})
 }
 
 // isAbout reports whether a command's failure kept one of its broken sources from compiling.

@@ -34,6 +34,9 @@ type Facts struct {
 
 	// StepFailures are the failures of the step that failed, as its records and its log show them.
 	StepFailures []diagnose.Failure
+	// LogFailures are the failures that the log of a successful build shows. They are read only if clang
+	// ran past the shims, since the records then do not tell of every compile.
+	LogFailures []diagnose.Failure
 	// Diagnose lists the failures of one failed command.
 	Diagnose func(*job.Command) []diagnose.Failure
 	// Kernels are all that the build compiled for the target.
@@ -77,7 +80,11 @@ func (o *Outcome) Failed() bool { return len(o.Failures)+len(o.Mismatches) > 0 }
 // Cell judges one attempt at a cell. The outcome depends on no other cell, so a cell that is built
 // alone gets the same one as in a whole run.
 func Cell(f Facts, policy plan.Policy) Outcome {
-	o := Outcome{Failures: slices.Concat(f.StepFailures, f.overlookedCompiles())}
+	o := Outcome{Failures: slices.Concat(f.StepFailures, f.overlookedCompiles(), f.unrecordedCompiles())}
+	// A real break decides before a fault of the network, which would be retried.
+	if first := slices.IndexFunc(o.Failures, func(failure diagnose.Failure) bool { return failure.Cause != results.Network }); first > 0 && first == len(f.StepFailures) {
+		o.Failures = slices.Concat(o.Failures[first:], o.Failures[:first])
+	}
 	f.verify(policy.Verify, &o)
 
 	var failed []results.Failure
