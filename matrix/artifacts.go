@@ -13,7 +13,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// furtherCompressions are those that the standard library, and so the agent, lacks.
+// furtherCompressions are the formats that the agent cannot unpack, because Go's standard library lacks them.
 var furtherCompressions = []secrets.Compression{
 	{Magic: "\xfd7zXZ\x00", Open: func(r io.Reader) (io.ReadCloser, error) {
 		unpacked, err := xz.NewReader(r)

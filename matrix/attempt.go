@@ -27,13 +27,13 @@ type attempt struct {
 	dir string
 	// workdir is the folder of the source in which the job's steps start.
 	workdir string
-	// step is the last one that was begun.
+	// step is the last step that was started.
 	step    string
 	started time.Time
-	// broken is the runner's own error: the job did not get to say how it went.
+	// broken is an error of the runner itself. The job then has no report.
 	broken error
-	// failures is empty while nothing is known to be wrong. Its paths are relative to the project, and its
-	// offsets to the whole log.
+	// failures lists what went wrong so far. Paths are relative to the project, and offsets count from the
+	// start of the whole log.
 	failures []diagnose.Failure
 }
 
@@ -43,7 +43,7 @@ func (r *run) newAttempt(step string) *attempt {
 	return a
 }
 
-// complete adds to a request what every job of the row has.
+// complete adds the row's toolchain and the names of the secrets to a request.
 func (row *row) complete(request runner.Request) runner.Request {
 	request.Job.Toolchain, request.Job.Secrets = row.toolchain, slices.Sorted(maps.Keys(request.Secrets))
 	return request
@@ -69,7 +69,8 @@ func (r *run) runJob(ctx context.Context, row *row, a *attempt, request runner.R
 	}
 }
 
-// kindOfStep says whose work a step is. The packages that the configuration names are the project's.
+// kindOfStep tells package diagnose how to read a step's log. Installing the configuration's packages counts
+// as the project's own work, since the user chose them.
 func kindOfStep(name string, j job.Job) diagnose.Step {
 	switch {
 	case name == job.StepTest || name == job.StepGPUTest:
@@ -158,8 +159,8 @@ func (a *attempt) fail(f results.Failure) {
 	a.failures = append(a.failures, diagnose.Failure{Failure: f})
 }
 
-// record saves the attempt's log under a name. If it cannot, that becomes the attempt's failure,
-// unless it has one: a pass that lost its log is no complete result.
+// record saves the attempt's log under a name, and returns the attempt as the results list it. A passing
+// attempt whose log cannot be saved becomes a failure.
 func (r *run) record(a *attempt, name string, deciding results.Failure) results.Attempt {
 	record := results.Attempt{Step: a.step, Seconds: time.Since(a.started).Round(time.Millisecond).Seconds()}
 	var err error
@@ -194,7 +195,7 @@ func (r *run) saveLog(a *attempt, name string) (string, error) {
 	return r.Recorder.Save(name, logfile.Shorten(log, info.Size(), offset, verdict), 0o644)
 }
 
-// logName keeps the plain name for the first attempt.
+// logName returns the name of an attempt's log. The first attempt's has no number.
 func logName(base string, number int) string {
 	if number == 1 {
 		return "logs/" + base + ".log"
@@ -202,7 +203,7 @@ func logName(base string, number int) string {
 	return fmt.Sprintf("logs/%s.attempt-%d.log", base, number)
 }
 
-// input makes a folder for the job's source, and has fill write it.
+// input makes a folder to serve as the job's source, and calls fill to write its files.
 func (a *attempt) input(fill func(dir string) error) string {
 	dir := filepath.Join(a.dir, "input")
 	if a.broken == nil {

@@ -21,8 +21,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// mostReducedLines is as much IR as a bug report shows in place.
-const mostReducedLines = 200
+// maxReducedLines is the longest reduced IR that a bug report includes as text.
+const maxReducedLines = 200
 
 var errNotCaptured = errors.New("the command that crashed was not captured, as it was not one of the row's C, C++ or HIP compilers or linkers")
 
@@ -48,7 +48,8 @@ type sighting struct {
 	result     results.Reproducer
 }
 
-// compareSightings puts first the one to work on, whichever cell ended first.
+// compareSightings orders the sightings of one crash, with the best one to investigate first. The order does
+// not depend on which cell finished first.
 func compareSightings(a, b *sighting) int {
 	last := func(condition bool) int {
 		if condition {
@@ -59,7 +60,8 @@ func compareSightings(a, b *sighting) int {
 	return cmp.Or(last(a.err != nil)-last(b.err != nil), last(a.known)-last(b.known), a.index-b.index)
 }
 
-// keepCrashes is given a judged cell, while its last attempt's files still exist.
+// keepCrashes keeps the files of a cell's compiler crashes for investigate. It must run before the attempt's
+// files are discarded.
 func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 	for i := range cell.Failures {
 		failure := &cell.Failures[i]
@@ -77,8 +79,8 @@ func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 	cell.Location = cell.Failures[0].Location
 }
 
-// takeCrash moves what the agent saved of a failure out of the attempt's folder. Of several commands
-// that crash alike the agent saves one, which need not be the failure's own.
+// takeCrash moves the files that the agent saved for a crash out of the attempt's folder. If several commands
+// crashed in the same way, the agent saved only one, which may not be this failure's.
 func (r *run) takeCrash(a *attempt, failure diagnose.Failure, s *sighting) (err error) {
 	signature := failure.Signature
 	if failure.Command != nil {
@@ -119,8 +121,8 @@ func (c *crashes) add(s *sighting) {
 	}
 }
 
-// investigate follows the cells' verdicts, and changes none. Every crash gets its reproducer before
-// any is looked into.
+// investigate reproduces and investigates each distinct crash, after all cells have their status. It writes
+// all reproducers first, so that an interrupted investigation loses none.
 func (r *run) investigate(ctx context.Context) {
 	sightings := slices.SortedFunc(maps.Values(r.crashes.bySignature), func(a, b *sighting) int {
 		return cmp.Or(compareSightings(a, b), strings.Compare(a.result.Signature, b.result.Signature))
@@ -142,7 +144,7 @@ func (r *run) investigate(ctx context.Context) {
 				equipped[s.row] = true
 				r.installReducer(ctx, s)
 			}
-			r.findWayOut(ctx, s)
+			r.investigateCrash(ctx, s)
 			r.Recorder.Reproducer(s.result)
 			r.Recorder.RowActivity(s.row.Name, "")
 		}
@@ -190,7 +192,7 @@ func (r *run) installReducer(ctx context.Context, s *sighting) {
 	r.install(ctx, row, a, nil, llvmToolsPackage, job.Install{Packages: []string{llvmToolsPackage}})
 }
 
-func (r *run) findWayOut(ctx context.Context, s *sighting) {
+func (r *run) investigateCrash(ctx context.Context, s *sighting) {
 	found := s.reproducer.Investigate(ctx, crashRow{r, s.row}, s.project, r.limits.Investigate)
 	result := &s.result
 	result.Location, result.Workarounds, result.WorkaroundsTried = found.Location, found.Workarounds, found.Tried
@@ -205,7 +207,7 @@ func (r *run) findWayOut(ctx context.Context, s *sighting) {
 	}
 	result.Reduced, result.ReducedCommand = path.Base(saved), found.ReducedCommand
 	result.Files = append(result.Files, result.Reduced)
-	if strings.Count(found.Reduced, "\n") <= mostReducedLines {
+	if strings.Count(found.Reduced, "\n") <= maxReducedLines {
 		result.ReducedText = found.Reduced
 	}
 }

@@ -14,14 +14,15 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
 )
 
-// gpus are those of this machine that a row's cells can use.
+// gpus holds this machine's GPUs that a row's cells can use.
 type gpus struct {
 	devices []gpu.Device
 	// runtime runs the tests of a container row.
 	runtime *docker.Runtime
 }
 
-// findGPUs looks only if there is a gpu-test. enumerated is what an installed row's own tool listed.
+// findGPUs finds the GPUs that the row can use, if the configuration has a gpu-test. enumerated is the output
+// of an installed row's own rocm_agent_enumerator.
 func (r *run) findGPUs(ctx context.Context, row *row, enumerated []string) {
 	if r.recipe.GPUTest == "" {
 		return
@@ -50,8 +51,8 @@ func (row *row) hasGPU(cell plan.Cell) bool {
 // testsOnGPU reports whether gpu-test follows the build, if that passes.
 func (b build) testsOnGPU() bool { return len(b.cells) == 1 && b.row.hasGPU(b.cells[0]) }
 
-// gpuTest goes on from a cell's attempt, which was made with this request, if that passed and the
-// cell's GPU is there.
+// gpuTest runs the gpu-test step in the tree that the attempt built, if the attempt passed and the machine has
+// the cell's GPU. request is the one that the attempt was made with.
 func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.Request) results.GPUTest {
 	switch {
 	case r.recipe.GPUTest == "":

@@ -38,8 +38,9 @@ func (a *additions) count() int {
 	return len(a.installs)
 }
 
-// installMissing gets the row the ROCm libraries and build tools whose absence an attempt failed of. It
-// reports whether the row now has one that it lacked when the attempt began, with so many additions.
+// installMissing installs the ROCm libraries and build tools that an attempt's failures ask for. It reports
+// whether the row has gained any of them since the attempt began, in which case the build is worth repeating.
+// additionsBefore is the number of installs at that time.
 func (r *run) installMissing(ctx context.Context, row *row, a *attempt, additionsBefore int) (added bool) {
 	if row.Installed || !r.recipe.InstallMissing {
 		return false
@@ -72,7 +73,8 @@ func (r *run) installMissing(ctx context.Context, row *row, a *attempt, addition
 	return added
 }
 
-// packagesOf picks Debian's packages for a ROCm that Debian or Ubuntu built, which lies in /usr.
+// packagesOf returns the packages to install for a provider. A ROCm in /usr was built by Debian or Ubuntu, and
+// needs their packages in place of AMD's.
 func (row *row) packagesOf(provider libraries.Provider) []string {
 	if len(provider.AMD) > 0 && row.toolchain.Root != "/usr" {
 		return provider.AMD

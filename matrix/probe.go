@@ -22,8 +22,8 @@ var (
 	clangBanner   = regexp.MustCompile(`clang version (\d+(?:\.\d+)*)`)
 )
 
-// lacks says what a toolchain is without, by what its compiler printed for an empty kernel. Such a
-// toolchain is broken, however much its words sound like those for a target that it does not support.
+// lacks recognises a broken toolchain by what its compiler printed for an empty kernel. Some of these messages
+// look like those for an unsupported target, and must not be taken for that.
 var lacks = []struct {
 	printed *regexp.Regexp
 	hint    string
@@ -38,7 +38,7 @@ var lacks = []struct {
 	{regexp.MustCompile(`error while loading shared libraries`), "The compiler lacks a shared library, so the installation is broken or made for another system. Install that library."},
 }
 
-// probeQuestion is what a cell needs answered: can the compiler build with these flags?
+// probeQuestion returns the flags that the row's compiler must accept for a cell to be built.
 func probeQuestion(cell plan.Cell) string {
 	if version, set := cell.Axes[codeObjectAxis]; set {
 		return "--offload-arch=" + cell.GFX + " -mcode-object-version=" + version
@@ -77,7 +77,8 @@ func (r *run) probeStage(row *row, cells []plan.Cell) stage {
 	}}
 }
 
-// readRefusal gives the cause UnsupportedTarget only where a sound compiler does not have the target.
+// readRefusal turns the compiler's output for an empty kernel into a failure. The cause is UnsupportedTarget
+// only if a working compiler lacks the target; anything else is the toolchain's fault.
 func readRefusal(printed string) results.Failure {
 	f := withWhatItLacks(diagnose.Message(printed, diagnose.Build), printed)
 	if f.Step = job.StepProbe; f.Cause != results.UnsupportedTarget && f.Cause != results.Toolchain {
@@ -87,8 +88,8 @@ func readRefusal(printed string) results.Failure {
 	return f
 }
 
-// mayNotLast reports whether a refusal may be an accident, such as a killed compiler, and so may not
-// come from a cache.
+// mayNotLast reports whether a refusal may be temporary, as when the compiler was killed. Such a refusal must
+// not come from a cache.
 func mayNotLast(printed string) bool {
 	return printed != "" && readRefusal(printed).Cause != results.UnsupportedTarget
 }
@@ -116,8 +117,8 @@ func (row *row) learnToolchain(found *job.Probed, questions []string) {
 	}
 }
 
-// learnVersion fails a row that is not the release it should be. HIP's own version has only X.Y in
-// common with ROCm's, so it is the last resort, and proves no release.
+// learnVersion sets the row's version, and returns a failure if the row is not the release that it should be.
+// HIP's version shares only X.Y with ROCm's, so it is used only when nothing else gives one.
 func (row *row) learnVersion(found *job.Probed) *results.Failure {
 	reported := cmp.Or(firstGroup(versionFile, found.Release), firstGroup(versionBanner, found.Banner))
 	var evidence string
@@ -137,7 +138,7 @@ func (row *row) learnVersion(found *job.Probed) *results.Failure {
 	}
 }
 
-// declaredVersion is X.Y.Z or empty.
+// declaredVersion returns the version that the configuration gives for a row, as X.Y.Z, or "".
 func declaredVersion(row plan.Row) string {
 	if strings.Count(row.Version, ".") == 1 {
 		return row.Version + ".0"

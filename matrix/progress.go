@@ -21,7 +21,7 @@ type progress struct {
 	done, total int
 }
 
-// liveLog passes a running job's log to the Recorder, and reports the progress that it shows.
+// liveLog passes a running job's log to the Recorder, and reports the progress marks in it.
 type liveLog struct {
 	follower io.WriteCloser
 	report   func(progress)

@@ -10,7 +10,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// retrier decides about the failures of one job. Only the infrastructure's are retried, since a
+// retrier decides whether to retry a failed job. Only failures of the infrastructure are retried, since a
 // retry must never hide a real break.
 type retrier struct {
 	networkLeft int

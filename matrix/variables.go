@@ -11,12 +11,13 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
-// rowJob runs steps with what setup and every cell of the row see.
+// rowJob returns a job for some steps, with the variables that setup and every cell of the row see.
 func (r *run) rowJob(row *row, steps ...job.Step) job.Job {
 	return job.Job{Env: row.Env, Variables: map[string]string{"ROCM_VERSION": row.info.Version}, Steps: steps, Timeout: r.limits.Timeout}
 }
 
-// buildJob builds and tests. It tells the build its targets in each of the ways that ROCm projects read them.
+// buildJob returns the job that builds and tests. It passes the targets in each of the variables that ROCm
+// projects read.
 func (r *run) buildJob(b build) job.Job {
 	j := r.rowJob(b.row, newStep(job.StepBuild, r.buildScript(b)))
 	if r.recipe.Test != "" {
@@ -67,7 +68,7 @@ const largestBuildFile = 1 << 20
 var (
 	buildFileName = regexp.MustCompile(`(?i)^[^.]+$|makefile|^make\.|^CMakeLists\.txt$|\.(mk|mak|make|inc|cmake|sh|bash|py|am|ac|build)$`)
 	hipFlagsUse   = regexp.MustCompile(`(\$[({]?|\$ENV\{|["'])HIPFLAGS\b`)
-	// hipFlagsDefault is a build's own value for the case that the variable is not set, or a test for that case.
+	// hipFlagsDefault matches a build file that gives HIPFLAGS a default value, or tests whether it is set.
 	hipFlagsDefault = regexp.MustCompile(`\bHIPFLAGS\s*\?=|\b(ifn?def|origin)\s+HIPFLAGS\b|\bifn?eq\b.*\bHIPFLAGS\b|\$\{HIPFLAGS:?[-=+][^}]` +
 		`|-[znv]\s+"?\$?\{?HIPFLAGS\b|DEFINED\s+ENV\{HIPFLAGS\}|["']HIPFLAGS["']\s*(,\s*["']?[^"')\s]|(not\s+)?in\b)|\(or \$\(HIPFLAGS\)`)
 )
@@ -94,7 +95,7 @@ func needsHIPFlagsExported(source string, files map[string][]string) bool {
 	return used
 }
 
-// readSmallFile gives nothing for a link, a large file, or one that cannot be read.
+// readSmallFile returns a file's text. It returns "" for a link, a large file, or one that cannot be read.
 func readSmallFile(name string) string {
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > largestBuildFile {
 		return ""
