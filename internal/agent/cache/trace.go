@@ -40,7 +40,8 @@ func (s *accesses) note(u use, path string) {
 
 func (s *accesses) noteWritten(path string) {
 	if isKernelPath(path) {
-		s.incomplete = s.incomplete || path != os.DevNull
+		// bash opens the terminal when it starts, and hipcc starts a shell.
+		s.incomplete = s.incomplete || path != os.DevNull && path != "/dev/tty"
 		return
 	}
 	s.written[path] = true
