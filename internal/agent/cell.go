@@ -21,7 +21,7 @@ import (
 )
 
 // runSteps runs the job's steps until one fails, and collects what they made.
-func (r *run) runSteps(ctx context.Context) error {
+func (r *jobRun) runSteps(ctx context.Context) error {
 	workdir := filepath.Join(r.Places.Source, r.Job.Workdir)
 	if err := os.MkdirAll(workdir, 0o755); err != nil {
 		return err
@@ -66,14 +66,14 @@ func (r *run) runSteps(ctx context.Context) error {
 }
 
 // collectBuild adds to the report what the build step left in the tree.
-func (r *run) collectBuild(before *collect.Tree) (err error) {
+func (r *jobRun) collectBuild(before *collect.Tree) (err error) {
 	commands := r.report.Step(job.StepBuild).Commands
 	r.report.Unreached = r.failed() && before.HasUnreachedTarget(commands)
 	r.report.DeviceFiles, err = before.DeviceFiles(filepath.Join(r.output, job.DeviceCodeFolder), commands, shim.UnrecordedOutputs(r.Places.Scratch))
 	return err
 }
 
-func (r *run) shimSettings() shim.Settings {
+func (r *jobRun) shimSettings() shim.Settings {
 	if r.Job.Cell == nil {
 		return shim.Settings{}
 	}
@@ -107,7 +107,7 @@ func ownHash() string {
 	return fmt.Sprintf("%x", sha256.Sum256(program))
 }
 
-func (r *run) runStep(ctx context.Context, step job.Step, workdir string, settings shim.Settings) error {
+func (r *jobRun) runStep(ctx context.Context, step job.Step, workdir string, settings shim.Settings) error {
 	if step.Name != job.StepBuild {
 		settings.Analyzer = ""
 	}
@@ -144,7 +144,7 @@ func markLastCommands(step job.Step, file string) string {
 
 // enterStep tells the shims which step is about to run. It returns the step's exported variables, and the
 // shell variables that only its own code sees.
-func (r *run) enterStep(name string, settings shim.Settings) (env, shell environment, err error) {
+func (r *jobRun) enterStep(name string, settings shim.Settings) (env, shell environment, err error) {
 	toolchain := r.Job.Toolchain
 	var version string
 	if toolchain.Fingerprint == "" {
@@ -174,7 +174,7 @@ func (r *run) enterStep(name string, settings shim.Settings) (env, shell environ
 
 // passTarget gives the cell's flags to hipcc, and puts them in $HIPFLAGS. That variable is normally not
 // exported, because it would silently replace a Makefile's `HIPFLAGS ?=` default.
-func (r *run) passTarget(env, shell environment) {
+func (r *jobRun) passTarget(env, shell environment) {
 	var flags []string
 	for _, target := range r.Job.Cell.Targets {
 		flags = append(flags, "--offload-arch="+target.ID)
@@ -193,14 +193,14 @@ func (r *run) passTarget(env, shell environment) {
 
 // separateOwnCCache keeps a project that calls ccache by itself from getting another cell's objects:
 // ccache sees neither the compiler behind a shim nor the variables that hipcc reads.
-func (r *run) separateOwnCCache(env environment) error {
+func (r *jobRun) separateOwnCCache(env environment) error {
 	file := filepath.Join(r.Places.Scratch, "ccache-key")
 	env.add("CCACHE_EXTRAFILES", ":", file)
 	return os.WriteFile(file, fmt.Appendf(nil, "%q %q %q", r.Job.Toolchain.Fingerprint, r.Job.Variables, r.Job.Env), 0o644)
 }
 
 // maskCommands takes the secrets out of the report's commands and file names.
-func (r *run) maskCommands() {
+func (r *jobRun) maskCommands() {
 	mask := func(texts ...*string) {
 		for _, text := range texts {
 			*text = r.masker.Mask(*text)
@@ -228,7 +228,7 @@ func (r *run) maskCommands() {
 }
 
 // maskCrashes takes the secrets out of the files that were saved for reproducers.
-func (r *run) maskCrashes(crashes string) error {
+func (r *jobRun) maskCrashes(crashes string) error {
 	err := filepath.WalkDir(crashes, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -241,7 +241,7 @@ func (r *run) maskCrashes(crashes string) error {
 	return err
 }
 
-func (r *run) collectArtifacts(workdir string) error {
+func (r *jobRun) collectArtifacts(workdir string) error {
 	found, notes, err := collect.Artifacts(r.Places.Source, workdir, r.Job.Artifacts)
 	for _, note := range notes {
 		r.note(note)

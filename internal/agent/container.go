@@ -47,7 +47,7 @@ func runInContainer(ctx context.Context, order job.Order) error {
 	logFile := filepath.Join(spool, order.Attempt.Name+logSuffix)
 	defer os.Remove(logFile)
 
-	r := newRun(order, filepath.Join(order.Places.Scratch, "output"))
+	r := newJobRun(order, filepath.Join(order.Places.Scratch, "output"))
 	if err := r.do(ctx, logFile); err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func keepHome(imageUser string) error {
 }
 
 // pack puts the job's files into one archive, since the engine exports single files slowly.
-func (r *run) pack(logFile, archive string) error {
+func (r *jobRun) pack(logFile, archive string) error {
 	file, err := os.Create(archive)
 	if err != nil {
 		return err

@@ -70,7 +70,7 @@ func sameFile(a, b string) bool {
 
 // environment returns the variables of a step. gfxmatrix's variables override the inherited ones, and the
 // user's `env` overrides both.
-func (r *run) environment(toolchain job.Toolchain) environment {
+func (r *jobRun) environment(toolchain job.Toolchain) environment {
 	env := inherited()
 	if toolchain.Pinned {
 		// These would lead the row's hipcc into another installation.

@@ -16,7 +16,7 @@ import (
 //go:embed install.sh
 var installFunctions string
 
-func (r *run) install(ctx context.Context) error {
+func (r *jobRun) install(ctx context.Context) error {
 	wanted := r.Job.Install
 	env := r.environment(r.Job.Toolchain)
 	missing := slices.DeleteFunc(slices.Clone(wanted.Tools), func(tool string) bool { return env.find(tool) != "" })
@@ -71,7 +71,7 @@ func (r *run) install(ctx context.Context) error {
 // guide has users do. ROCm 7.14 and 10.0 give programs no rpath, and AMD's packages of libraries run no
 // ldconfig, so a test would otherwise fail to start. LD_LIBRARY_PATH is no alternative: it would take
 // precedence over the rpath of a project that builds one of these libraries itself.
-func (r *run) registerLibraries(root string) {
+func (r *jobRun) registerLibraries(root string) {
 	folder := filepath.Join(root, "lib")
 	if runtimes, _ := filepath.Glob(filepath.Join(folder, "libamdhip64.so*")); r.Container == nil || root == "" || len(runtimes) == 0 {
 		return

@@ -24,14 +24,14 @@ const (
 
 // prober runs a row's compiler to learn what it is and what it can build.
 type prober struct {
-	*run
+	*jobRun
 	ctx       context.Context
 	toolchain job.Toolchain
 }
 
 // probe learns what the row is and what it can compile, and then puts the shims in front of its compilers.
-func (r *run) probe(ctx context.Context) error {
-	p := prober{run: r, ctx: ctx, toolchain: r.locateToolchain()}
+func (r *jobRun) probe(ctx context.Context) error {
+	p := prober{jobRun: r, ctx: ctx, toolchain: r.locateToolchain()}
 	if p.compiler() == "" {
 		r.report.Unusable = r.noCompiler()
 		return nil
@@ -78,7 +78,7 @@ func (r *run) probe(ctx context.Context) error {
 	return p.installShims(jobs)
 }
 
-func (r *run) noCompiler() string {
+func (r *jobRun) noCompiler() string {
 	switch {
 	case r.Job.Toolchain.Pinned:
 		return "there is no " + r.Job.Toolchain.Root + "/bin/hipcc, and no clang++ there: set the row's path to a ROCm installation"

@@ -17,8 +17,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
 )
 
-// run is the state of the job that the agent is running.
-type run struct {
+// jobRun is the state of the job that the agent is running.
+type jobRun struct {
 	job.Order
 	// output is where the job's files are gathered.
 	output string
@@ -49,7 +49,7 @@ func runOrder(input io.Reader) error {
 		stop()
 	}()
 	defer killStrays(order.Places.Scratch)
-	r := newRun(order, order.Places.Output)
+	r := newJobRun(order, order.Places.Output)
 	err := r.do(ctx, filepath.Join(r.output, job.LogFile))
 	for i := 0; err == nil && i < len(r.artifacts); i++ {
 		err = r.artifacts[i].CopyTo(filepath.Join(r.output, job.ArtifactsFolder))
@@ -57,17 +57,17 @@ func runOrder(input io.Reader) error {
 	return err
 }
 
-func newRun(order job.Order, output string) *run {
+func newJobRun(order job.Order, output string) *jobRun {
 	values := map[string]string{}
 	for _, name := range order.Job.Secrets {
 		values[name] = os.Getenv(name)
 	}
-	return &run{Order: order, output: output, masker: secrets.NewMasker(values), report: job.Report{Attempt: order.Attempt.Name}}
+	return &jobRun{Order: order, output: output, masker: secrets.NewMasker(values), report: job.Report{Attempt: order.Attempt.Name}}
 }
 
 // do runs the job, and writes its report and other files to the output folder. The caller copies the
 // artifacts. A step that fails is recorded in the report, and is not an error.
-func (r *run) do(ctx context.Context, logFile string) (err error) {
+func (r *jobRun) do(ctx context.Context, logFile string) (err error) {
 	for _, dir := range []string{r.output, r.Places.Source, r.Places.Scratch, r.Places.Row} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
@@ -99,9 +99,9 @@ func (r *run) do(ctx context.Context, logFile string) (err error) {
 	return writeJSON(filepath.Join(r.output, job.ReportFile), r.report)
 }
 
-func (r *run) failed() bool { return r.report.Unusable != "" || r.report.Failed() != nil }
+func (r *jobRun) failed() bool { return r.report.Unusable != "" || r.report.Failed() != nil }
 
-func (r *run) note(text string) { r.report.Notes = append(r.report.Notes, r.masker.Mask(text)) }
+func (r *jobRun) note(text string) { r.report.Notes = append(r.report.Notes, r.masker.Mask(text)) }
 
 func writeJSON[T any](name string, value T) error {
 	content, err := json.Marshal(value)

@@ -12,11 +12,11 @@ import (
 
 // toolchainForSetup finds the row's compiler and ROCm's version for setup, which runs before the probe.
 // Both are empty if setup is what installs the toolchain.
-func (r *run) toolchainForSetup() (toolchain job.Toolchain, version string) {
+func (r *jobRun) toolchainForSetup() (toolchain job.Toolchain, version string) {
 	// The prober's files must not appear among the setup-files.
 	inScratch := *r
 	inScratch.Places.Source = r.Places.Scratch
-	p := prober{run: &inScratch, ctx: context.Background(), toolchain: r.locateToolchain()}
+	p := prober{jobRun: &inScratch, ctx: context.Background(), toolchain: r.locateToolchain()}
 	if p.compiler() == "" || os.WriteFile(filepath.Join(r.Places.Scratch, "whole.hip"), []byte(wholeKernel), 0o644) != nil {
 		return p.toolchain, ""
 	}

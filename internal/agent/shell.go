@@ -13,7 +13,7 @@ import (
 )
 
 // describeShell prepares the environment of the job's first step, and reports it so that a shell can be started in it.
-func (r *run) describeShell() error {
+func (r *jobRun) describeShell() error {
 	env, unexported, err := r.enterStep(r.Job.Steps[0].Name, r.shimSettings())
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func bash(script string, args ...string) *exec.Cmd {
 
 // step runs a command in a process group of its own, and adds its record to the report. Processes that
 // the command leaves in the group are killed.
-func (r *run) step(ctx context.Context, name string, command *exec.Cmd) error {
+func (r *jobRun) step(ctx context.Context, name string, command *exec.Cmd) error {
 	record := job.StepRecord{Name: name, LogOffset: r.log.size, SharedKillCount: r.Container == nil || !hasOwnKillCount()}
 	// The step writes to a pipe and not to the log file, which a redirection to /dev/stderr would truncate.
 	output, input, err := os.Pipe()

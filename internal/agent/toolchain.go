@@ -49,7 +49,7 @@ func clangIn(folders []string) string {
 
 // locateToolchain finds the row's compiler without running it. If there is none, the result has
 // neither Hipcc nor Clang.
-func (r *run) locateToolchain() job.Toolchain {
+func (r *jobRun) locateToolchain() job.Toolchain {
 	t := r.Job.Toolchain
 	if t.Pinned {
 		t.Hipcc, t.Clang = compilersIn(t.Root)
