@@ -28,7 +28,7 @@ var furtherCompressions = []secrets.Compression{
 	}},
 }
 
-var reasonsToLeaveOut = map[secrets.Finding]string{
+var reasonsToLeaveOut = map[secrets.SearchResult]string{
 	secrets.HoldsSecret: "it holds a secret",
 	secrets.Unchecked:   "it nests too deeply, or unpacks to too much, to be searched for secrets",
 }
@@ -37,12 +37,12 @@ func (r *run) saveArtifacts(a *attempt, cell *results.Cell) error {
 	for _, name := range a.Report.Artifacts {
 		file := a.path(job.ArtifactsFolder, name)
 		// The agent has searched it too, but cannot open every format.
-		finding, err := r.masker.Search(file, furtherCompressions...)
+		result, err := r.masker.Search(file, furtherCompressions...)
 		if err != nil {
 			return err
 		}
-		if finding != secrets.Clean {
-			cell.Notes = append(cell.Notes, "the artifact "+name+" was left out: "+reasonsToLeaveOut[finding])
+		if result != secrets.Clean {
+			cell.Notes = append(cell.Notes, "the artifact "+name+" was left out: "+reasonsToLeaveOut[result])
 			continue
 		}
 		saved, err := r.saveFile(path.Join("artifacts", cell.ID, name), file)

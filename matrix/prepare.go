@@ -12,12 +12,12 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/libraries"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // stepPull is the step that gets a row's image. It is the runner's, and no step of the agent.
@@ -177,7 +177,7 @@ func (r *run) setupStage(row *row) stage {
 		r.runJob(ctx, row, a, runner.Request{
 			Title: row.Name + ": setup", Job: r.rowJob(row, job.Step{Name: job.StepSetup, Script: r.recipe.Setup}),
 			Secrets: r.Secrets, Jobs: borrowed.jobs, Keep: true, Fresh: r.Fresh, Log: log,
-			Source: a.input(func(dir string) error { return source.CopyMatching(ctx, r.Source, r.recipe.SetupFiles, dir) }),
+			Source: a.input(func(dir string) error { return fsutil.CopyMatching(ctx, r.Source, r.recipe.SetupFiles, dir) }),
 		})
 		for i := range a.failures {
 			a.failures[i].Hint = strings.TrimSpace("The row's setup failed; of the source it sees only setup-files. " + a.failures[i].Hint)

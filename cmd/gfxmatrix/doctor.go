@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
+	"github.com/gfxmatrix/gfxmatrix/internal/app/doctor"
 )
 
 func doctorCommand(o *outcome) *cobra.Command {
@@ -19,7 +20,7 @@ func doctorCommand(o *outcome) *cobra.Command {
 			var t table
 			for _, check := range app.Doctor(command.Context(), project) {
 				t.add(string(check.Health), check.Subject, check.Detail)
-				o.noVerdict = o.noVerdict || check.Health == app.Problem
+				o.noVerdict = o.noVerdict || check.Health == doctor.Problem
 			}
 			return t.print()
 		},

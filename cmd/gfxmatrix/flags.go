@@ -52,7 +52,7 @@ func optionalDir(project *app.Project) cobra.PositionalArgs {
 	}
 }
 
-// needs refuses a command's arguments in its own words.
+// needs replaces cobra's message about the number of arguments with one that says what they are.
 func needs(what string, check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if check(command, args) != nil {

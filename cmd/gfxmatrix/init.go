@@ -11,7 +11,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/plan/starter"
 )
 
-// releaseTag tells a release from a development build, which no workflow could name.
+// releaseTag matches the version of a release. A workflow cannot refer to a development build.
 var releaseTag = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
 
 func initCommand() *cobra.Command {

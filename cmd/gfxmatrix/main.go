@@ -75,11 +75,12 @@ Exit codes: 0 green, 1 red, 2 bad usage or configuration, 3 no verdict, 130 inte
 	return root
 }
 
-// interruptible lets a command that builds end in order. A second signal ends it at once.
+// interruptible returns a context that the first signal cancels, so that the command can save its results.
+// A second signal ends the process at once.
 func interruptible(command *cobra.Command) context.Context {
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
-	// A reader that leaves, as head does, must not cost the run its results.
+	// A closed pipe, as after `| head`, must not kill the run before it saves its results.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return ctx
 }

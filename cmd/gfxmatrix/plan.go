@@ -13,11 +13,12 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/app"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/size"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// mostShards is the most jobs that GitHub makes of one matrix.
-const mostShards = 256
+// maxShards is GitHub's limit on the jobs of one matrix.
+const maxShards = 256
 
 func planCommand() *cobra.Command {
 	var project app.Project
@@ -31,18 +32,18 @@ func planCommand() *cobra.Command {
   gfxmatrix plan --shards auto   # ["1/3","2/3","3/3"], for a workflow's fromJSON`,
 		Args: optionalDir(&project),
 		RunE: func(command *cobra.Command, _ []string) error {
-			p, err := project.Plan(command.Context())
+			p, estimate, err := project.PlanWithSize(command.Context())
 			switch {
 			case err != nil:
 				return err
 			case shards != "":
 				return printShards(p, shards)
 			case disk:
-				return printJSON(app.EstimateSize(project, p).Total().InEngine())
+				return printJSON(estimate.Total().InEngine())
 			case asJSON:
 				return printJSON(map[string][]plan.Cell{"cells": append([]plan.Cell{}, p.Cells...)})
 			default:
-				return describePlan(p, app.EstimateSize(project, p)).print()
+				return describePlan(p, estimate).print()
 			}
 		},
 	}
@@ -54,13 +55,13 @@ func planCommand() *cobra.Command {
 	return command
 }
 
-// printShards lists no shard that would be empty.
+// printShards prints the values of --shard. It makes no more shards than there are cells.
 func printShards(p *plan.Plan, wanted string) error {
-	count := min(len(p.Rows), mostShards)
+	count := min(len(p.Rows), maxShards)
 	if wanted != "auto" {
 		var err error
-		if count, err = strconv.Atoi(wanted); err != nil || count < 1 || count > mostShards {
-			return fmt.Errorf("--shards %q is neither auto nor a number from 1 to %d", wanted, mostShards)
+		if count, err = strconv.Atoi(wanted); err != nil || count < 1 || count > maxShards {
+			return fmt.Errorf("--shards %q is neither auto nor a number from 1 to %d", wanted, maxShards)
 		}
 	}
 	list := make([]string, min(count, len(p.Cells)))
@@ -70,14 +71,14 @@ func printShards(p *plan.Plan, wanted string) error {
 	return json.NewEncoder(os.Stdout).Encode(list)
 }
 
-func describePlan(p *plan.Plan, estimate app.Estimate) table {
+func describePlan(p *plan.Plan, estimate size.Estimate) table {
 	t := table{{"ROW", "FROM", "DOWNLOAD"}}
 	for _, row := range p.Rows {
-		size := ""
-		if download := estimate.Row(row).Download; download > 0 {
-			size = fmt.Sprintf("about %d GB", download)
+		download := ""
+		if gigabytes := estimate.Row(row).Download; gigabytes > 0 {
+			download = fmt.Sprintf("about %d GB", gigabytes)
 		}
-		t.add(row.Name, app.DescribeRow(row), size)
+		t.add(row.Name, app.DescribeRow(row), download)
 	}
 	t.add()
 	if len(p.Builds) == 1 && p.Builds[0].Workdir != "." {

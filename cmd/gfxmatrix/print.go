@@ -16,12 +16,12 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/reports/live"
 )
 
-// display says what a stream can show.
+// display returns whether a stream can show colour and a live grid.
 func display(stream *os.File) live.Options {
 	terminal := term.IsTerminal(int(stream.Fd())) && os.Getenv("TERM") != "dumb"
 	forced := os.Getenv("CLICOLOR_FORCE") != "" && os.Getenv("CLICOLOR_FORCE") != "0"
 	return live.Options{
-		Terminal: terminal && os.Getenv("CI") == "", // Some CI systems give a terminal, and keep each frame.
+		Terminal: terminal && os.Getenv("CI") == "", // Some CI systems provide a terminal, but log every frame.
 		Color:    (terminal || forced) && os.Getenv("NO_COLOR") == "",
 		Size: func() (width, height int) {
 			width, height, _ = term.GetSize(int(stream.Fd())) // Zero stands for the default.
@@ -36,7 +36,7 @@ func printTerminalReport(run *results.Run, folder string) error {
 	return reports.Terminal(os.Stdout, run, reports.TerminalOptions{Width: width, Color: screen.Color, Folder: folder})
 }
 
-// announce shows new results. The verdict stands even where they cannot be shown.
+// announce prints new results. An error in printing does not change the exit code.
 func announce(run *results.Run, folder string) {
 	if run == nil {
 		return
@@ -68,7 +68,7 @@ func (t *table) addText(heading, text string) {
 	}
 }
 
-// print keeps what users typed, and what logs hold, from acting on a terminal or a CI runner.
+// print aligns the fields and prints them. It escapes what a terminal or a CI runner would take for a command.
 func (t table) print() error {
 	var aligned strings.Builder
 	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)

@@ -1,5 +1,5 @@
-// Package app is what the command and the Dagger module both call: it plans, chooses the runners,
-// runs, and writes the output folder.
+// Package app has one function for each command, which the CLI and the Dagger module both call. It only
+// wires the other packages together.
 package app
 
 import (
@@ -38,7 +38,7 @@ func Version() string {
 	return "(devel)"
 }
 
-// ExitCode is what a run and its error come to. Either may be nil.
+// ExitCode returns the exit code for a run and its error. Either may be nil.
 func ExitCode(run *results.Run, err error) int {
 	_, machineFault := errors.AsType[machineError](err)
 	switch {
@@ -55,7 +55,7 @@ func ExitCode(run *results.Run, err error) int {
 	}
 }
 
-// machineError is a fault of this machine, not of how gfxmatrix was called.
+// machineError is a problem with this machine, not with how gfxmatrix was called. It exits 3, not 2.
 type machineError struct{ error }
 
 func (e machineError) Unwrap() error { return e.error }

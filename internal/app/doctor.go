@@ -2,167 +2,17 @@ package app
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
 
-	"github.com/sourcegraph/conc/iter"
-
-	"github.com/gfxmatrix/gfxmatrix/internal/plan"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/docker"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/gpu"
-	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
+	"github.com/gfxmatrix/gfxmatrix/internal/app/doctor"
+	"github.com/gfxmatrix/gfxmatrix/internal/config"
 )
 
-const (
-	gigabyte = 1_000_000_000
-	// Below leastSpace a build hardly fits.
-	leastSpace = 1 * gigabyte
-)
-
-// Health is how one check went.
-type Health string
-
-// A Warning is about something that this project's run can do without.
-const (
-	Healthy Health = "ok"
-	Warning Health = "warning"
-	Problem Health = "problem"
-)
-
-// Check is one thing that was looked at. Unless it is healthy, Detail says what to do.
-type Check struct {
-	Subject, Detail string
-	Health          Health
-}
-
-// Doctor checks what a run of the project needs. Without a project it checks for the default rows.
-func Doctor(ctx context.Context, project Project) []Check {
-	rows := []plan.Row{{}}
-	var notes, gpus []Check
-	var estimate Estimate
-	configuration := Check{Subject: "configuration", Health: Healthy}
-	if p, err := project.Plan(ctx); err != nil {
-		configuration.Health, configuration.Detail = Warning, err.Error()
-		if _, err := os.Stat(filepath.Join(project.folder(), "gfxmatrix.yaml")); err == nil || project.Config != "" {
-			configuration.Health = Problem
-		}
-	} else {
-		rows, configuration.Detail = p.Rows, words.Count(len(p.Cells), "cell")+" on "+words.Count(len(p.Rows), "row")
-		for _, note := range p.Notes {
-			notes = append(notes, Check{"configuration", note, Warning})
-		}
-		if p.GPUTest != "" {
-			gpus = append(gpus, checkGPUs(ctx, rows))
-		}
-		if estimate = EstimateSize(project, p); estimate.String() != "" {
-			notes = append(notes, Check{"download", estimate.String(), Healthy})
-		}
-	}
-	needs := func(kind func(plan.Row) bool) Health {
-		if slices.ContainsFunc(rows, kind) {
-			return Problem
-		}
-		return Warning
-	}
-
-	containers := checkContainers(ctx, rows, needs(func(row plan.Row) bool { return !row.Installed }))
-	checks := slices.Concat([]Check{configuration}, notes, containers, []Check{
-		checkSpace("disk", project.folder(), estimate.Total().InEngine()),
-		checkSpace("temporary disk", os.TempDir(), 0),
-		checkProgram("hipcc", hipCompilers, needs(func(row plan.Row) bool { return row.Installed && row.Path == "" }),
-			"a host row needs it; install ROCm or Debian's hipcc package"),
-	})
-	checks = append(checks, gpus...)
-	for _, row := range rows {
-		if row.Path == "" {
-			continue
-		}
-		var compilers []string
-		for _, name := range []string{"bin/hipcc", "bin/amdclang++", "llvm/bin/clang++", "lib/llvm/bin/clang++", "bin/clang++"} {
-			compilers = append(compilers, filepath.Join(row.Path, name))
-		}
-		checks = append(checks, checkProgram("row "+row.Name, compilers, Problem, "set the row's path to a ROCm installation"))
-	}
-	return checks
-}
-
-// hipCompilers are those that make the machine a host row.
-var hipCompilers = []string{"hipcc", "amdclang++"}
-
-// checkGPUs only warns, since a run without a GPU still builds.
-func checkGPUs(ctx context.Context, rows []plan.Row) Check {
-	var targets []string
-	for _, device := range gpu.Devices(gpu.Enumerate(ctx)) {
-		targets = append(targets, device.Target.Processor)
-	}
-	if len(targets) == 0 {
-		return Check{"gpu", "none was found, so gpu-test will be shown as not run", Warning}
-	}
-	found := strings.Join(targets, ", ")
-	if !slices.ContainsFunc(rows, func(row plan.Row) bool { return !row.Installed }) {
-		return Check{"gpu", found, Healthy}
-	}
-	runtime, err := docker.Find(ctx)
-	if err != nil {
-		return Check{"gpu", found + ", but gpu-test of a container row needs Docker or Podman: " + err.Error(), Warning}
-	}
-	return Check{"gpu", found + ", through " + runtime.Program, Healthy}
-}
-
-// checkContainers checks the engine, and that each row's image exists. It pulls nothing.
-func checkContainers(ctx context.Context, rows []plan.Row, withoutEngine Health) []Check {
-	containers := &engine.Runner{}
-	defer func() { _ = containers.Close(ctx) }() // It can only fail to save a cache, and there is none.
-	version, err := containers.Version(ctx)
-	if err != nil {
-		return []Check{{"engine", err.Error(), withoutEngine}}
-	}
-	withImage := slices.DeleteFunc(slices.Clone(rows), func(row plan.Row) bool { return row.Image == "" })
-	images := iter.Map(withImage, func(row *plan.Row) Check {
-		image, err := containers.Resolve(ctx, *row)
-		if hinted, is := errors.AsType[runner.HintedError](err); is {
-			return Check{"row " + row.Name, hinted.Hint, Problem}
-		} else if err != nil {
-			return Check{"row " + row.Name, words.Line(err.Error()), Problem}
-		}
-		return Check{"row " + row.Name, image, Healthy}
-	})
-	return append([]Check{{"engine", "Dagger " + version, Healthy}}, images...)
-}
-
-// checkSpace warns where the rows' images, of so many GB, would not fit.
-func checkSpace(subject, dir string, images int) Check {
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(dir, &disk); err != nil {
-		return Check{subject, fmt.Sprintf("%s: %v", dir, err), Problem}
-	}
-	free := float64(disk.Bavail) * float64(disk.Bsize)
-	detail := fmt.Sprintf("%.1f GB free in %s", free/gigabyte, dir)
-	switch {
-	case free < leastSpace:
-		return Check{subject, detail + ": free some space", Problem}
-	case free < float64(leastSpace+images*gigabyte):
-		return Check{subject, fmt.Sprintf("%s: unless the engine has the images or another disk, they need about %d GB; "+
-			"free some space, build fewer rows at a time or use a remote engine", detail, images), Warning}
-	default:
-		return Check{subject, detail, Healthy}
-	}
-}
-
-// checkProgram wants one of the programs, of which the first is the usual one.
-func checkProgram(subject string, programs []string, otherwise Health, remedy string) Check {
-	for _, program := range programs {
-		if found, err := exec.LookPath(program); err == nil {
-			return Check{subject, found, Healthy}
-		}
-	}
-	return Check{subject, fmt.Sprintf("%s was not found: %s", programs[0], remedy), otherwise}
+// Doctor checks what a run of the project needs.
+func Doctor(ctx context.Context, p Project) []doctor.Check {
+	_, noFile := os.Stat(filepath.Join(p.folder(), config.DefaultName))
+	project := doctor.Project{Dir: p.folder(), Configured: noFile == nil || p.Config != ""}
+	project.Plan, project.Size, project.Err = p.PlanWithSize(ctx)
+	return doctor.Checks(ctx, project)
 }

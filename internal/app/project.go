@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan/size"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
@@ -33,6 +34,15 @@ func (p Project) Plan(ctx context.Context) (*plan.Plan, error) {
 		return nil, err
 	}
 	return loaded.Plan, nil
+}
+
+// PlanWithSize also estimates what the plan's rows download.
+func (p Project) PlanWithSize(ctx context.Context) (*plan.Plan, size.Estimate, error) {
+	loaded, err := p.load(ctx, nil)
+	if err != nil {
+		return nil, size.Estimate{}, err
+	}
+	return loaded.Plan, size.Of(loaded.Plan, loaded.listing.FS()), nil
 }
 
 // load is Plan for a command that goes on to build. It leaves the paths in except out of the source.

@@ -1,16 +1,9 @@
 package app
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/secrets"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
@@ -18,12 +11,9 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/output/record"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/engine"
-	"github.com/gfxmatrix/gfxmatrix/internal/runner/host"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/replay"
 	"github.com/gfxmatrix/gfxmatrix/internal/source"
-	"github.com/gfxmatrix/gfxmatrix/internal/text"
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 	"github.com/gfxmatrix/gfxmatrix/reports/live"
@@ -41,21 +31,6 @@ type session struct {
 	folder *output.Folder
 	run    *results.Run
 	record *record.Record
-}
-
-// runners sends each row to the runner of its kind.
-type runners struct {
-	containers *engine.Runner
-	// passes stands in front of containers.
-	passes    *replay.Runner
-	installed host.Runner
-}
-
-func (r runners) Open(ctx context.Context, row plan.Row, source string) (runner.Environment, error) {
-	if row.Installed {
-		return r.installed.Open(ctx, row, source)
-	}
-	return r.passes.Open(ctx, row, source)
 }
 
 func openSession(ctx context.Context, r Request, p *plan.Plan) (_ *session, err error) {
@@ -102,28 +77,6 @@ func (s *session) snapshot(ctx context.Context, p planned) (err error) {
 	return sourceError(err)
 }
 
-// The folders in the cache folder.
-const (
-	containerCache = "ccache-containers"
-	installedCache = "ccache-installed"
-	storedPasses   = "passes"
-	neededPackages = "packages"
-)
-
-// ownFiles are the caches and the baseline. They may lie in the project, but are no part of its source.
-func (r Request) ownFiles() []string {
-	var paths []string
-	if r.CacheDir != "" {
-		for _, name := range []string{containerCache, installedCache, storedPasses, neededPackages} {
-			paths = append(paths, filepath.Join(r.CacheDir, name))
-		}
-	}
-	if info, err := os.Stat(r.Baseline); err == nil && !info.IsDir() {
-		paths = append(paths, r.Baseline)
-	}
-	return paths
-}
-
 // openOutput is for the commands that write results.
 func (s *session) openOutput() (err error) {
 	s.folder, err = output.Open(s.request.Out)
@@ -132,33 +85,6 @@ func (s *session) openOutput() (err error) {
 
 func (s *session) describeSource() *results.Source {
 	return &results.Source{Commit: s.source.Commit, Digest: s.source.Digest}
-}
-
-func (s *session) chooseRunners() error {
-	// A caller with no home keeps no cache between runs.
-	caches := s.options.Scratch
-	if dir, err := os.UserCacheDir(); err == nil && os.MkdirAll(filepath.Join(dir, "gfxmatrix"), 0o755) == nil {
-		caches = filepath.Join(dir, "gfxmatrix")
-	}
-	if s.request.CacheDir != "" {
-		var err error
-		if caches, err = filepath.Abs(s.request.CacheDir); err == nil {
-			err = os.MkdirAll(caches, 0o755)
-		}
-		if err != nil {
-			return fmt.Errorf("--cache-dir: %w", err)
-		}
-		s.runners.containers.Cache = filepath.Join(caches, containerCache)
-		s.runners.passes.Dir = filepath.Join(caches, storedPasses)
-	}
-	s.runners.containers.Scratch = s.options.Scratch
-	s.runners.passes.Containers, s.runners.passes.Scratch = s.runners.containers, s.options.Scratch
-	s.runners.installed = host.Runner{Scratch: s.options.Scratch, Cache: filepath.Join(caches, installedCache)}
-	s.options.Open = s.runners.Open
-	if project, err := filepath.Abs(s.request.folder()); err == nil {
-		s.options.Memory = filepath.Join(caches, neededPackages, fmt.Sprintf("%.8x", sha256.Sum256([]byte(project))))
-	}
-	return nil
 }
 
 // startRecord replaces the output folder's results with run, whose cells are yet to be built.
@@ -217,68 +143,4 @@ func (s *session) say(texts ...string) {
 	for _, text := range texts {
 		fmt.Fprintln(s.request.Progress, words.NoCommand(words.Line(s.masker.Mask(text))))
 	}
-}
-
-// mask takes the secrets out of an error's text. The error may be nil.
-func (s *session) mask(err error) error {
-	if err == nil {
-		return nil
-	}
-	return maskedError{err, s.masker.Mask(err.Error())}
-}
-
-type maskedError struct {
-	cause error
-	text  string
-}
-
-func (e maskedError) Error() string { return e.text }
-func (e maskedError) Unwrap() error { return e.cause }
-
-// reachesRows refuses the rows that a Dagger module cannot build, because they are on the caller's machine.
-func (r Request) reachesRows(p *plan.Plan) error {
-	if i := slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Installed }); i >= 0 && r.Copied != nil {
-		return fmt.Errorf("the row %q is a toolchain on your machine, which a Dagger module cannot reach: "+
-			"build it with the CLI, `gfxmatrix run`, or choose other rows with --rocm", p.Rows[i].Name)
-	}
-	return nil
-}
-
-func (r Request) secrets(names []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, name := range names {
-		value, set := r.Secret(name)
-		switch {
-		case set:
-			values[name] = value
-		case r.Copied != nil:
-			return nil, fmt.Errorf("the secret %[1]s was not given: add --secret-names %[1]s --secrets env://%[1]s", name)
-		default:
-			return nil, fmt.Errorf("the secret %s is not set: export it, empty if the build can do without", name)
-		}
-	}
-	return values, nil
-}
-
-// readCertificates writes them out anew, so that nothing else in their files reaches a row.
-func readCertificates(dir string, names []string) ([]byte, error) {
-	var bundle []byte
-	for _, name := range names {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
-		content, err := os.ReadFile(name)
-		if err == nil {
-			content, err = io.ReadAll(text.Decode(bytes.NewReader(content)))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("ca-certs: %w", err)
-		}
-		for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
-			if block.Type == "CERTIFICATE" {
-				bundle = append(bundle, pem.EncodeToMemory(block)...)
-			}
-		}
-	}
-	return bundle, nil
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/matrix"
 )
 
-// ShrinkRequest is a shrink as the user asked for it.
+// ShrinkRequest holds the arguments of `gfxmatrix shrink`.
 type ShrinkRequest struct {
 	Request
 	// Crash is a reproducer's folder. Row, if set, replaces the row that it names.
@@ -35,7 +35,7 @@ type Shrunk struct {
 	Lines        int
 }
 
-// Shrink makes a reproducer's source small. It returns the best so far, also beside an error.
+// Shrink makes a reproducer's source small. Even with an error, it returns the best so far.
 func Shrink(ctx context.Context, r ShrinkRequest) (Shrunk, error) {
 	shrunk := Shrunk{Script: filepath.Dir(filepath.Join(r.Crash, crash.Script)) + string(filepath.Separator) + crash.Script}
 	folder, err := crash.OpenFolder(r.Crash)
@@ -87,7 +87,7 @@ func (r ShrinkRequest) planRow(origin crash.Origin) (*plan.Plan, error) {
 	}
 	p, err := plan.Load(r.folder(), r.Config, plan.Selection{ROCm: []string{origin.Row}})
 	if err != nil && r.Dir == "" && r.Config == "" {
-		// The folder may have come from CI, and its project be somewhere else.
+		// The folder may have been downloaded from CI, so the project need not be here.
 		var aloneErr error
 		if p, aloneErr = planWithoutProject(origin); aloneErr == nil {
 			err = nil
@@ -117,7 +117,7 @@ func planWithoutProject(origin crash.Origin) (*plan.Plan, error) {
 	return plan.Load(dir, "", plan.Selection{})
 }
 
-// prepareAlone prepares the row of a plan with one cell, and stops where a run would build.
+// prepareAlone prepares a plan's one row. It copies the source only if the row needs it.
 func (s *session) prepareAlone(ctx context.Context, p *plan.Plan) (*preparedRow, error) {
 	var err error
 	if p.Setup != "" || p.Rows[0].Dockerfile != "" {

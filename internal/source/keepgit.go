@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // addRepositories adds a self-contained .git folder for the project and for each submodule.
@@ -63,7 +65,7 @@ func (l *Listing) addGitFolder(own, as string) error {
 // addObjects adds the object store, and the stores from which `git clone --reference` or `--shared`
 // borrows objects.
 func (l *Listing) addObjects(own, as string) error {
-	stores := []string{resolveExisting(own)}
+	stores := []string{fsutil.ResolveExisting(own)}
 	for i := 0; i < len(stores); i++ {
 		if _, err := os.Stat(stores[i]); err != nil {
 			return unreachableRepository(stores[i])
@@ -75,7 +77,7 @@ func (l *Listing) addObjects(own, as string) error {
 		borrowed, _ := os.ReadFile(filepath.Join(stores[i], "info", "alternates")) // Few have one.
 		for line := range strings.Lines(string(borrowed)) {
 			line = strings.TrimSpace(line)
-			if store := resolveExisting(absolute(stores[i], line)); !strings.HasPrefix(line, "#") && !slices.Contains(stores, store) {
+			if store := fsutil.ResolveExisting(absolute(stores[i], line)); !strings.HasPrefix(line, "#") && !slices.Contains(stores, store) {
 				stores = append(stores, store)
 			}
 		}
@@ -90,9 +92,9 @@ func unreachableRepository(folder string) error {
 
 // addGitFiles adds a file or folder of .git if it exists, except for the names that match a pattern.
 func (l *Listing) addGitFiles(origin, as string, except ...string) error {
-	origin = resolveExisting(origin)
+	origin = fsutil.ResolveExisting(origin)
 	return filepath.WalkDir(origin, func(onDisk string, found fs.DirEntry, err error) error {
-		name, _ := within(origin, onDisk)
+		name, _ := fsutil.Within(origin, onDisk)
 		e := &entry{name: path.Join(as, name), origin: onDisk, inGitFolder: true}
 		if err == nil {
 			e.kind, e.stamp, err = lstat(onDisk)
@@ -102,7 +104,7 @@ func (l *Listing) addGitFiles(origin, as string, except ...string) error {
 			return nil
 		case err != nil:
 			return err
-		case e.kind == link || e.kind == special || slices.ContainsFunc(except, func(pattern string) bool { return covers(pattern, name) }):
+		case e.kind == link || e.kind == special || slices.ContainsFunc(except, func(pattern string) bool { return fsutil.Covers(pattern, name) }):
 			return skipEntry(found)
 		}
 		return l.add(e)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // resolveLinks makes each link lead to the same content in the copy as in the checkout. A link to another
@@ -44,7 +46,7 @@ func (l *Listing) staysInside(e *entry) bool {
 // nameOf translates a path on disk to its name in the copy, if it is copied.
 func (l *Listing) nameOf(onDisk string) (string, bool) {
 	for _, p := range l.places {
-		if name, inside := within(p.origin, onDisk); inside {
+		if name, inside := fsutil.Within(p.origin, onDisk); inside {
 			return path.Join(p.name, name), true
 		}
 	}
@@ -92,11 +94,11 @@ func (l *Listing) mayFollow(e *entry, target string) bool {
 		return false
 	}
 	shared := l.dir
-	for _, inside := within(shared, target); !inside; _, inside = within(shared, target) {
+	for _, inside := fsutil.Within(shared, target); !inside; _, inside = fsutil.Within(shared, target) {
 		shared = filepath.Dir(shared)
 	}
 	own, _ := Repository(l.dir)
-	if _, inside := within(own, target); inside {
+	if _, inside := fsutil.Within(own, target); inside {
 		return true
 	}
 	if own == "" {
@@ -108,7 +110,7 @@ func (l *Listing) mayFollow(e *entry, target string) bool {
 
 func holdsHome(dir string) bool {
 	home, _ := os.UserHomeDir() // Without one, only the root is refused.
-	_, holds := within(dir, resolveExisting(home))
+	_, holds := fsutil.Within(dir, fsutil.ResolveExisting(home))
 	return holds || dir == filepath.Dir(dir)
 }
 
@@ -120,24 +122,13 @@ func destination(link, target string) string {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(link), target)
 	}
-	return resolveExisting(target)
-}
-
-// resolveExisting follows the links in as much of an absolute path as exists.
-func resolveExisting(name string) string {
-	if !filepath.IsAbs(name) {
-		return name
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil || name == filepath.Dir(name) {
-		return resolved
-	}
-	return filepath.Join(resolveExisting(filepath.Dir(name)), filepath.Base(name))
+	return fsutil.ResolveExisting(target)
 }
 
 // LinkTargets returns the targets of the relative links under root that lie inside root, relative to
 // it. The Dagger module uses it to fetch only the parts of a repository that the project links to.
 func LinkTargets(root string) ([]string, error) {
-	root, err := resolve(root)
+	root, err := fsutil.Resolve(root)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +138,7 @@ func LinkTargets(root string) ([]string, error) {
 			return err
 		}
 		target, err := os.Readlink(name)
-		if inRoot, inside := within(root, destination(name, target)); inside && !filepath.IsAbs(target) {
+		if inRoot, inside := fsutil.Within(root, destination(name, target)); inside && !filepath.IsAbs(target) {
 			names = append(names, inRoot)
 		}
 		return err

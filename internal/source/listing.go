@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/git-pkgs/gitignore"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // Listing is the files that make up a project's source.
@@ -58,7 +60,7 @@ func newListing(dir string, o Options) *Listing {
 		except = append(except, filepath.Join(cache, "gfxmatrix"))
 	}
 	for _, name := range except {
-		name, _ = resolve(name) // A path that does not exist has nothing to exclude.
+		name, _ = fsutil.Resolve(name) // A path that does not exist has nothing to exclude.
 		l.excluded[name] = true
 	}
 	return l

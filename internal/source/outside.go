@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // Outer is the repository around a project that is only a folder of it.
@@ -29,7 +31,7 @@ func Enclosing(dir string) *Outer {
 func (o *Outer) Reaches(file, relative string) bool {
 	file = path.Join(o.Prefix, file)
 	target := path.Join(path.Dir(file), relative)
-	if _, inProject := within(o.Prefix, target); inProject || !filepath.IsLocal(target) {
+	if _, inProject := fsutil.Within(o.Prefix, target); inProject || !filepath.IsLocal(target) {
 		return false
 	}
 	if _, err := os.Stat(filepath.Join(o.Root, target)); err != nil {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // listed is a file, a link or a repository that git tracks or does not ignore. It may be missing on disk.
@@ -80,7 +82,7 @@ func (q query) tracked() ([]listed, error) {
 	}
 	var files []listed
 	for _, entry := range decoded.Entries {
-		if name, wanted := within(path.Join(".", prefix, q.only), entry.Name); wanted {
+		if name, wanted := fsutil.Within(path.Join(".", prefix, q.only), entry.Name); wanted {
 			files = append(files, listed{name: path.Join(q.only, name), tracked: true, submodule: entry.Mode == filemode.Submodule, sparse: entry.SkipWorktree})
 		}
 	}
@@ -92,7 +94,7 @@ func (q query) walk(ctx context.Context) ([]listed, error) {
 	ignored, prefix := ignoreFiles(q.dir, q.standalone)
 	var files []listed
 	err := filepath.WalkDir(filepath.Join(q.dir, q.only), func(onDisk string, entry fs.DirEntry, err error) error {
-		name, _ := within(q.dir, onDisk)
+		name, _ := fsutil.Within(q.dir, onDisk)
 		switch {
 		case errors.Is(err, fs.ErrPermission) && name != ".":
 			return nil // Git also skips a folder that it cannot read.

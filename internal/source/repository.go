@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 var objectName = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
@@ -16,7 +18,7 @@ var objectName = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 // Repository returns the root of the repository around dir, and dir's path within it. Both are empty
 // where there is none, and the path is empty at the root.
 func Repository(dir string) (root, prefix string) {
-	dir, err := resolve(dir)
+	dir, err := fsutil.Resolve(dir)
 	if err != nil {
 		return "", ""
 	}

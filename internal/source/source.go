@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // Options change which files are listed.
@@ -27,7 +29,7 @@ func (e InputError) Error() string { return string(e) }
 
 // List finds the files of the project in dir. It copies nothing.
 func List(ctx context.Context, dir string, o Options) (*Listing, error) {
-	dir, err := resolve(dir)
+	dir, err := fsutil.Resolve(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -103,18 +105,4 @@ func (l *Listing) copyTo(ctx context.Context, copied *store) (Snapshot, error) {
 		snapshot.Commit = headCommit(ctx, l.dir)
 	}
 	return snapshot, nil
-}
-
-func resolve(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// within returns name relative to dir, and whether it is dir or lies under it.
-func within(dir, name string) (string, bool) {
-	relative, err := filepath.Rel(dir, name)
-	return relative, err == nil && filepath.IsLocal(relative)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // shell runs a script in dir, and returns what it printed.
@@ -58,7 +60,7 @@ func taken(t *testing.T, dir string, o Options) Snapshot {
 func snapshot(t *testing.T, dir string, o Options) string {
 	t.Helper()
 	to := filepath.Join(t.TempDir(), "copy")
-	if err := Copy(t.Context(), taken(t, dir, o).Dir, to); err != nil {
+	if err := fsutil.Copy(t.Context(), taken(t, dir, o).Dir, to); err != nil {
 		t.Fatal(err)
 	}
 	return to

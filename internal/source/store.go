@@ -38,7 +38,7 @@ func openStore(project string) (*store, error) {
 				continue
 			}
 			if err = os.WriteFile(filepath.Join(dir, projectPathFile), []byte(project), 0o600); err == nil {
-				return &store{dir: resolveExisting(dir), release: lock.Release}, nil
+				return &store{dir: fsutil.ResolveExisting(dir), release: lock.Release}, nil
 			}
 			lock.RemoveFolder()
 		}

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 )
 
 // role is what an untracked file is to the build. A tracked file is always a projectFile.
@@ -114,7 +116,7 @@ func (c *classifier) holdsItsSource(cache string) bool {
 	for _, match := range cmakeFolders.FindAllSubmatch(c.head(cache, 1<<20), -1) {
 		folders[string(match[1])] = string(match[2])
 	}
-	_, holds := within(folders["CACHEFILE_DIR"], folders["HOME_DIRECTORY"])
+	_, holds := fsutil.Within(folders["CACHEFILE_DIR"], folders["HOME_DIRECTORY"])
 	return holds && len(folders) == 2
 }
 
@@ -191,7 +193,7 @@ func (c *classifier) roleOfLink(link string) role {
 	if err != nil {
 		return projectFile
 	}
-	name, inProject := within(c.dir, resolved)
+	name, inProject := fsutil.Within(c.dir, resolved)
 	if target, listed := c.files[name]; listed && c.roleOf(target) == buildOutput {
 		return buildOutput
 	}

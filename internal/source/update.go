@@ -201,9 +201,16 @@ func (e *entry) write(to string) (summary, error) {
 		parts = io.MultiReader(parts, content)
 	}
 	hash := sha256.New()
-	err = writeFile(to, e.stamp.Permissions, modified, func(file io.Writer) error {
+	err = fsutil.CreateFile(to, e.stamp.Permissions, modified, func(file io.Writer) error {
 		_, err := io.Copy(io.MultiWriter(file, hash), parts)
 		return err
 	})
 	return summary{[sha256.Size]byte(hash.Sum(nil)), n < lfsPointerSize && bytes.HasPrefix(head, []byte(lfsPointerStart))}, err
+}
+
+func ignoreExists(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }

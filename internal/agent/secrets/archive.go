@@ -25,12 +25,12 @@ const (
 	tarMagic, tarMagicOffset = "ustar", 257
 )
 
-// Finding is the result of searching a file.
-type Finding int
+// SearchResult is the result of searching a file.
+type SearchResult int
 
 // The results of a search.
 const (
-	Clean Finding = iota
+	Clean SearchResult = iota
 	HoldsSecret
 	// Unchecked is an archive that nests too deeply, or unpacks to too much, to be searched whole.
 	Unchecked
@@ -44,13 +44,13 @@ type Compression struct {
 
 // InFile reports whether Search finds a secret, using only the formats of the standard library.
 func (m *Masker) InFile(name string) (bool, error) {
-	finding, err := m.Search(name)
-	return finding == HoldsSecret, err
+	result, err := m.Search(name)
+	return result == HoldsSecret, err
 }
 
 // Search looks for secrets in a file, and inside tar, zip, ar, gzip, bzip2 and the further formats,
 // however they nest. A damaged archive is searched as far as it can be read.
-func (m *Masker) Search(name string, further ...Compression) (Finding, error) {
+func (m *Masker) Search(name string, further ...Compression) (SearchResult, error) {
 	if m.Empty() {
 		return Clean, nil
 	}
@@ -68,10 +68,10 @@ func (m *Masker) Search(name string, further ...Compression) (Finding, error) {
 		{"\x1f\x8b", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }},
 		{"BZh", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }},
 	}, further...)
-	if err := s.layer(file, 0); s.finding == Clean {
+	if err := s.layer(file, 0); s.result == Clean {
 		return Clean, errors.Join(err, s.err)
 	}
-	return s.finding, nil
+	return s.result, nil
 }
 
 type search struct {
@@ -79,7 +79,7 @@ type search struct {
 	compressions []Compression
 	file         *os.File
 	budget       int64
-	finding      Finding
+	result       SearchResult
 	// err is a fault of this machine, as opposed to damage in an archive.
 	err error
 }
@@ -94,7 +94,7 @@ type scanner struct {
 }
 
 func (s *scanner) Read(p []byte) (int, error) {
-	if s.finding != Clean {
+	if s.result != Clean {
 		return 0, errSearchEnded
 	}
 	n, err := s.from.Read(p)
@@ -103,9 +103,9 @@ func (s *scanner) Read(p []byte) (int, error) {
 		_ = s.text.Close()
 	}
 	if s.budget -= int64(n); s.text.found {
-		s.finding = HoldsSecret
-	} else if s.budget < 0 && s.finding == Clean {
-		s.finding = Unchecked
+		s.result = HoldsSecret
+	} else if s.budget < 0 && s.result == Clean {
+		s.result = Unchecked
 	}
 	return n, err
 }
@@ -113,8 +113,8 @@ func (s *scanner) Read(p []byte) (int, error) {
 // layer searches a stream's raw bytes, which include an archive's names and comments, and then what it
 // unpacks to. It returns the error of reading r. Inside an archive that means damage, and callers ignore it.
 func (s *search) layer(r io.Reader, depth int) error {
-	if depth > maxNesting && s.finding == Clean {
-		s.finding = Unchecked
+	if depth > maxNesting && s.result == Clean {
+		s.result = Unchecked
 	}
 	content := bufio.NewReader(&scanner{search: s, from: r, text: stream{masker: s.masker, out: io.Discard}})
 	head, _ := content.Peek(tarMagicOffset + len(tarMagic)) // A short file has less.
@@ -146,7 +146,7 @@ func (s *search) inCompressed(r io.Reader, head []byte, depth int) {
 
 func (s *search) inTar(r io.Reader, depth int) {
 	archive := tar.NewReader(r)
-	for _, err := archive.Next(); err == nil && s.finding == Clean; _, err = archive.Next() {
+	for _, err := archive.Next(); err == nil && s.result == Clean; _, err = archive.Next() {
 		_ = s.layer(archive, depth)
 	}
 }
@@ -154,7 +154,7 @@ func (s *search) inTar(r io.Reader, depth int) {
 // inAr reads the format of static libraries and Debian packages.
 func (s *search) inAr(r *bufio.Reader, depth int) {
 	_, err := r.Discard(len(arMagic))
-	for err == nil && s.finding == Clean {
+	for err == nil && s.result == Clean {
 		var header [60]byte
 		if _, err := io.ReadFull(r, header[:]); err != nil {
 			return
@@ -188,7 +188,7 @@ func (s *search) inZip(r io.Reader, depth int) (err error) {
 		return err
 	}
 	archive, _ := zip.NewReader(file, info.Size())
-	for i := 0; archive != nil && i < len(archive.File) && s.finding == Clean; i++ {
+	for i := 0; archive != nil && i < len(archive.File) && s.result == Clean; i++ {
 		if entry, err := archive.File[i].Open(); err == nil {
 			_ = s.layer(entry, depth)
 			entry.Close()

@@ -51,17 +51,17 @@ func inAr(content []byte) []byte {
 	return fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\nodd\n%-48s%-10d`\n%s", "first", 3, "data", len(content), content)
 }
 
-func searchBytes(t *testing.T, content []byte) Finding {
+func searchBytes(t *testing.T, content []byte) SearchResult {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), "artifact")
 	if err := os.WriteFile(name, content, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	finding, err := tokenMasker().Search(name)
+	result, err := tokenMasker().Search(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return finding
+	return result
 }
 
 func TestSearchLooksInsideArchives(t *testing.T) {
@@ -104,23 +104,23 @@ func TestSearchIsBounded(t *testing.T) {
 	}
 	s := &search{masker: tokenMasker(), budget: 1 << 16}
 	endless := &io.LimitedReader{R: bytes.NewReader(make([]byte, 1<<20)), N: 1 << 20}
-	if _ = s.layer(endless, 0); s.finding != Unchecked || endless.N < 1<<19 {
-		t.Errorf("past the budget: %v, with %d bytes unread", s.finding, endless.N)
+	if _ = s.layer(endless, 0); s.result != Unchecked || endless.N < 1<<19 {
+		t.Errorf("past the budget: %v, with %d bytes unread", s.result, endless.N)
 	}
 }
 
 // Whatever the nesting, a secret is found wherever it lies, a clean file is clean, and damage is no error.
 func TestSearchOnGeneratedArchives(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "artifact")
-	search := func(t *rapid.T, content []byte) Finding {
+	search := func(t *rapid.T, content []byte) SearchResult {
 		if err := os.WriteFile(name, content, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		finding, err := tokenMasker().Search(name)
+		result, err := tokenMasker().Search(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return finding
+		return result
 	}
 	packers := map[string]func([]byte) []byte{"gzip": gzipped, "tar": tarred, "zip": zipped, "ar": inAr}
 	rapid.Check(t, func(t *rapid.T) {

@@ -13,7 +13,7 @@ type Commit struct {
 	Subject string `json:"subject"`
 }
 
-// CommitTrial is what building one commit came to.
+// CommitTrial is the result of building one commit.
 type CommitTrial struct {
 	Commit
 	Outcome
@@ -25,8 +25,8 @@ type CommitResult struct {
 	Commit string `json:"commit"`
 	// Signature is that of the failure that was followed.
 	Signature string `json:"signature"`
-	// SteppedOver holds the commits just before Commit that could not be judged. Any of them may have
-	// brought the failure in its place.
+	// SteppedOver holds the commits just before Commit that could not be judged. Any of them may be the
+	// real cause.
 	SteppedOver []CommitTrial `json:"stepped_over"`
 	// Tried is in the order of trying.
 	Tried []CommitTrial `json:"tried"`
@@ -40,14 +40,14 @@ type History func(bad Commit, good []Commit) ([]Commit, error)
 
 type commitSearch struct {
 	CommitResult
-	build   func(Commit) (results.Cell, error)
-	history History
-	fault   fault
-	trials  map[string]CommitTrial
+	build    func(Commit) (results.Cell, error)
+	history  History
+	followed followedFailure
+	trials   map[string]CommitTrial
 }
 
-// SearchCommits looks for the commit after good that brought a failure of bad. Good must be an
-// ancestor of bad. Beside an error it returns what was tried.
+// SearchCommits looks for the commit after good that caused a failure of bad. good must be an
+// ancestor of bad. Even with an error, it returns what was tried.
 func SearchCommits(good, bad Commit, history History, build func(Commit) (results.Cell, error)) (CommitResult, error) {
 	s := &commitSearch{build: build, history: history, trials: map[string]CommitTrial{}}
 	s.SteppedOver, s.Tried = []CommitTrial{}, []CommitTrial{}
@@ -71,7 +71,7 @@ func (s *commitSearch) run(good, bad Commit) error {
 			s.conclude(bad, suspects, seenAbsent)
 			return nil
 		}
-		// Commits that fail otherwise come in runs, so after one of them the search looks elsewhere.
+		// Commits with a different error tend to be neighbours, so after one the search looks elsewhere.
 		// Multiples of the golden ratio spread those tries evenly.
 		_, share := math.Modf(float64(undecided) * math.Phi)
 		commit := untried[int(share*float64(len(untried)))]
@@ -112,13 +112,13 @@ func (s *commitSearch) tryEnds(good, bad Commit) (presence, error) {
 	if i < 0 {
 		i, s.NoAnswer = 0, "the good commit fails in the same way; give an earlier --good"
 	}
-	s.fault, s.Signature = faultIn(last, candidates[i]), candidates[i]
+	s.followed, s.Signature = follow(last, candidates[i]), candidates[i]
 	s.record(bad, last)
 	return s.record(good, first), nil
 }
 
 func (s *commitSearch) record(commit Commit, cell results.Cell) presence {
-	outcome, shown := s.fault.judge(cell)
+	outcome, shown := s.followed.judge(cell)
 	s.trials[commit.Hash] = CommitTrial{commit, outcome}
 	s.Tried = append(s.Tried, s.trials[commit.Hash])
 	return shown

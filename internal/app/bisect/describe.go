@@ -8,7 +8,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/text/words"
 )
 
-// Describe tells the result in lines of text.
+// Describe returns the result as lines of text.
 func (r Result) Describe() []string {
 	if r.Before == nil {
 		return append([]string{r.whyNoAnswer()}, describeAll("Tried:", r.Tried)...)
@@ -39,7 +39,7 @@ func (r Result) whyNoAnswer() string {
 	}
 }
 
-// Describe tells the result in lines of text.
+// Describe returns the result as lines of text.
 func (r CommitResult) Describe() []string {
 	if r.Commit == "" {
 		return append([]string{"No answer: " + r.NoAnswer + "."}, describeAll("Tried:", r.Tried)...)

@@ -62,7 +62,7 @@ func Between(from, to string, configured []plan.Row) ([]string, error) {
 		steps = append(steps, step{name: strings.TrimSuffix(release, ".0"), version: semver.MustParse(release)})
 	}
 	for i, row := range configured {
-		// This machine's toolchain is no step in a series unless it says which.
+		// An installed toolchain has no place in the order unless it declares a version.
 		if !row.Release && (!row.Installed || row.Version != "") {
 			steps = append(steps, rowStep(row, i))
 		}
@@ -107,7 +107,7 @@ func rowStep(row plan.Row, index int) step {
 	return step{row.Name, version, index + 1}
 }
 
-// listedBetween also serves a file that lists the newest row first.
+// listedBetween returns the rows between two positions, also if the file lists the newest first.
 func listedBetween(rows []plan.Row, from, to int) []string {
 	var names []string
 	for _, row := range rows[min(from, to) : max(from, to)+1] {

@@ -7,7 +7,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// Trial is what building on one release came to.
+// Trial is the result of building on one release.
 type Trial struct {
 	ROCm string `json:"rocm"`
 	Outcome
@@ -34,11 +34,11 @@ type search struct {
 	build    Build
 	releases []string
 	trials   map[string]Trial
-	fault    fault
+	followed followedFailure
 }
 
 // Search looks among releases, oldest first. It follows the failure of the oldest that can be
-// judged or, if that passes, of the newest. Beside an error it returns what was tried.
+// judged or, if that passes, of the newest. Even with an error, it returns what was tried.
 func Search(releases []string, build Build) (Result, error) {
 	s := &search{build: build, releases: releases, trials: map[string]Trial{}}
 	s.SteppedOver, s.Tried = []Trial{}, []Trial{}
@@ -85,8 +85,8 @@ func (s *search) firstJudged(start, end, step int) (int, error) {
 
 var patchRelease = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
-// next halves the X.Y releases and named rows before it turns to patch releases. Those are branches:
-// one may hold a fix that the following X.Y lacks, and would lead the search astray.
+// next picks the release to try. It searches the X.Y releases and named rows before any patch release,
+// because a patch release may hold a fix that the following X.Y lacks, which would mislead the search.
 func (s *search) next(low, high int) (int, bool) {
 	var main, patches []int
 	for i := low + 1; i < high; i++ {
@@ -114,11 +114,11 @@ func (s *search) try(i int) (Trial, error) {
 	}
 	if at := slices.IndexFunc(cells, func(c results.Cell) bool { return failed(c.Status) }); at >= 0 && s.Signature == "" {
 		s.Signature = cells[at].Signature
-		s.fault = faultIn(cells[at], s.Signature)
+		s.followed = follow(cells[at], s.Signature)
 	}
 	trial := Trial{ROCm: s.releases[i]}
 	for n, cell := range cells {
-		if outcome, shown := s.fault.judge(cell); n == 0 || shown > trial.shown {
+		if outcome, shown := s.followed.judge(cell); n == 0 || shown > trial.shown {
 			trial.Outcome, trial.shown = outcome, shown
 		}
 	}

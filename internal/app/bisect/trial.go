@@ -8,7 +8,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// Outcome is what one build came to. If the build has the failure that is followed, the cause, the
+// Outcome is the result of one build. If the build has the failure that is followed, the cause, the
 // signature and the evidence are that failure's.
 type Outcome struct {
 	Status    results.Status `json:"status"`
@@ -19,34 +19,34 @@ type Outcome struct {
 	Log string `json:"log,omitempty"`
 }
 
-// presence is what a build shows about the failure that is followed. Of several cells, the one with
-// the highest value speaks for all.
+// presence is what a build shows about the failure that is followed. If a step builds several
+// cells, the highest value counts.
 type presence int
 
 const (
-	// notBuilt is that of a cell that is unsupported or excluded.
+	// notBuilt means that the cell is unsupported or excluded.
 	notBuilt presence = iota
 	absent
-	// hidden is that of a cell that failed otherwise, and so may not have got as far.
+	// hidden means that the cell has a different error, which may have stopped it before ours.
 	hidden
 	present
 )
 
 func (p presence) decided() bool { return p == absent || p == present }
 
-// fault is the failure that is followed. Its zero value stands for none yet.
-type fault struct {
+// followedFailure is the failure that a search looks for. It is zero until one is chosen.
+type followedFailure struct {
 	signature string
-	// beside holds the signatures that were seen in one build with it, and so do not hide it.
+	// beside holds the other signatures of the build in which it was found. They are known not to hide it.
 	beside []string
 }
 
-func faultIn(cell results.Cell, signature string) fault {
-	return fault{signature, signatures(cell)}
+func follow(cell results.Cell, signature string) followedFailure {
+	return followedFailure{signature, signatures(cell)}
 }
 
-// judge tells what a cell shows about the fault.
-func (f fault) judge(cell results.Cell) (Outcome, presence) {
+// judge reports whether a cell has the failure.
+func (f followedFailure) judge(cell results.Cell) (Outcome, presence) {
 	outcome := Outcome{cell.Status, cell.Cause, cell.Signature, cell.Evidence, cell.Log}
 	switch {
 	case cell.Status.Passed():
@@ -70,7 +70,7 @@ func (f fault) judge(cell results.Cell) (Outcome, presence) {
 	return outcome, hidden
 }
 
-// signatures lists those of the faults of the project and the compiler in a cell.
+// signatures lists the signatures of a cell's failures, except those of the infrastructure.
 func signatures(cell results.Cell) []string {
 	var list []string
 	for _, failure := range cell.Failures {

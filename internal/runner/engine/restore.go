@@ -8,9 +8,9 @@ import (
 
 	"dagger.io/dagger"
 
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // restore returns the row's container in the given session. In a new session it opens the image and
@@ -60,7 +60,7 @@ func (e *environment) remember(ctx context.Context, request runner.Request) erro
 			return err
 		}
 		kept := filepath.Join(dir, "source")
-		if err := source.Copy(ctx, request.Source, kept); err != nil {
+		if err := fsutil.Copy(ctx, request.Source, kept); err != nil {
 			return err
 		}
 		request.Source = kept

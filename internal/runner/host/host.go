@@ -16,11 +16,11 @@ import (
 	"syscall"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/fsutil/scratch"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // Runner runs jobs as processes of this machine.
@@ -97,7 +97,7 @@ func (e *environment) prepare(ctx context.Context, request runner.Request) (job.
 	if _, err := os.Stat(order.Places.Source); err == nil || request.Source == "" {
 		return order, nil
 	}
-	return order, source.Copy(ctx, request.Source, order.Places.Source)
+	return order, fsutil.Copy(ctx, request.Source, order.Places.Source)
 }
 
 // command runs a program with the caller's environment, except for two kinds of variables: those that

@@ -12,10 +12,10 @@ import (
 	"sync"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
+	"github.com/gfxmatrix/gfxmatrix/internal/fsutil"
 	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/binary"
-	"github.com/gfxmatrix/gfxmatrix/internal/source"
 )
 
 // Containers is the runner for the jobs that are not stored.
@@ -175,7 +175,7 @@ func (e *environment) postpone(ctx context.Context, name string, request runner.
 	if later.Dir, err = os.MkdirTemp(e.runner.Scratch, "postponed-"); err == nil && request.Source != "" {
 		later.Source = filepath.Join(later.Dir, "input")
 		if err = os.Mkdir(later.Source, 0o755); err == nil {
-			err = source.Copy(ctx, request.Source, later.Source)
+			err = fsutil.Copy(ctx, request.Source, later.Source)
 		}
 	}
 	if err != nil {

@@ -1,9 +1,11 @@
-package app
+package size
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 )
 
 func TestTheEstimateCountsLibraries(t *testing.T) {
@@ -18,17 +20,17 @@ func TestTheEstimateCountsLibraries(t *testing.T) {
 		{"rocm: 6.2\npackages: rocm-libs", "find_package(hipblas)", completeImage},
 		{"rocm: [latest, host]", "find_package(hipblas)", fullImage},
 	} {
-		project := Project{Dir: t.TempDir()}
+		dir := t.TempDir()
 		for name, content := range map[string]string{"gfxmatrix.yaml": "build: make\n" + test.config, "CMakeLists.txt": test.cmakeLists} {
-			if err := os.WriteFile(filepath.Join(project.Dir, name), []byte(content), 0o644); err != nil {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 				t.Fatal(err)
 			}
 		}
-		p, err := project.Plan(t.Context())
+		p, err := plan.Load(dir, "", plan.Selection{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := EstimateSize(project, p).Total(); got != test.want {
+		if got := Of(p, os.DirFS(dir)).Total(); got != test.want {
 			t.Errorf("%q with %q: got %v, want %v", test.config, test.cmakeLists, got, test.want)
 		}
 	}

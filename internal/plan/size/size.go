@@ -1,8 +1,9 @@
-package app
+// Package size estimates how much the rows of a plan download, and how much disk they take.
+package size
 
 import (
 	"fmt"
-	"os"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -33,15 +34,15 @@ type Estimate struct {
 	largeLibraries int
 }
 
-// EstimateSize counts the libraries in the plan's packages, and those that install-missing may add.
-func EstimateSize(project Project, p *plan.Plan) Estimate {
+// Of counts the libraries in the plan's packages, and those that install-missing may add.
+func Of(p *plan.Plan, project fs.FS) Estimate {
 	packages := p.Packages
 	if p.InstallMissing && slices.ContainsFunc(p.Rows, func(row plan.Row) bool { return row.Release }) {
 		var scripts []string
 		for _, b := range p.Builds {
 			scripts = append(scripts, b.Script)
 		}
-		packages = slices.Concat(packages, tools.ROCmPackages(tree.New(os.DirFS(project.folder())), strings.Join(scripts, "\n")))
+		packages = slices.Concat(packages, tools.ROCmPackages(tree.New(project), strings.Join(scripts, "\n")))
 	}
 	return Estimate{p.Rows, libraries.CountLarge(packages)}
 }

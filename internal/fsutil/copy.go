@@ -1,4 +1,4 @@
-package source
+package fsutil
 
 import (
 	"context"
@@ -21,14 +21,14 @@ func Copy(ctx context.Context, from, to string) error {
 
 // CopyMatching is Copy for the files and folders that the patterns name.
 func CopyMatching(ctx context.Context, from string, patterns []string, to string) error {
-	from, err := resolve(from)
+	from, err := Resolve(from)
 	if err != nil {
 		return err
 	}
 	made := ""
 	return filepath.WalkDir(from, func(origin string, found fs.DirEntry, err error) error {
-		name, _ := within(from, origin)
-		if err != nil || name != "." && !slices.ContainsFunc(patterns, func(pattern string) bool { return covers(pattern, name) }) {
+		name, _ := Within(from, origin)
+		if err != nil || name != "." && !slices.ContainsFunc(patterns, func(pattern string) bool { return Covers(pattern, name) }) {
 			return err
 		}
 		duplicate := filepath.Join(to, name)
@@ -45,8 +45,8 @@ func CopyMatching(ctx context.Context, from string, patterns []string, to string
 	})
 }
 
-// covers reports whether a pattern or a plain path matches name, or a folder above name.
-func covers(pattern, name string) bool {
+// Covers reports whether a pattern or a plain path matches name, or a folder above name.
+func Covers(pattern, name string) bool {
 	for ; name != "." && pattern != "."; name = path.Dir(name) {
 		if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
 			return true
@@ -67,7 +67,7 @@ func copyEntry(from, name string, found fs.DirEntry, to string) error {
 			return err
 		}
 		// An absolute link into the folder becomes relative, or a build could write through it.
-		if inside, is := within(from, resolveExisting(target)); is {
+		if inside, is := Within(from, ResolveExisting(target)); is {
 			target, _ = filepath.Rel(filepath.Dir(name), inside)
 		}
 		return os.Symlink(target, to)
@@ -83,14 +83,14 @@ func copyEntry(from, name string, found fs.DirEntry, to string) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(to, info.Mode().Perm(), info.ModTime(), func(file io.Writer) error {
+	return CreateFile(to, info.Mode().Perm(), info.ModTime(), func(file io.Writer) error {
 		_, err := io.Copy(file, original)
 		return err
 	})
 }
 
-// writeFile makes a new file that its owner can write.
-func writeFile(name string, permissions fs.FileMode, modified time.Time, fill func(io.Writer) error) error {
+// CreateFile makes a new file that its owner can write.
+func CreateFile(name string, permissions fs.FileMode, modified time.Time, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions|0o600)
 	if err != nil {
 		return err
