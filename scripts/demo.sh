@@ -7,7 +7,7 @@ if bin/gfxmatrix doctor >/dev/null; then
 	exec bin/gfxmatrix run
 fi
 
-echo "There is no Dagger engine, so the demo builds on this machine's hipcc."
+echo "Containers cannot be used (bin/gfxmatrix doctor says why), so the demo builds on this machine's hipcc."
 PATH=$PATH:/opt/rocm/bin
 if ! command -v hipcc >/dev/null; then
 	if ! command -v apt-get >/dev/null; then

@@ -84,13 +84,12 @@ func (r *Runner) loadImage(ctx context.Context, row plan.Row, source string) (*d
 // importImage copies an image through an archive. Dagger's Host.ContainerImage is no alternative: it
 // always runs `docker save`, and by default not for a remote engine.
 func (r *Runner) importImage(ctx context.Context, image docker.Image) (*dagger.Container, error) {
-	dir, err := os.MkdirTemp(r.Scratch, "image-")
-	if err != nil {
-		return nil, err
+	dir := filepath.Join(r.Scratch, "images")
+	if caches, err := os.UserCacheDir(); err == nil && os.MkdirAll(filepath.Join(caches, "gfxmatrix"), 0o755) == nil {
+		dir = filepath.Join(caches, "gfxmatrix", "images")
 	}
-	defer os.RemoveAll(dir)
-	archive := filepath.Join(dir, "image.tar")
-	if err := image.Save(ctx, archive); err != nil {
+	archive, err := image.Archive(ctx, dir)
+	if err != nil {
 		return nil, err
 	}
 	return r.emptyContainer().Import(r.connection.Host().File(archive)).Sync(ctx)
