@@ -14,7 +14,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
-// command is a form of the crashed command: one side of one source, or the whole of it.
+// command is a variant of the crashed command. It compiles one source for the host or for one target (a
+// "side"), or is the whole command.
 type command struct {
 	// arguments are options with their values, and inputs. They lack the output.
 	arguments [][]string
@@ -191,7 +192,7 @@ func (c *Crash) whole() (command, error) {
 	return whole, nil
 }
 
-// allSides joins what was preprocessed for each side into one file, from which each takes its own.
+// allSides joins the preprocessed host and device sources into one file, with an #if around each.
 func (c *Crash) allSides(source *capture.Source) (string, error) {
 	read := func(name string) (string, error) {
 		if name == "" {
@@ -232,9 +233,9 @@ func ending(language string) string {
 	return map[string]string{"hip": ".hipi", "c": ".i", "c++": ".ii"}[language]
 }
 
-// sourceArguments name a saved source. It is preprocessed once more: it may still hold macros, and
-// clang's driver would take a preprocessed HIP file for a bundle. -nogpuinc keeps HIP's own headers
-// from coming twice.
+// sourceArguments returns the arguments that name a saved source. The source is preprocessed again, because it
+// may still hold macros and clang's driver would take a preprocessed HIP file for a bundle. -nogpuinc keeps
+// HIP's headers from being included twice.
 func sourceArguments(source *capture.Source, name string) []string {
 	return []string{"-x", source.Language, name}
 }

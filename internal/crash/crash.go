@@ -1,5 +1,5 @@
-// Package crash takes a compiler's crash from the command that the agent saved to a way out: a
-// reproducer that is confirmed in the row, the source line, reduced IR, and flags that avoid it.
+// Package crash investigates a compiler crash from the command that the agent saved. It writes a reproducer
+// and confirms it in the row, finds the source line, reduces the IR, and tries flags that avoid the crash.
 package crash
 
 import (
@@ -39,7 +39,7 @@ func Load(failed job.Command, dir string) (*Crash, error) {
 	return c, nil
 }
 
-// Signature returns that of a command's crash, or "" if it did not crash.
+// Signature returns the signature of a command's crash, or "" if it did not crash.
 func Signature(command job.Command) string {
 	if failure := diagnoseCommand(command); failure.Cause == results.CompilerCrash {
 		return failure.Signature
@@ -61,7 +61,8 @@ func diagnoseCommand(command job.Command) results.Failure {
 	return faults[0].Failure
 }
 
-// asBuild presents a trial as a run of the build's own command, so that their signatures compare.
+// asBuild returns the build's command with a trial's output and status, so that the two signatures can be
+// compared.
 func (c *Crash) asBuild(t trial) job.Command {
 	command := c.failed
 	command.Output, command.Exit = t.output, job.Exit{Code: t.status}
@@ -79,10 +80,11 @@ func (c *Crash) same(t trial) bool {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// Name is a folder name for a signature: its last words, which tell the most, and a short hash.
+// Name returns a folder name for a signature: its last three words, which are the most specific, and a short
+// hash.
 func Name(signature string) string {
 	words := strings.Fields(notInName.ReplaceAllString(strings.ToLower(signature), " "))
 	name := strings.Join(words[max(0, len(words)-3):], "-")
-	sum := sha256.Sum256([]byte(signature))
-	return strings.TrimLeft(fmt.Sprintf("%.40s-%x", name, sum[:3]), "-")
+	hash := sha256.Sum256([]byte(signature))
+	return strings.TrimLeft(fmt.Sprintf("%.40s-%x", name, hash[:3]), "-")
 }

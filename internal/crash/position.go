@@ -96,8 +96,8 @@ func (r *Reproducer) locate(project Project, frames []ir.Frame) *results.Locatio
 
 var lineMarker = regexp.MustCompile(`^# (\d+) (".*")`)
 
-// column turns a column of the preprocessed source into that of the user's file, where a macro or a
-// comment may have moved it. It is 0 if there are such on both sides of it.
+// column converts a column of the preprocessed source to the column in the user's file, where macros and
+// comments may have shifted it. It returns 0 if they come both before and after it.
 func (r *Reproducer) column(project Project, file string, frame ir.Frame) int {
 	content, err := fs.ReadFile(project.Files, file)
 	lines := strings.Split(string(content), "\n")
@@ -105,7 +105,7 @@ func (r *Reproducer) column(project Project, file string, frame ir.Frame) int {
 		return 0
 	}
 	own := strings.ReplaceAll(lines[frame.Line-1], "\t", " ")
-	preprocessed, _ := os.ReadFile(r.Files["source"+ending(r.command.source.Language)]) // No text holds no such line.
+	preprocessed, _ := os.ReadFile(r.Files["source"+ending(r.command.source.Language)]) // An unreadable file gives no column.
 	inFile, number := false, 0
 	for line := range strings.Lines(string(preprocessed)) {
 		if match := lineMarker.FindStringSubmatch(line); match != nil {

@@ -14,8 +14,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/crash/reducer"
 )
 
-// reduction cuts the IR of a crash down. Each step keeps its result only if that still crashes with
-// the build's signature, so the reduction may end after any of them.
+// reduction makes the IR of a crash smaller. Each step keeps its result only if that still crashes with the
+// build's signature, so the reduction can stop after any step.
 type reduction struct {
 	*Reproducer
 	row Row
@@ -23,7 +23,8 @@ type reduction struct {
 	compile []string
 	// optimized says that the IR has been through the optimizer, so the crash is the backend's.
 	optimized bool
-	// module is the smallest so far. text is the same once it is a reduction, and shownCommand compiles that.
+	// module is the smallest crashing IR so far. text is its published form, empty until it has been reduced at
+	// all, and shownCommand compiles text.
 	module             *ir.Module
 	text, shownCommand string
 	// frames says where in the source the crash is, as far as that is known.
@@ -55,7 +56,7 @@ func (r *reduction) run(ctx context.Context) error {
 	}
 
 	// The crash takes more than one instruction.
-	if err := r.tidyAside(ctx); err != nil {
+	if err := r.publishTidyCopy(ctx); err != nil {
 		return err
 	}
 	finished, err := r.llvmReduce(ctx, whole)
@@ -83,7 +84,7 @@ func (r *reduction) trials(ctx context.Context, modules ...*ir.Module) ([]trial,
 	return r.crash.try(ctx, r.row, inputs, commands...)
 }
 
-// accept makes the first of the modules that crashes as the build did the smallest so far.
+// accept keeps the first of the modules that crashes as the build did, and reports whether there was one.
 func (r *reduction) accept(ctx context.Context, modules ...*ir.Module) (bool, error) {
 	trials, err := r.trials(ctx, modules...)
 	i := slices.IndexFunc(trials, r.crash.same)
@@ -99,13 +100,13 @@ func (r *reduction) publish() {
 	r.shownCommand = shellescape.QuoteCommand(slices.Concat(r.compile, []string{ReducedFile, "-o", "reduced.o"}))
 }
 
-// narrow returns the fewest functions of a module that it finds to crash by themselves; none if it
-// takes them all.
+// narrow bisects the functions of a module, and returns the smallest group that crashes by itself. It returns
+// none if the crash needs them all.
 func (r *reduction) narrow(ctx context.Context, module *ir.Module, functions []string) ([]string, error) {
-	const parts, mostJobs = 6, 24
+	const parts, maxJobs = 6, 24
 	var found []string
 	pending := [][]string{functions}
-	for jobs := 0; len(pending) > 0 && len(found) != 1 && jobs < mostJobs && len(functions) > 0; jobs++ {
+	for jobs := 0; len(pending) > 0 && len(found) != 1 && jobs < maxJobs && len(functions) > 0; jobs++ {
 		groups := slices.Collect(slices.Chunk(pending[0], (len(pending[0])+parts-1)/parts))
 		pending = pending[1:]
 		var modules []*ir.Module
@@ -134,7 +135,8 @@ func (r *reduction) narrow(ctx context.Context, module *ir.Module, functions []s
 	return found, nil
 }
 
-// tidy drops what only names the source, and what the crash does not need, and publishes the rest.
+// tidy removes debug information and unused attributes if the crash stays without them, and publishes the
+// result.
 func (r *reduction) tidy(ctx context.Context) error {
 	_, err := r.accept(ctx, reducer.Bare(r.module), reducer.WithoutDebugInfo(r.module))
 	if r.text != "" {
@@ -143,8 +145,8 @@ func (r *reduction) tidy(ctx context.Context) error {
 	return err
 }
 
-// tidyAside publishes a tidy result, and goes on with the one that has its lines.
-func (r *reduction) tidyAside(ctx context.Context) error {
+// publishTidyCopy publishes a tidied copy, and keeps working on the module that still has its line tables.
+func (r *reduction) publishTidyCopy(ctx context.Context) error {
 	module := r.module
 	err := r.tidy(ctx)
 	r.module = module
@@ -165,7 +167,7 @@ var llvmReduceScript string
 
 // llvmReduce runs the row's llvm-reduce, if it has one, for nearly all the time that is left.
 func (r *reduction) llvmReduce(ctx context.Context, whole *ir.Module) (finished bool, err error) {
-	// The result has to come back and be checked.
+	// Leave time to fetch the result and check its signature.
 	const reserve = 10 * time.Second
 	deadline, _ := ctx.Deadline()
 	left := time.Until(deadline)

@@ -14,15 +14,15 @@ import (
 type Reproducer struct {
 	// Files maps each name in the reproducer's folder to a file in the crash's.
 	Files map[string]string
-	// Doubt says why the script is not confirmed. It is empty if the script crashed as the build did.
+	// Doubt says why the script could not be confirmed. It is empty if the script crashed as the build did.
 	Doubt string
 
 	crash   *Crash
 	command command
 }
 
-// Reproduce returns the first form of the command that crashes in the row as the build did, or else
-// the likeliest.
+// Reproduce returns the first variant of the command that crashes in the row as the build did. If none does,
+// it returns the likeliest, with Doubt set.
 func (c *Crash) Reproduce(ctx context.Context, row Row, origin Origin) (*Reproducer, error) {
 	candidates, err := c.candidates()
 	if err != nil {

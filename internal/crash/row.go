@@ -14,7 +14,7 @@ import (
 // OutFolder is where a script leaves the files that Row.Run returns.
 const OutFolder = "out"
 
-// Row is where the compiler is. Several scripts may run in it at once.
+// Row runs scripts in the environment that has the compiler. Several may run at once.
 type Row interface {
 	// Run runs bash code in a private copy of the folder source, and stops it when ctx ends. It returns
 	// the files that the code left in OutFolder, by their base names. Code that fails is an error, and
@@ -84,7 +84,7 @@ func (c *Crash) assemble(inputs files) (string, error) {
 	return source, nil
 }
 
-// preamble starts every script. Its commands are meant to fail.
+// preamble starts every script. It turns off exit-on-error, since the commands are expected to fail.
 const preamble = "set +e\nulimit -c 0\nmkdir -p " + OutFolder + "\n"
 
 // run runs a script beside the given files.
@@ -101,9 +101,10 @@ func (c *Crash) run(ctx context.Context, row Row, script string, inputs files) (
 	return row.Run(ctx, preamble+script+"\nexit 0\n", source)
 }
 
-// failIfKilled keeps a want of memory from passing for the compiler's answer, and out of the cache.
+// failIfKilled fails the script if a compiler was killed, as for lack of memory. Such a result must not be
+// taken for the compiler's answer, or be cached.
 const failIfKilled = "if grep -qx 137 " + OutFolder + "/*.status || grep -q 'execute command: Killed' " + OutFolder + `/*.log; then
-	echo 'error: the compiler was killed, as for want of memory'
+	echo 'error: the compiler was killed, as for lack of memory'
 	exit 137
 fi`
 

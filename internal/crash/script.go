@@ -80,12 +80,13 @@ func (c *Crash) script(cmd command, origin Origin) string {
 	return text + wrap(append(words, `-o "$out/output"`, `"$@"`))
 }
 
-// makesWarningsErrors matches what could fail on a preprocessed source, where macros no longer excuse anything.
+// makesWarningsErrors matches -Werror and the like. Preprocessed source can get warnings that clang suppresses
+// inside macros.
 func makesWarningsErrors(option []string) bool {
 	return hasPrefix(option[0], "-Werror", "-pedantic-errors")
 }
 
-// quiet keeps clang from writing its own reproducer, which takes time and fails for HIP.
+// quiet adds the flag that keeps clang from writing its own reproducer, which takes time and fails for HIP.
 func (c *Crash) quiet(cmd command) command {
 	if !c.isClang() {
 		return cmd
@@ -93,7 +94,7 @@ func (c *Crash) quiet(cmd command) command {
 	return cmd.with([]string{"-fno-crash-diagnostics"})
 }
 
-// besideScript quotes a word, and has the files in it found beside the script.
+// besideScript quotes a word for the shell, and makes the input files in it relative to the script's folder.
 func besideScript(word string, inputs files) string {
 	const folder = capture.InputsFolder + "/"
 	switch {

@@ -123,8 +123,8 @@ func (f *Folder) Shrink(ctx context.Context, row FollowedRow, o ShrinkOptions) e
 	}
 }
 
-// start gives c the signature of the folder's crash, and returns the source to go on from, along with
-// all the files that C-Vise needs.
+// start checks that the folder's script crashes, and stores that signature in c. It returns the source to
+// start from, and all the files that C-Vise needs.
 func (f *Folder) start(ctx context.Context, row Row, c *Crash) ([]byte, files, error) {
 	name := filepath.Base(f.Shrunk)
 	paths := map[string]string{Script: filepath.Join(f.dir, Script), filepath.Base(f.source): f.source, name: f.source}

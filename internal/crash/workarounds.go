@@ -50,7 +50,8 @@ func (r *Reproducer) workarounds(ctx context.Context, row Row) (built []results.
 	return built, tried, err
 }
 
-// builds tries the side that crashed first, since most changes get no further.
+// builds reports whether the source compiles with a change, for the host and every target. It starts with the
+// side that crashed, since most changes fail there.
 func (r *Reproducer) builds(ctx context.Context, row Row, c change) (bool, error) {
 	commands := []command{r.command}
 	if source := r.command.source; source != nil {
@@ -69,7 +70,8 @@ func (r *Reproducer) builds(ctx context.Context, row Row, c change) (bool, error
 	return true, nil
 }
 
-// withoutSymbols starts a command whose stack trace nobody reads. Symbols take longer than a small compile.
+// withoutSymbols prefixes a command whose stack trace is not needed. Symbolizing a trace takes longer than a
+// small compile.
 const withoutSymbols = "LLVM_DISABLE_SYMBOLIZATION=1 "
 
 // changes lists what to try, the likeliest to help first, as time may run out.

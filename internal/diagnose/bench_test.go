@@ -11,7 +11,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-const lastError = "\nsrc/last.hip:9:3: error: no member named 'x' in 'dim3'\nmake: *** [Makefile:4: last.o] Error 1\n"
+const finalError = "\nsrc/last.hip:9:3: error: no member named 'x' in 'dim3'\nmake: *** [Makefile:4: last.o] Error 1\n"
 
 // filler is a kind of text that makes a log huge. It writes its ith piece.
 type filler struct {
@@ -78,7 +78,7 @@ func hugeLog(piece func(int) string, megabytes int) (open func() io.Reader, size
 		for range megabytes {
 			parts = append(parts, strings.NewReader(block.String()))
 		}
-		return io.MultiReader(append(parts, strings.NewReader(lastError))...)
+		return io.MultiReader(append(parts, strings.NewReader(finalError))...)
 	}, int64(megabytes * block.Len())
 }
 

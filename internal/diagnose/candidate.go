@@ -9,20 +9,21 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// role is how much a line proves.
+// role says how strongly a line shows that a command failed.
 type role int
 
 const (
 	// fatal is a failure even if the build goes on, as it does under make -j or -k.
 	fatal role = iota
-	// stops is the last word of a tool that scripts often try again, or do without.
-	stops
-	// passing explains a command that fails soon after, and is harmless if none does.
-	passing
-	// warned is passing, but needs a later line to bear it out.
+	// retriable is the final error of a tool that scripts often run again or do without. It is dropped if the
+	// build starts new work.
+	retriable
+	// nonFatal explains a command that fails soon after it, and is harmless if none does.
+	nonFatal
+	// warned is like nonFatal, but counts only if a later line confirms it.
 	warned
-	// vague says only that something failed, so it counts where nothing else does.
-	vague
+	// generic says only that something failed. It is used when no other line explains the failure.
+	generic
 )
 
 // candidate is a line that may be the evidence of a failure.
@@ -30,7 +31,7 @@ type candidate struct {
 	cause results.Cause
 	role  role
 	position
-	at             window // out of sight once the log has moved on
+	at             window // invalid once the scanner has moved past its lines
 	evidence, hint string
 	excerpt        string
 	next           string // the line below, which may complete the message
@@ -55,15 +56,15 @@ type candidate struct {
 	usersLine    *results.Location
 	stoppedEarly bool
 
-	own        bool // a user's rule found it
+	byUserRule bool // a user's rule found it
 	refusal    bool // a server's final answer
 	byCompiler bool // a compiler, a linker or a driver said it, or was seen to die
 	byRunner   bool // a test runner said it
 	died       bool // a process ended by a signal
 	inTrial    bool // it is from CMake's check of a compiler
 
-	sightings int  // how often the log has it, less the times that the log took it back
-	claimed   bool // a command is known to have failed of it
+	occurrences int  // how often the log shows it, minus the times that the build recovered from it
+	claimed     bool // a failed command or recipe was matched with it
 }
 
 func (w window) candidate(cause results.Cause, role role) *candidate {
@@ -78,7 +79,7 @@ func (w window) candidateByRule(r *rule) *candidate {
 	return f
 }
 
-// ruleID names the table's rule for the candidate's line, while that line is in sight.
+// ruleID returns the id of the rule that matched the candidate's line, while that line is still in the ring.
 func (f *candidate) ruleID() string { return cmp.Or(f.at.line(0).rule, &rule{}).id }
 
 func (f *candidate) is(causes ...results.Cause) bool { return slices.Contains(causes, f.cause) }
@@ -94,9 +95,10 @@ func (f *candidate) saysNotFound() bool {
 
 func (f *candidate) isShortage() bool { return f.is(results.OutOfMemory, results.DiskFull) }
 
-// lastWords is the candidate for a command that no reader explains: the most telling of the lines
-// above the window's, back to a line of the kinds in stop. If there is none, it is the window's own.
-func (s *scanner) lastWords(w window, stop kind) *candidate {
+// lastError makes a candidate for a failed command that no reader explains. It picks the most error-like line
+// above the window's, and looks no further back than a line of a kind in stop. With no such line, it uses the
+// window's own.
+func (s *scanner) lastError(w window, stop kind) *candidate {
 	best, bestScore := w, 0
 	for d := -1; d >= -excerptBefore-excerptAfter && w.has(d) && !w.is(d, stop); d-- {
 		score, tone := 3, s.toneOf(w.line(d).raw)
@@ -118,7 +120,8 @@ func (s *scanner) lastWords(w window, stop kind) *candidate {
 	return best.candidate(results.Unknown, fatal)
 }
 
-// cutOff is the candidate for a step that was ended from outside. Its last line says where it had got to.
+// cutOff makes the candidate for a step that was stopped from outside. Its evidence is the last line, which
+// shows how far the step got.
 func (s *scanner) cutOff(cause results.Cause, signature string) *candidate {
 	f := s.end().moved(-1).candidate(cause, fatal)
 	f.signature, f.died, f.excerpt = signature, true, s.tail()

@@ -15,12 +15,14 @@ const (
 	maxExcerpts = 200
 	maxOpen     = 256
 
-	// A reason is forgotten after this many lines in which no command failed.
-	reasonLasts   = 16
+	// A likely cause is forgotten after this many lines in which no command failed. A failed download lasts
+	// longer.
+	causeLasts    = 16
 	transferLasts = 300
 )
 
-// commands sorts candidates into the commands that failed, as the log says how each ended.
+// commands assigns candidates to the commands that failed, going by what the log says about how each command
+// ended.
 type commands struct {
 	listed   []*candidate
 	byKey    map[candidateKey]*candidate
@@ -31,17 +33,18 @@ type commands struct {
 
 	// open holds the failures that make or ninja has not yet matched with a recipe.
 	open []openFailure
-	// retriable holds the failures that new work takes back.
+	// retriable holds the failures that are dropped if the build starts new work.
 	retriable []*candidate
 	// current is the failure of the command that is still printing, and latest the last one of any
 	// command since the build last started new work.
 	current, latest *candidate
 
-	// reason and fallback would explain a failure now: the best passing candidate, and the first vague one.
-	reason, fallback  *candidate
-	age               int // of the reason, in lines
-	suspectedAt       int // the index of the latest line that gave or repeated it
-	doubted, borneOut bool
+	// likelyCause is the best non-fatal error line so far. fallbackCause is the first generic "failed" line, used
+	// when there is no likely cause.
+	likelyCause, fallbackCause *candidate
+	age                        int // of the likely cause, in lines
+	suspectedAt                int // the index of the latest line that set or repeated the likely cause
+	doubted, confirmed         bool
 }
 
 type candidateKey struct {
@@ -52,7 +55,8 @@ type candidateKey struct {
 type openFailure struct {
 	*candidate
 	source string
-	// borrower is a recipe that took this failure for its own, although the names did not match.
+	// borrower is a recipe that was matched with this failure although their file names differ. It is listed by
+	// itself if a recipe with the right name fails later.
 	borrower *candidate
 	taken    bool
 }
@@ -61,82 +65,84 @@ func newCommands() commands {
 	return commands{byKey: map[candidateKey]*candidate{}, perCause: map[results.Cause]int{}}
 }
 
-// add takes a reader's candidate.
+// add takes a candidate from a reader. It lists the candidate, keeps it as a possible cause, or drops it, by
+// its role.
 func (s *scanner) add(f *candidate) {
 	if f.number == s.ownLine && f.command == nil || s.recorded.covers(f) {
 		return
 	}
-	if f.at.index < s.trialEnd && f.role != vague && f.command == nil {
+	if f.at.index < s.trialEnd && f.role != generic && f.command == nil {
 		f.role, f.inTrial, f.claimed, s.resumeAt = fatal, true, true, s.trialEnd
 	}
 	switch {
 	case s.followsFromTransfer(f):
-	case f.role == vague:
-		s.fallback = cmp.Or(s.fallback, f)
+	case f.role == generic:
+		s.fallbackCause = cmp.Or(s.fallbackCause, f)
 	case f.role == fatal:
 		s.fail(f)
 	case s.current != nil && (!f.isTransfer() || s.current.isTransfer() && s.current.is(f.cause) && s.current.role == fatal): // It follows from the command's first failure.
-	case f.role == stops:
+	case f.role == retriable:
 		s.retriable = append(s.retriable[max(0, len(s.retriable)-maxOpen):], s.fail(f))
 	default:
 		s.suspect(f)
 	}
 }
 
-// followsFromTransfer reports whether a candidate only tells of a file that did not arrive. The
-// innermost failure is the cause, so the download then takes its place.
+// followsFromTransfer reports whether a candidate only complains about a file whose download failed. The
+// failed download is then reported in its place.
 func (s *scanner) followsFromTransfer(f *candidate) bool {
-	if !s.reason.isTransfer() && !s.latest.isTransfer() || f.own || f.refusal ||
-		!f.is(results.ConfigureError, results.Unknown) && f.role != vague || s.toneOf([]byte(f.evidence))&aboutDownload == 0 {
+	if !s.likelyCause.isTransfer() && !s.latest.isTransfer() || f.byUserRule || f.refusal ||
+		!f.is(results.ConfigureError, results.Unknown) && f.role != generic || s.toneOf([]byte(f.evidence))&aboutDownload == 0 {
 		return false
 	}
-	s.doubted, s.borneOut = false, true
+	s.doubted, s.confirmed = false, true
 	switch {
-	case f.role > stops:
-	case s.reason.isTransfer():
-		s.settleReason()
+	case f.role > retriable:
+	case s.likelyCause.isTransfer():
+		s.listLikelyCause()
 	default:
 		s.reopen()
 	}
 	return true
 }
 
-// suspect makes a passing candidate the reason, unless the reason so far tells the same more clearly.
+// suspect makes a non-fatal candidate the likely cause, unless the current one describes the same problem
+// better.
 func (s *scanner) suspect(f *candidate) {
 	if f.saysNotFound() {
 		s.make.notFound = append(s.make.notFound[max(0, len(s.make.notFound)-maxOpen):], f)
 	}
-	old := s.reason
+	old := s.likelyCause
 	sameOutage := old != nil && old.is(results.Network) && f.is(results.Network) && !s.doubted
 	keep := sameOutage && (f.role == warned || old.role != warned && !compiledPattern(certificateError).MatchString(f.evidence)) ||
 		old != nil && old.refusal && old.role != warned && s.age < 2 && (!f.is(results.Network) || old.ruleID() == "broken-client") ||
 		old != nil && f.is(results.Unknown) && !old.is(results.Unknown, results.Network) && old.role != warned
 	if !keep {
-		s.reason, s.doubted, s.borneOut = f, f.role == warned, sameOutage
+		s.likelyCause, s.doubted, s.confirmed = f, f.role == warned, sameOutage
 	}
 	s.age, s.suspectedAt = 0, f.at.index
 }
 
-// weighReason takes a line that follows the reason. To retry a real break is the worst mistake, so
-// a network error counts only if nothing else went wrong after it.
-func (s *scanner) weighReason(t tone) {
+// weighLikelyCause updates how far the likely cause is trusted, given the tone of a later line. A network
+// error counts only if nothing else went wrong after it, because retrying a real break would hide it.
+func (s *scanner) weighLikelyCause(t tone) {
 	if t&advises == 0 {
 		s.age++
 	}
 	// These tools print one line and exit, so any further output is from a script that went on.
-	exited := hasAnyPrefix(s.reason.evidence, "curl: ", "wget: ", "fatal: ", "ssh: ")
+	exited := hasAnyPrefix(s.likelyCause.evidence, "curl: ", "wget: ", "fatal: ", "ssh: ")
 	switch {
-	case s.age > transferLasts, s.age > reasonLasts && !s.reason.isTransfer() && !s.reason.is(results.UnsupportedTarget):
-		s.reason = nil
-	case !s.reason.is(results.Network):
-	case t&(carriesOn|complains) == carriesOn && !s.borneOut:
+	case s.age > transferLasts, s.age > causeLasts && !s.likelyCause.isTransfer() && !s.likelyCause.is(results.UnsupportedTarget):
+		s.likelyCause = nil
+	case !s.likelyCause.is(results.Network):
+	case t&(carriesOn|complains) == carriesOn && !s.confirmed:
 		s.doubted = true
 	case t&advises != 0:
 	case t&aboutDownload != 0:
 		if t&complains != 0 {
-			s.doubted, s.borneOut = false, true
+			s.doubted, s.confirmed = false, true
 		}
-	case t&complains != 0 && (exited || !s.borneOut), exited && !s.borneOut:
+	case t&complains != 0 && (exited || !s.confirmed), exited && !s.confirmed:
 		s.doubted = true
 	}
 }
@@ -144,7 +150,7 @@ func (s *scanner) weighReason(t tone) {
 // fail lists a failure of the command that is printing, and returns its entry in the list.
 func (s *scanner) fail(f *candidate) *candidate {
 	entry := s.list(f)
-	s.current, s.latest, s.reason, s.fallback = entry, entry, nil, nil
+	s.current, s.latest, s.likelyCause, s.fallbackCause = entry, entry, nil, nil
 	s.push(openFailure{candidate: entry, source: f.source})
 	return entry
 }
@@ -155,7 +161,7 @@ func (s *scanner) list(f *candidate) *candidate {
 		key.source, limit = f.source, maxCrashes
 	}
 	if first := s.byKey[key]; first != nil && first.command == f.command {
-		first.sightings++
+		first.occurrences++
 		return first
 	}
 	if s.perCause[f.cause] >= limit && f.command == nil {
@@ -168,11 +174,12 @@ func (s *scanner) list(f *candidate) *candidate {
 			f.excerpt = f.at.errorExcerpt()
 		}
 	}
-	f.sightings, s.byKey[key], s.listed = 1, f, append(s.listed, f)
+	f.occurrences, s.byKey[key], s.listed = 1, f, append(s.listed, f)
 	return f
 }
 
-// reopen lets the latest failure also explain the recipe that ran the tool which has just ended.
+// reopen lets the latest failure also explain the enclosing recipe, once the tool that the recipe ran has
+// failed.
 func (s *scanner) reopen() {
 	if s.latest != nil && !slices.ContainsFunc(s.open, func(o openFailure) bool { return !o.taken }) {
 		s.push(openFailure{candidate: s.latest})
@@ -192,37 +199,38 @@ func (s *scanner) claimOpen() {
 	}
 }
 
-// settleReason lists the reason, now that a command has failed. It reports whether there was one.
-func (s *scanner) settleReason() bool {
-	if s.reason == nil || s.doubted && s.reason.is(results.Network) {
+// listLikelyCause lists the likely cause as a failure, now that a command has failed. It reports whether there
+// was one.
+func (s *scanner) listLikelyCause() bool {
+	if s.likelyCause == nil || s.doubted && s.likelyCause.is(results.Network) {
 		return false
 	}
-	s.retriable = append(s.retriable[max(0, len(s.retriable)-maxOpen):], s.fail(s.reason))
+	s.retriable = append(s.retriable[max(0, len(s.retriable)-maxOpen):], s.fail(s.likelyCause))
 	return true
 }
 
-// commandFailed takes a wrapper's word that its child failed.
+// commandFailed handles a line in which a wrapper reports that its child failed.
 func (s *scanner) commandFailed() {
-	if s.reason.isTransfer() || s.latest == nil && (s.fallback == nil || s.reason != nil && !s.reason.is(results.Unknown)) {
-		s.settleReason()
+	if s.likelyCause.isTransfer() || s.latest == nil && (s.fallbackCause == nil || s.likelyCause != nil && !s.likelyCause.is(results.Unknown)) {
+		s.listLikelyCause()
 	}
-	if s.latest == nil && s.fallback != nil {
-		s.fail(s.fallback)
+	if s.latest == nil && s.fallbackCause != nil {
+		s.fail(s.fallbackCause)
 	}
 	s.claimOpen()
 	s.retriable = slices.DeleteFunc(s.retriable, func(f *candidate) bool { return !f.is(results.Network) })
-	s.reason, s.fallback, s.compiler = nil, nil, compilerState{sources: s.compiler.sources[:0]}
+	s.likelyCause, s.fallbackCause, s.compiler = nil, nil, compilerState{sources: s.compiler.sources[:0]}
 }
 
-// wentOn notes that the build started new work.
+// wentOn notes that the build started new work, and drops the errors that it has evidently recovered from.
 func (s *scanner) wentOn() {
 	for _, f := range s.retriable {
-		f.sightings--
+		f.occurrences--
 		s.open = slices.DeleteFunc(s.open, func(o openFailure) bool { return o.candidate == f })
 	}
-	s.retriable, s.current, s.latest, s.reason = s.retriable[:0], nil, nil, nil
-	if s.fallback != nil && !s.fallback.byCompiler { // Other jobs go on beside a compiler that has failed.
-		s.fallback = nil
+	s.retriable, s.current, s.latest, s.likelyCause = s.retriable[:0], nil, nil, nil
+	if s.fallbackCause != nil && !s.fallbackCause.byCompiler { // Other jobs go on beside a compiler that has failed.
+		s.fallbackCause = nil
 	}
 }
 
@@ -230,26 +238,26 @@ func (s *scanner) wentOn() {
 func (s *scanner) succeeded() {
 	s.wentOn()
 	s.open = slices.DeleteFunc(s.open, func(o openFailure) bool {
-		if !o.claimed && !o.own && !o.byRunner && o.command == nil && !o.is(results.CompilerCrash) {
-			o.sightings--
+		if !o.claimed && !o.byUserRule && !o.byRunner && o.command == nil && !o.is(results.CompilerCrash) {
+			o.occurrences--
 		}
 		return o.command == nil
 	})
-	s.fallback, s.compiler, s.make.notFound = nil, compilerState{}, nil
+	s.fallbackCause, s.compiler, s.make.notFound = nil, compilerState{}, nil
 }
 
 // finish returns the failures of a step that ended with this status, in the log's order. There is at least one.
 func (s *scanner) finish(status int) []*candidate {
 	end := s.end()
 	s.closeEdge(end)
-	if s.reason != nil && s.reason.role == warned && s.age == 0 {
+	if s.likelyCause != nil && s.likelyCause.role == warned && s.age == 0 {
 		s.doubted = false
 	}
 	s.recorded.dropTolerated(s)
 	s.endedWith(status, end)
-	found := slices.DeleteFunc(s.listed, func(f *candidate) bool { return f.sightings <= 0 })
+	found := slices.DeleteFunc(s.listed, func(f *candidate) bool { return f.occurrences <= 0 })
 	if len(found) == 0 || s.latest != nil && s.latest.endedOtherwise(status, end) {
-		f := s.lastWords(end, 0)
+		f := s.lastError(end, 0)
 		if f.excerpt = s.tail(); f.evidence == "" {
 			if f.evidence = "no output"; status != 0 {
 				f.evidence = fmt.Sprintf("exit status %d with no output", status)

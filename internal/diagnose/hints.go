@@ -114,7 +114,7 @@ func (h hint) isFor(cause results.Cause) bool {
 
 // advise returns a failure's hint and, where its cause does not say so, whose fault it is.
 func (m *matchers) advise(c *candidate, missing libraries.Query) (string, results.Blame) {
-	if c.hint != "" || c.own {
+	if c.hint != "" || c.byUserRule {
 		return c.hint, ""
 	}
 	h, index := m.matchHint(c)

@@ -214,7 +214,7 @@ func withLaterErrors(found []*candidate) []*candidate {
 	var all []*candidate
 	for _, first := range found {
 		all = append(all, first)
-		if first.later == nil || first.inTrial || !first.own && !first.is(results.CompileError, results.LinkError, results.CompilerCrash) {
+		if first.later == nil || first.inTrial || !first.byUserRule && !first.is(results.CompileError, results.LinkError, results.CompilerCrash) {
 			continue
 		}
 		first.stoppedEarly = first.later.stopped
@@ -233,7 +233,7 @@ func withLaterErrors(found []*candidate) []*candidate {
 func (f *candidate) adopt(found []*candidate) {
 	all := &laterErrors{}
 	for _, other := range found {
-		isError := other.own || other.byCompiler && other.role == fatal && other.is(results.CompileError, results.LinkError)
+		isError := other.byUserRule || other.byCompiler && other.role == fatal && other.is(results.CompileError, results.LinkError)
 		if other != f && isError {
 			all.listed = append(all.listed, other)
 		}

@@ -25,29 +25,30 @@ const (
 	caret                // points at the line above, which is therefore source
 	leadIn               // says how a compiler got to its next diagnostic
 	compilerError
-	endsCompiler // a driver's last word about its child
+	endsCompiler // a driver reports that its child failed
 	newWork      // a command starts, or went well
 	endsRecipe   // make or ninja names what failed
 	passesItOn   // a wrapper says that its child failed
-	aside        // any other line that is no evidence
+	aside        // any other line that can never be evidence
 )
 
-// forms is tried in order. Text that only quotes comes first, so that no reader takes it for its tool's.
+// forms is tried in order. Quoted source and echoed commands come first, so that no reader mistakes them for
+// errors.
 var forms = slices.Concat(
 	quotedForms, echoForms, testForms, makeForms, cmakeForms, crashForms, compilerForms, packageForms, downloadForms, shellForms, pythonForms, progressForms,
 )
 
-// meaning is what the patterns make of a line.
+// meaning is the result of matching a line against the forms and the rules.
 type meaning struct {
 	read func(*scanner, window)
 	kind kind
 	// rule is the table's first that matches, and compilerRule the first of those for compilers.
 	rule, compilerRule *rule
-	focus              int  // where the telling part of the line ends
+	focus              int  // where the matched part of the line ends
 	mayMatchOwn        bool // one of the user's rules
 }
 
-// tone is what a line that no reader knows seems to say.
+// tone is a set of rough signs, such as "sounds like an error", for lines that no reader recognises.
 type tone uint8
 
 const (
@@ -110,7 +111,7 @@ func linePatterns(own []config.LogRule) *patternset.Set {
 	return compile(patterns)
 }
 
-// idleMatchers keeps the states that earlier scans built.
+// idleMatchers reuses matchers, whose automata are costly to build.
 var idleMatchers sync.Pool
 
 func takeMatchers(own []config.LogRule) *matchers {

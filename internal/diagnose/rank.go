@@ -8,11 +8,11 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// conclude turns what was found into the step's failures. A complaint that nothing knows is the
-// set-up's fault if it speaks of versions, packages or options.
+// conclude turns the candidates into the step's failures. An unrecognised error that mentions versions,
+// packages or options becomes a configure-error.
 func (m *matchers) conclude(found []*candidate, step Step, status int) []Failure {
 	for _, f := range found {
-		if text := []byte(f.evidence); f.is(results.Unknown) && !f.own && m.toneOf(text)&(complains|aboutSetup|advises) == complains|aboutSetup {
+		if text := []byte(f.evidence); f.is(results.Unknown) && !f.byUserRule && m.toneOf(text)&(complains|aboutSetup|advises) == complains|aboutSetup {
 			if mean := m.meaningOf(text); mean.rule == nil && mean.kind == 0 {
 				f.cause = results.ConfigureError
 			}
@@ -21,17 +21,17 @@ func (m *matchers) conclude(found []*candidate, step Step, status int) []Failure
 	return m.describe(rank(inStep(withLaterErrors(found), step, status)))
 }
 
-// inStep says what candidates amount to in a step that ended with this status.
+// inStep adjusts causes to the kind of step. For example, most errors in a test step are test failures.
 func inStep(found []*candidate, step Step, status int) []*candidate {
-	found = withoutTestsWords(found, step, status)
+	found = withoutTestOutput(found, step, status)
 	for _, f := range found {
 		switch {
-		case f.own, f.isShortage(), f.is(results.Timeout) && (f.died || step != Test):
+		case f.byUserRule, f.isShortage(), f.is(results.Timeout) && (f.died || step != Test):
 		case step == Toolchain && !f.is(results.Network):
 			f.identify()
 			f.cause = results.Toolchain
 		case step == Test && f.is(results.CompilerCrash) && (f.command != nil || f.died || signalOfStatus(status) != "" || containsAny(f.trace, "Stack dump", "bug report", "command failed", "Aborted", "internal compiler error", "error in backend")):
-			// A compiler that a test ran did die, which is more than a line that looks like its last words.
+			// A compiler that the test ran really crashed, so this stays a compiler crash.
 		case step == Test && !f.is(results.RuntimeCrash):
 			f.identify()
 			f.cause = results.TestFailure
@@ -40,27 +40,28 @@ func inStep(found []*candidate, step Step, status int) []*candidate {
 	return found
 }
 
-// withoutTestsWords leaves out what failed tests printed, and each runner's less exact word for them.
-// A test may print anything about the network or memory, and to retry it would hide a real break.
-func withoutTestsWords(found []*candidate, step Step, status int) []*candidate {
+// withoutTestOutput drops the candidates that failed tests printed themselves, and a runner's summary where it
+// also names the tests. A test can print anything about the network or memory, and a retry for that would hide
+// a real break.
+func withoutTestOutput(found []*candidate, step Step, status int) []*candidate {
 	has := func(wanted func(*candidate) bool) bool { return slices.ContainsFunc(found, wanted) }
 	named := has(func(f *candidate) bool { return f.test != "" })
-	exact := has(func(f *candidate) bool { return f.byRunner && f.role != vague })
+	exact := has(func(f *candidate) bool { return f.byRunner && f.role != generic })
 	crashNamed := has(func(f *candidate) bool { return f.test != "" && f.died })
 	tested := has(func(f *candidate) bool { return f.byRunner && !f.is(results.Unknown) })
 	if step == Test && !tested {
 		for _, f := range found {
-			if !f.own && f.command == nil && f.is(results.OutOfMemory) && f.signature != killedSignature {
+			if !f.byUserRule && f.command == nil && f.is(results.OutOfMemory) && f.signature != killedSignature {
 				f.demote()
 			}
 		}
 	}
 	return slices.DeleteFunc(found, func(f *candidate) bool {
 		switch {
-		case f.own, f.command != nil, !tested:
+		case f.byUserRule, f.command != nil, !tested:
 			return false
 		case f.byRunner:
-			return f.test == "" && !f.is(results.Unknown) && (named || exact && f.role == vague)
+			return f.test == "" && !f.is(results.Unknown) && (named || exact && f.role == generic)
 		case f.is(results.RuntimeCrash):
 			return crashNamed
 		case f.is(results.Network, results.OutOfMemory, results.Timeout, results.TestFailure):
@@ -70,27 +71,28 @@ func withoutTestsWords(found []*candidate, step Step, status int) []*candidate {
 	})
 }
 
-// demote takes from a candidate the cause that only its words gave it.
+// demote removes a cause that rested only on the wording of the line.
 func (f *candidate) demote() {
 	if f.cause, f.signature = results.Unknown, ""; f.died {
 		f.cause = results.RuntimeCrash
 	}
 }
 
-// withShortage adds a shortage, unless one of its kind is listed, and leaves out what it explains.
+// withShortage adds a failure for lack of memory or disk, unless one is listed, and drops the failures that it
+// explains.
 func withShortage(found []*candidate, shortage *candidate) []*candidate {
 	if !slices.ContainsFunc(found, func(f *candidate) bool { return f.cause == shortage.cause }) {
 		found = append(found, shortage)
 	}
 	return slices.DeleteFunc(found, func(f *candidate) bool {
 		switch {
-		case f.own, f.cause == shortage.cause, f.is(results.TestFailure) && f.byRunner:
+		case f.byUserRule, f.cause == shortage.cause, f.is(results.TestFailure) && f.byRunner:
 			return false
 		case shortage.is(results.DiskFull):
 			// A linker that maps its output dies of a bus error, and later commands read files that were cut short.
-			return !f.is(results.CompileError, results.UnsupportedTarget) || f.role == vague
+			return !f.is(results.CompileError, results.UnsupportedTarget) || f.role == generic
 		}
-		return f.is(results.Unknown) || f.role == vague || f.is(results.RuntimeCrash) && !f.byRunner && f.died
+		return f.is(results.Unknown) || f.role == generic || f.is(results.RuntimeCrash) && !f.byRunner && f.died
 	})
 }
 
@@ -114,13 +116,13 @@ func rank(found []*candidate) []*candidate {
 	place := map[*candidate]int{}
 	for i, f := range found {
 		switch place[f] = precedence[f.cause]; {
-		case f.own, f.is(results.Timeout) && f.died:
+		case f.byUserRule, f.is(results.Timeout) && f.died:
 			place[f] = 0
 		case compilerSpoke && !f.byRunner && f.isWrapper():
 			place[f] = max(place[f], precedence[results.CompileError]+1)
 		case f.isShortage() && (first < 0 || i < first), f.is(results.UnsupportedTarget) && i == first:
 			place[f] = 1
-		case f.role == vague && f.is(results.CompileError, results.LinkError):
+		case f.role == generic && f.is(results.CompileError, results.LinkError):
 			place[f] = precedence[results.Unknown] - 1
 		}
 	}

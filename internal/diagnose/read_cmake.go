@@ -24,7 +24,7 @@ var cmakeForms = []form{
 	{`^Call Stack \(most recent`, aside, func(s *scanner, w window) { s.skip(w, cmakeBody(w)) }},
 	{`Configuring incomplete, errors occurred|^CMake Generate step failed`, passesItOn, func(s *scanner, w window) {
 		s.latest, s.cmakeError = cmp.Or(s.latest, s.cmakeError), nil
-		s.add(w.candidate(results.ConfigureError, vague))
+		s.add(w.candidate(results.ConfigureError, generic))
 		s.reopen()
 		s.commandFailed()
 	}},
@@ -57,7 +57,7 @@ func readCMakeError(s *scanner, w window) {
 	for d := 1; d <= lines; d++ {
 		text, r := w.text(d), w.line(d).rule
 		quoting = quoting || containsAny(text, "It fails with the following output", "The output was:", "--- LOG BEGIN")
-		if w.is(d, compilerError) || quoting && w.line(d).kind == 0 && r != nil && r.cause != "" && r.role != vague {
+		if w.is(d, compilerError) || quoting && w.line(d).kind == 0 && r != nil && r.cause != "" && r.role != generic {
 			s.skip(w, d-1)
 			s.trialEnd = w.index + lines + 1
 			return
@@ -70,7 +70,7 @@ func readCMakeError(s *scanner, w window) {
 	message := strings.Join(words, " ")
 	f := w.candidate(results.ConfigureError, fatal)
 	f.evidence = wholeSentences(message)
-	if inner := s.meaningOf([]byte(strings.Join(words[min(2, len(words)):], " "))).rule; inner != nil && inner.cause != "" && inner.role != vague {
+	if inner := s.meaningOf([]byte(strings.Join(words[min(2, len(words)):], " "))).rule; inner != nil && inner.cause != "" && inner.role != generic {
 		f.cause, f.refusal = inner.cause, inner.refusal
 	}
 	// After a download that failed, CMake goes on to miss its files. A step of its own build may have failed too.

@@ -15,7 +15,8 @@ const (
 	inSource   = `(?:[A-Za-z+>]|[fF]\d\d):\d+(?::\d+)?: `
 )
 
-// quotedForms are the lines that show source code and names. Their start says all, so the rest is not read.
+// quotedForms are the lines that quote source code or symbol names. They are recognised by their start, and
+// the rest is not matched.
 var quotedForms = []form{
 	{`^[^\s:]+:\d+(?::\d+)?: warning: |^\S*(?:clang(?:\+\+)?|gcc|g\+\+|cc1plus)(?:-\d+)?: warning: |^\d+ warnings? generated`, compilerWarning, nil},
 	{`^(?:\d+ )?\|(?: |$)|^[^\s:]+:\d+(?::\d+)?: (?:note|remark): `, underDiagnostic, nil},
@@ -65,7 +66,8 @@ type compilerState struct {
 	// firstErrors holds the first failure of each of those sources, and firstLinkError that of the link.
 	firstErrors    map[string]*candidate
 	firstLinkError *candidate
-	// compiling and linking say that the latest such command has not yet said its last word.
+	// compiling and linking say that the latest compiler or linker has printed an error, but not yet its closing
+	// line.
 	compiling, linking bool
 	crash              crashStage
 	// crashAt is the index of the latest line of the crash.
@@ -77,7 +79,7 @@ func readCompileError(s *scanner, w window) {
 	known, l := s.compiler.sources, w.line(0)
 	if end := bytes.IndexByte(l.raw, ':'); s.compiler.compiling && l.compilerRule == nil && !w.is(-1, leadIn) && (l.continued || string(l.raw[:max(end, 0)]) == known[len(known)-1]) {
 		s.addLaterError(s.compiler.firstError(""), w, results.CompileError)
-		return // This is the common case in a flood of errors, so it makes no string.
+		return // This is the common case in a flood of errors, so it avoids allocating.
 	}
 	source, r := mainSource(w), compilerRuleFor(w)
 	if (r == nil || r.cause == results.CompileError) && (source == "" && s.compiler.compiling || source != "" && slices.Contains(known, source)) {
@@ -135,7 +137,7 @@ func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source
 		// The compiler may now abort, and print all that it would for a crash.
 		s.compiler.crash, s.compiler.crashAt = crashMessage, w.index
 	}
-	if f.role != vague {
+	if f.role != generic {
 		f.role = fatal
 	}
 	if f.source, f.byCompiler = source, true; strings.HasSuffix(f.evidence, "error:") {
@@ -146,15 +148,15 @@ func (s *scanner) addFromCompiler(w window, usual results.Cause, r *rule, source
 	}
 	s.add(f)
 	// A user's rule may have listed the same line already.
-	if entry := s.current; entry != nil && entry.command == nil && entry.sightings > 0 && entry.evidence == f.evidence {
+	if entry := s.current; entry != nil && entry.command == nil && entry.occurrences > 0 && entry.evidence == f.evidence {
 		s.startErrorList(entry, w)
 		return entry
 	}
 	return nil
 }
 
-// compilerRuleFor returns the table's rule for a compiler's line. A message that the source chose,
-// with #error or static_assert, can say anything, so it can only refuse a target.
+// compilerRuleFor returns the rule for a compiler's line. The text of an #error or a static_assert is chosen
+// by the source, so only the rules for unsupported targets apply to it.
 func compilerRuleFor(w window) *rule {
 	r := w.line(0).compilerRule
 	if r != nil && isSourcesOwn(w) && r.cause != results.UnsupportedTarget {
@@ -168,10 +170,11 @@ func isSourcesOwn(w window) bool {
 	return containsAny(w.text(0), `error: "`, "error: #error", "error: static assert", "error: static_assert") || hasAnyPrefix(below, "#error", "# error")
 }
 
-// readCompilerEnd reads a line that says only that a compiler failed. The error is the nearest above.
+// readCompilerEnd reads a closing line such as "1 error generated". If no error was recognised before it, the
+// nearest error-like line above is taken.
 func readCompilerEnd(s *scanner, w window) {
 	if s.current == nil && len(s.compiler.sources) == 0 && s.compiler.crash == noCrash {
-		if f := s.lastWords(w, newWork|endsRecipe|endsCompiler); strings.Contains(strings.ToLower(f.evidence), "error: ") {
+		if f := s.lastError(w, newWork|endsRecipe|endsCompiler); strings.Contains(strings.ToLower(f.evidence), "error: ") {
 			f.cause, f.byCompiler = results.CompileError, true
 			s.add(f)
 		}
@@ -186,7 +189,7 @@ func readCompilerEnd(s *scanner, w window) {
 
 func (s *scanner) addFallback(w window, cause results.Cause) {
 	if s.current == nil {
-		f := w.candidate(cause, vague)
+		f := w.candidate(cause, generic)
 		f.byCompiler = true
 		s.add(f)
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
-// crashStage is how far a crash has got. One crash prints many lines that would each be a crash alone.
+// crashStage is how much of a crash's output has been read. One crash prints many lines that would each count
+// as a crash alone.
 type crashStage int
 
 const (
@@ -62,9 +63,9 @@ func crashAt(stage crashStage) func(*scanner, window) {
 		case near && (stage > c.crash || stage == c.crash && stage != crashDump) && (r == nil || r.cause == results.CompileError || s.current != nil && s.current.is(r.cause)):
 		case r != nil:
 			s.addFromCompiler(w, "", r, "")
-		case s.reason != nil && s.reason.is(results.UnsupportedTarget):
+		case s.likelyCause != nil && s.likelyCause.is(results.UnsupportedTarget):
 			// What LLVM builds for a processor that it has ignored often crashes it.
-			s.fail(s.reason)
+			s.fail(s.likelyCause)
 		default:
 			s.add(s.crashCandidate(w, stage))
 		}
@@ -79,16 +80,18 @@ func readFrame(s *scanner, w window) {
 	}
 }
 
-// readCrashBanner reads the words around a crash. Alone, they show one whose message was lost.
+// readCrashBanner reads lines such as "PLEASE submit a bug report". With no crash before them, they show a
+// crash whose message was lost.
 func readCrashBanner(s *scanner, w window) {
-	if s.compiler.crash == noCrash && s.fallback == nil && s.current == nil {
+	if s.compiler.crash == noCrash && s.fallbackCause == nil && s.current == nil {
 		f := s.crashCandidate(w, crashReport)
-		f.role = vague
+		f.role = generic
 		s.add(f)
 	}
 }
 
-// crashCandidate keeps the lines of the crash that the window's line starts or, as a report, ends.
+// crashCandidate makes the candidate for a crash, with its stack trace. The window's line is the crash's
+// first, or for crashReport its last.
 func (s *scanner) crashCandidate(w window, stage crashStage) *candidate {
 	first := 0
 	if stage == crashReport {

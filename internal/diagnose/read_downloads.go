@@ -10,7 +10,7 @@ import (
 var downloadForms = []form{
 	{`(?:^|\s)curl: \(\d+\) `, 0, readCurl},
 	// git
-	{`(?:^|')fatal: `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, passing)) }},
+	{`(?:^|')fatal: `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, nonFatal)) }},
 	// Docker and Podman quote the command that failed, and say why after it.
 	{`did not complete successfully: |returned a non-zero code: |executor failed running |building at STEP `, passesItOn, func(s *scanner, w window) {
 		text := w.text(0)
@@ -19,12 +19,12 @@ var downloadForms = []form{
 		}
 		s.endedWith(statusIn(text), w)
 	}},
-	{`failed to solve: |Error response from daemon: `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, passing)) }},
+	{`failed to solve: |Error response from daemon: `, 0, func(s *scanner, w window) { s.add(w.candidateOr(results.ConfigureError, nonFatal)) }},
 }
 
 // readCurl goes by curl's exit status, which it prints before its message.
 func readCurl(s *scanner, w window) {
-	f := w.candidateOr(results.ConfigureError, passing)
+	f := w.candidateOr(results.ConfigureError, nonFatal)
 	_, rest, _ := strings.Cut(w.text(0), "curl: (")
 	digits, _, _ := strings.Cut(rest, ")")
 	switch status, _ := strconv.Atoi(digits); status {
@@ -43,7 +43,7 @@ func (w window) candidateOr(usual results.Cause, role role) *candidate {
 	f := w.candidate(usual, role)
 	if r := w.line(0).rule; r != nil && r.cause != "" {
 		f.cause, f.refusal = r.cause, r.refusal
-		if r.role == vague || r.role == fatal {
+		if r.role == generic || r.role == fatal {
 			f.role = r.role
 		}
 	}

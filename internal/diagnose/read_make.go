@@ -48,12 +48,12 @@ type makeState struct {
 	edgeStatus int
 	// tolerated is the source of the latest echoed command that ends in "|| true".
 	tolerated string
-	// notFound holds the latest complaints of a missing program that no recipe has been blamed on. Under
-	// -j, other jobs print between such a complaint and make's word on its recipe.
+	// notFound holds recent "command not found" lines that are not yet matched with a recipe. Under -j, other jobs
+	// print between such a line and the one in which make reports the recipe.
 	notFound []*candidate
 }
 
-// toleratedSource returns the source of the last command before "||", for which alone it holds.
+// toleratedSource returns the source file of the command right before "||". Only that command may fail.
 func toleratedSource(line string) string {
 	line = line[:strings.LastIndex(line, "||")]
 	return sourceIn(line[strings.LastIndexByte(line, ';')+1:])
@@ -92,7 +92,7 @@ func readFailedRecipe(s *scanner, w window) {
 			s.claimOpen()
 		}
 		m.below[level+1] = max(0, m.below[level+1]-1)
-		s.latest, s.current, s.reason, s.fallback = m.last, nil, nil, nil
+		s.latest, s.current, s.likelyCause, s.fallbackCause = m.last, nil, nil, nil
 	} else {
 		s.recipeFailed(w, target, status)
 	}
@@ -119,24 +119,24 @@ func readMakeError(s *scanner, w window) {
 	s.make.last, s.current = s.latest, nil
 }
 
-// ignoreFailure takes back the failure that made a target, or else that of the latest command.
+// ignoreFailure drops the failure of the command that builds a target, or else that of the latest command.
 func (s *scanner) ignoreFailure(target string) {
 	i := slices.IndexFunc(s.open, func(o openFailure) bool { return o.makes(target) })
 	if i < 0 && s.current != nil {
 		i = len(s.open) - 1
 	}
-	if i >= 0 && !s.open[i].own {
-		s.open[i].sightings--
+	if i >= 0 && !s.open[i].byUserRule {
+		s.open[i].occurrences--
 		s.open = slices.Delete(s.open, i, i+1)
 	}
-	s.current, s.latest, s.reason, s.fallback, s.compiler = nil, nil, nil, nil, compilerState{}
+	s.current, s.latest, s.likelyCause, s.fallbackCause, s.compiler = nil, nil, nil, nil, compilerState{}
 }
 
 func readFailedEdge(s *scanner, w window) {
 	s.closeEdge(w)
 	// A command that uses the terminal has printed its failure before this line.
 	if s.current == nil {
-		s.open, s.fallback, s.compiler = s.open[:0], nil, compilerState{}
+		s.open, s.fallbackCause, s.compiler = s.open[:0], nil, compilerState{}
 	}
 	f := w.candidate(results.Unknown, fatal)
 	f.source, s.make.edgeStatus = strings.TrimPrefix(f.evidence, "FAILED: "), 0
@@ -147,7 +147,7 @@ func readFailedEdge(s *scanner, w window) {
 	f.source, _, _ = strings.Cut(f.source, " ")
 	// A build inside this one names its own failures.
 	if s.make.edge = f; containsAny(w.text(1), " --build ", "ninja ", "/make ", "/gmake ") && w.line(1).read == nil {
-		f.role = vague
+		f.role = generic
 	}
 }
 
@@ -158,32 +158,33 @@ func (s *scanner) closeEdge(w window) {
 		return
 	}
 	s.make.edge = nil
-	if s.make.lastLine > edge.number || edge.role == vague && s.current == nil && s.reason == nil {
-		s.fallback = cmp.Or(s.fallback, edge)
+	if s.make.lastLine > edge.number || edge.role == generic && s.current == nil && s.likelyCause == nil {
+		s.fallbackCause = cmp.Or(s.fallbackCause, edge)
 		return
 	}
-	s.blame(edge.source, s.make.edgeStatus, w, edge)
+	s.explainRecipe(edge.source, s.make.edgeStatus, w, edge)
 	s.make.lastLine = w.line(-1).number
 }
 
 func (s *scanner) recipeFailed(w window, target string, status int) {
-	s.blame(target, status, w, w.candidate(results.Unknown, fatal))
+	s.explainRecipe(target, status, w, w.candidate(results.Unknown, fatal))
 	s.make.lastLine = w.line(0).number
 }
 
-// blame finds what a recipe failed of, or else lists the recipe itself. Its output ends before w.
-func (s *scanner) blame(target string, status int, w window, recipe *candidate) {
+// explainRecipe finds the failure that made a recipe fail, or else lists the recipe itself. The recipe's
+// output ends before w.
+func (s *scanner) explainRecipe(target string, status int, w window, recipe *candidate) {
 	s.recorded.offerHidden(s, target)
 	if i := slices.IndexFunc(s.open, func(o openFailure) bool { return o.makes(target) }); i >= 0 {
 		s.takeByName(i)
-	} else if n := len(s.make.notFound); status == notFoundStatus && n > 0 && (!s.reasonFits(status, w) || s.reason.saysNotFound()) {
+	} else if n := len(s.make.notFound); status == notFoundStatus && n > 0 && (!s.likelyCauseFits(status, w) || s.likelyCause.saysNotFound()) {
 		s.claim(s.make.notFound[n-1])
 		s.make.notFound = s.make.notFound[:n-1]
 	} else if !s.takeUnnamed(target, status, w, recipe) {
 		s.claim(s.unexplained(target, status, w, recipe))
 	}
 	s.make.last, s.retriable = s.latest, s.retriable[:0]
-	s.current, s.reason, s.fallback, s.compiler = nil, nil, nil, compilerState{sources: s.compiler.sources[:0]}
+	s.current, s.likelyCause, s.fallbackCause, s.compiler = nil, nil, nil, compilerState{sources: s.compiler.sources[:0]}
 }
 
 // claim lists a failure as that of the recipe which has just ended.
@@ -200,12 +201,12 @@ func (s *scanner) takeByName(i int) {
 	}
 }
 
-// takeUnnamed gives a recipe the failures that came before it. Several commands may have failed in
-// one recipe, so it takes them all.
+// takeUnnamed matches a recipe with the failures before it when no file name links them. It takes them all,
+// since several commands may fail in one recipe.
 func (s *scanner) takeUnnamed(target string, status int, w window, recipe *candidate) bool {
 	waiting := s.latest != nil && slices.ContainsFunc(s.open, func(o openFailure) bool { return !o.taken })
-	if s.reasonFits(status, w) && (s.reason.isTransfer() || !waiting && (s.fallback == nil || !s.reason.is(results.Unknown))) {
-		s.settleReason()
+	if s.likelyCauseFits(status, w) && (s.likelyCause.isTransfer() || !waiting && (s.fallbackCause == nil || !s.likelyCause.is(results.Unknown))) {
+		s.listLikelyCause()
 	}
 	wentOn := s.latest == nil
 	var taken []*openFailure
@@ -217,7 +218,7 @@ func (s *scanner) takeUnnamed(target string, status int, w window, recipe *candi
 	switch {
 	case len(taken) > 0:
 		last := taken[len(taken)-1]
-		// A command that make has gone past once may be one that the build tolerates, so it must hide no recipe.
+		// make went on after this command, so the build may tolerate it. It must not hide the failure of this recipe.
 		passedOver := last.command != nil && last.number < s.make.lastLine && (wentOn || status != last.command.Exit.Code)
 		if passedOver || last.endedOtherwise(status, w) {
 			return false
@@ -239,13 +240,13 @@ func (s *scanner) takeUnnamed(target string, status int, w window, recipe *candi
 
 // unexplained is the failure of a recipe in whose output no reader found one.
 func (s *scanner) unexplained(target string, status int, w window, recipe *candidate) *candidate {
-	if death := deathBy(status, recipe.at); death != nil && (s.fallback == nil || !s.fallback.byCompiler) {
+	if death := deathBy(status, recipe.at); death != nil && (s.fallbackCause == nil || !s.fallbackCause.byCompiler) {
 		return death
 	}
-	if s.fallback != nil {
-		return s.fallback
+	if s.fallbackCause != nil {
+		return s.fallbackCause
 	}
-	f := s.lastWords(w, newWork|endsRecipe)
+	f := s.lastError(w, newWork|endsRecipe)
 	switch {
 	case f.at == w, status == notFoundStatus && f.at.line(0).read != nil: // A reader's line has been ruled out.
 		return recipe

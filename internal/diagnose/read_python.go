@@ -23,24 +23,24 @@ var pythonForms = []form{
 }
 
 func readException(s *scanner, w window) {
-	f := w.candidateOr(results.Unknown, passing)
+	f := w.candidateOr(results.Unknown, nonFatal)
 	switch {
 	case f.is(results.Network) && hasAnyPrefix(f.evidence, "KeyError", "AssertionError", "TypeError", "AttributeError", "NameError"):
 		f.cause = results.Unknown // The words are the program's data.
 	case f.is(results.Unknown, results.TestFailure) && s.inSetupScript:
-		f.cause, f.role = results.ConfigureError, passing
+		f.cause, f.role = results.ConfigureError, nonFatal
 	}
 	s.add(f)
 }
 
-// readWarning reads a line that its tool outlived, and that may still explain a later failure.
+// readWarning reads a warning, which may still explain a later failure.
 func readWarning(s *scanner, w window) {
 	switch f := w.candidateOr("", warned); {
 	case f.isTransfer(), f.is(results.UnsupportedTarget):
 		f.role = warned
 		s.add(f)
 	case f.is(results.DiskFull):
-		f.role = vague
+		f.role = generic
 		s.add(f)
 	}
 }
@@ -50,8 +50,8 @@ func readUnownedError(s *scanner, w window) {
 	switch l := w.line(0); {
 	case l.compilerRule != nil, strings.HasPrefix(w.text(1), "--> "):
 		readCompileError(s, w)
-	case l.rule == nil && s.inSetupScript && s.reason == nil:
-		s.add(w.candidate(results.ConfigureError, passing))
+	case l.rule == nil && s.inSetupScript && s.likelyCause == nil:
+		s.add(w.candidate(results.ConfigureError, nonFatal))
 	default:
 		readByRule(s, w)
 	}
@@ -59,7 +59,7 @@ func readUnownedError(s *scanner, w window) {
 
 // isWrapper reports whether the evidence is a Python exception that quotes no compiler on its line.
 func (f *candidate) isWrapper() bool {
-	return !f.own && compiledPattern(pythonException).MatchString(f.evidence) && !strings.Contains(f.evidence, " error: ")
+	return !f.byUserRule && compiledPattern(pythonException).MatchString(f.evidence) && !strings.Contains(f.evidence, " error: ")
 }
 
 var escapedNewline = []byte(`\n`)

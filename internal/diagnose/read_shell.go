@@ -39,7 +39,7 @@ var shellForms = []form{
 	{`Process completed with exit code|^ERROR: Job failed: (?:exit|command)|^Exited with code`, passesItOn, func(s *scanner, w window) {
 		s.closeEdge(w)
 		if s.endedWith(statusIn(w.text(0)), w); s.latest == nil && len(s.listed) == 0 {
-			s.fail(s.lastWords(w, 0))
+			s.fail(s.lastError(w, 0))
 		}
 		s.retriable = s.retriable[:0] // What the job's last steps do is no new try.
 	}},
@@ -65,22 +65,22 @@ var progressForms = []form{
 
 func readStatus(s *scanner, w window) { s.endedWith(statusIn(w.text(0)), w) }
 
-// endedWith takes the word of the window's line that a command ended with a status; 0 if not known.
+// endedWith handles a line which says that a command ended with a status. The status is 0 if it is not known.
 func (s *scanner) endedWith(status int, w window) {
-	if !s.reasonFits(status, w) {
-		s.reason = nil
+	if !s.likelyCauseFits(status, w) {
+		s.likelyCause = nil
 	}
-	explained := s.latest != nil && (s.latest.died || !s.latest.byRunner || w.has(0)) || s.fallback != nil && s.fallback.byCompiler
-	if death := deathBy(status, w); death != nil && !explained && !s.reasonForDeath() {
+	explained := s.latest != nil && (s.latest.died || !s.latest.byRunner || w.has(0)) || s.fallbackCause != nil && s.fallbackCause.byCompiler
+	if death := deathBy(status, w); death != nil && !explained && !s.explainAbort() {
 		s.fail(death)
 	}
 	s.commandFailed()
 }
 
-// reasonFits reports whether the reason could be what a command ended of. Scripts often outlive a
-// command that is missing, and one that does not ends with a status of its own.
-func (s *scanner) reasonFits(status int, w window) bool {
-	r := s.reason
+// likelyCauseFits reports whether the likely cause could explain an exit status. Scripts often go on after a
+// missing command, and one that stops there exits with 127.
+func (s *scanner) likelyCauseFits(status int, w window) bool {
+	r := s.likelyCause
 	if r != nil && status > 1 && strings.HasPrefix(r.evidence, "curl: ("+strconv.Itoa(status)+")") {
 		s.doubted = false
 	}
@@ -90,9 +90,10 @@ func (s *scanner) reasonFits(status int, w window) bool {
 	return r != nil && (status == 0 || status == notFoundStatus || r.at.index >= w.index-1 || !strings.HasSuffix(r.evidence, "not found") || !strings.Contains(r.evidence, "sh: "))
 }
 
-// reasonForDeath lists the reason if it is one for which libraries abort, and so tests fail.
-func (s *scanner) reasonForDeath() bool {
-	return s.reason != nil && s.reason.is(results.UnsupportedTarget) && s.reason.role != warned && s.settleReason()
+// explainAbort lists the likely cause if it is an unsupported GPU, on which libraries abort. It reports
+// whether it did.
+func (s *scanner) explainAbort() bool {
+	return s.likelyCause != nil && s.likelyCause.is(results.UnsupportedTarget) && s.likelyCause.role != warned && s.listLikelyCause()
 }
 
 func readDeath(s *scanner, w window) {
@@ -104,8 +105,8 @@ func readDeath(s *scanner, w window) {
 		readByRule(s, w)
 	}
 	sameDeath := s.current != nil && (s.current.died || s.current.is(results.RuntimeCrash, results.CompilerCrash) || s.current.isShortage()) ||
-		s.fallback != nil && s.fallback.is(results.CompilerCrash) && status != killedStatus
-	if !sameDeath && s.compiler.crash == noCrash && !s.reasonForDeath() {
+		s.fallbackCause != nil && s.fallbackCause.is(results.CompilerCrash) && status != killedStatus
+	if !sameDeath && s.compiler.crash == noCrash && !s.explainAbort() {
 		s.add(deathBy(status, w))
 	}
 }

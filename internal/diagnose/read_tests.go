@@ -50,7 +50,7 @@ var testForms = []form{
 		`^(?:Fail(?:ed)?|Unexpected Failures) *: +[1-9]|^[1-9]\d* failing$|(?:tests?|examples?|pass(?:ed)?)(?:,| and) [1-9]\d* fail(?:s|ed|ures?)\b|[1-9]\d* (?:of \d+ )?tests? failed`,
 		aside, func(s *scanner, w window) {
 			if s.latest == nil || !s.latest.byRunner {
-				s.addFromRunner(w.candidate(results.TestFailure, vague))
+				s.addFromRunner(w.candidate(results.TestFailure, generic))
 			}
 			s.reopen()
 		}},
@@ -79,7 +79,7 @@ func failedTest(nameIn func(text string) string) func(*scanner, window) {
 }
 
 func (s *scanner) addFromRunner(f *candidate) {
-	if s.reasonForDeath() {
+	if s.explainAbort() {
 		s.retriable = s.retriable[:0]
 	}
 	if f.byRunner = true; !s.recorded.covers(f) && f.number != s.ownLine {

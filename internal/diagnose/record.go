@@ -29,12 +29,12 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []config.LogR
 	tested := step == Test || slices.ContainsFunc(found, func(f *candidate) bool { return f.byRunner })
 	for _, f := range found {
 		confirmed := f.is(results.OutOfMemory) && record.OutOfMemory || f.is(results.DiskFull) && record.DiskFull
-		// On a host row some compilers run unrecorded, and their own words still count.
-		trusted := f.own || f.command != nil || step == Toolchain || f.byCompiler && !tested
+		// On a host row some compilers run without a record, so their messages in the log are still trusted.
+		trusted := f.byUserRule || f.command != nil || step == Toolchain || f.byCompiler && !tested
 		if f.isShortage() && !confirmed && !trusted {
 			f.demote()
 		}
-		if f.is(results.ConfigureError) && !f.own && compiledPattern(noHIPLanguage).MatchString(f.evidence) {
+		if f.is(results.ConfigureError) && !f.byUserRule && compiledPattern(noHIPLanguage).MatchString(f.evidence) {
 			f.identify()
 			f.cause = results.Toolchain
 		}
@@ -42,7 +42,7 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []config.LogR
 	switch {
 	case record.TimedOut:
 		found = slices.DeleteFunc(found, func(f *candidate) bool {
-			return f.is(results.Unknown, results.Network, results.OutOfMemory) || f.role == vague || f.is(results.RuntimeCrash) && !f.byRunner
+			return f.is(results.Unknown, results.Network, results.OutOfMemory) || f.role == generic || f.is(results.RuntimeCrash) && !f.byRunner
 		})
 		found = slices.Insert(found, 0, s.cutOff(results.Timeout, "timeout"))
 	case record.DiskFull:
@@ -52,7 +52,7 @@ func Record(record job.StepRecord, log io.Reader, step Step, rules []config.LogR
 		killed := s.cutOff(results.OutOfMemory, killedSignature)
 		found = withShortage(found, killed)
 		for _, f := range found {
-			if f.is(results.OutOfMemory) && !f.own && f.command == nil {
+			if f.is(results.OutOfMemory) && !f.byUserRule && f.command == nil {
 				f.signature, f.died = killedSignature, true
 			}
 		}
@@ -87,13 +87,14 @@ func Command(c *job.Command, rules []config.LogRule) []Failure {
 	return m.conclude([]*candidate{f}, Build, c.Exit.Code)
 }
 
-// recorded holds the failure of each recorded command, read from that command's own output. The log
-// then only tells whether the build cared about it.
+// recorded holds the failure of each recorded command, read from that command's own output. The log is then
+// used only to tell whether the failure stopped the build.
 type recorded struct {
 	all []*candidate
 	// lines holds all that the commands printed. In the log it may be mixed with other jobs' output.
 	lines map[string]bool
-	// byEvidence holds the failures that the log has not shown yet, and at last the one that it showed last.
+	// byEvidence maps an error line to the failures that have it and that the log has not shown yet. The last one
+	// stays.
 	byEvidence map[string][]*candidate
 	shown      map[*candidate]bool
 }
@@ -133,16 +134,16 @@ func readCommand(m *matchers, c *job.Command) *candidate {
 	s := newScanner(m)
 	_ = s.scan(strings.NewReader(c.Output)) // Reading a string cannot fail.
 	found := s.finish(0)
-	// A compiler that ran short may first have printed anything.
+	// A compiler that ran out of memory or disk may have printed misleading errors first.
 	f := found[max(0, slices.IndexFunc(found, (*candidate).isShortage))]
-	if first := rank(found)[0]; first.own || !f.isShortage() {
+	if first := rank(found)[0]; first.byUserRule || !f.isShortage() {
 		f = first
 	}
 	if f.number == 0 {
 		f.evidence = fmt.Sprintf("%s ended with the status %d and no output", programOf(c), c.Exit.Code)
 	}
 	switch {
-	case f.own, f.isShortage():
+	case f.byUserRule, f.isShortage():
 	case signal != "" && (c.Exit.Code == killedStatus || !f.is(results.CompilerCrash, results.UnsupportedTarget, results.ConfigureError)):
 		f = &candidate{cause: results.CompilerCrash, died: true, excerpt: s.tail()}
 		if f.evidence = fmt.Sprintf("%s terminated with signal %d [%s]", programOf(c), c.Exit.Code-128, signal); c.Exit.Code == killedStatus {
@@ -178,7 +179,7 @@ func outputOf(c *job.Command) string {
 	return output
 }
 
-// meet puts a command's failure where the log shows its evidence.
+// meet gives a recorded failure its position in the log, when the scanner reaches its error line.
 func (r *recorded) meet(s *scanner, w window) {
 	l := w.line(0)
 	waiting := r.byEvidence[string(l.raw)]
@@ -207,7 +208,8 @@ func (r *recorded) covers(f *candidate) bool {
 	return r != nil && f.command == nil && r.lines[string(f.at.line(0).raw)]
 }
 
-// offerHidden opens the failure of a command that was to build a target and whose output went elsewhere.
+// offerHidden lists the failure of the command that builds a target, if the build redirected that command's
+// output.
 func (r *recorded) offerHidden(s *scanner, target string) {
 	if r == nil {
 		return
@@ -221,23 +223,24 @@ func (r *recorded) offerHidden(s *scanner, target string) {
 	}
 }
 
-// dropTolerated takes back the commands that make or ninja went past: it named other recipes later.
+// dropTolerated drops the failed commands that make or ninja ignored. They were ignored if it later reported
+// other recipes as failed, and never theirs.
 func (r *recorded) dropTolerated(s *scanner) {
 	if r == nil {
 		return
 	}
 	for _, f := range s.listed {
-		if f.byCompiler && !f.own && !f.claimed && f.number < s.make.lastLine {
-			f.sightings = 0
+		if f.byCompiler && !f.byUserRule && !f.claimed && f.number < s.make.lastLine {
+			f.occurrences = 0
 		}
 	}
 }
 
-// withHidden adds the failures that the log does not show, where it has no better explanation. No
-// build expects a compiler to die, so that always counts, in place of a shell's word for it.
+// withHidden adds the recorded failures that the log does not show, if the log leaves a failure unexplained. A
+// compiler that died of a signal is always added, and replaces the shell's message about it.
 func (r *recorded) withHidden(found []*candidate) []*candidate {
 	unexplained := func(f *candidate) bool {
-		return !f.own && !f.byRunner && f.command == nil && (f.is(results.Unknown) || f.role == vague)
+		return !f.byUserRule && !f.byRunner && f.command == nil && (f.is(results.Unknown) || f.role == generic)
 	}
 	needed := slices.ContainsFunc(found, unexplained)
 	var hidden []*candidate
@@ -247,7 +250,7 @@ func (r *recorded) withHidden(found []*candidate) []*candidate {
 		}
 	}
 	died := slices.ContainsFunc(slices.Concat(found, hidden), func(f *candidate) bool { return f.command != nil && f.command.Exit.Signal != 0 })
-	// Each hidden command accounts for one recipe that failed without a word.
+	// Each hidden command accounts for one recipe that failed with no output.
 	spare := len(hidden)
 	found = slices.DeleteFunc(found, func(f *candidate) bool {
 		if unexplained(f) {
@@ -265,8 +268,8 @@ func isProbe(c *job.Command) bool {
 	return c.Source == "" && !slices.ContainsFunc(cmdline.Group(c.Args), isInput) || slices.Contains(c.Args, "/dev/null")
 }
 
-// endedOtherwise reports whether a script or recipe went on after this failure, and failed of something
-// else: it printed more, and ended with a status that neither the compiler nor make would give.
+// endedOtherwise reports whether a script went on after this failure and then failed for another reason. It
+// did if it printed more, and ended with a status that neither a compiler nor make uses.
 func (f *candidate) endedOtherwise(status int, w window) bool {
 	return f.command != nil && f.command.Exit.Code == 1 && status > 2 && w.line(-1).kind == 0
 }

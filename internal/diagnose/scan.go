@@ -119,7 +119,7 @@ func (s *scanner) examine(w window) {
 	if l.mayMatchOwn {
 		if r := s.ownRule(w); r != nil {
 			f := w.candidate(r.Cause, fatal)
-			f.own, f.hint = true, r.Reason
+			f.byUserRule, f.hint = true, r.Reason
 			s.add(f)
 			s.ownLine = l.number
 		}
@@ -130,8 +130,8 @@ func (s *scanner) examine(w window) {
 	if l.read != nil && (l.kind != 0 || !w.is(1, caret)) {
 		l.read(s, w)
 	}
-	if s.reason != nil && s.suspectedAt != w.index && l.kind == 0 {
-		s.weighReason(s.toneOf(l.raw))
+	if s.likelyCause != nil && s.suspectedAt != w.index && l.kind == 0 {
+		s.weighLikelyCause(s.toneOf(l.raw))
 	}
 }
 

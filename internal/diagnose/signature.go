@@ -16,7 +16,7 @@ const (
 	folder       = `[^\s/\\'"()\[\]=<>,]*[/\\]`
 )
 
-// rewrite is tried only on text that holds one of its marks, since a regular expression is slow to miss.
+// rewrite is a replacement that runs only on text with one of its marks, because regular expressions are slow.
 type rewrite struct {
 	marks   []string
 	pattern *regexp.Regexp
@@ -36,7 +36,8 @@ func apply(list []rewrite, text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// incidentals is what differs between two sightings of one fault.
+// incidentals removes what differs between two occurrences of one failure, such as folders, targets and
+// addresses.
 var incidentals = []rewrite{
 	replace("[‘’`]", "'", "‘", "’", "`"),
 	replace(`[a-z]+://([^/@\s]*@)?([^/\s'"]+)[^\s'">\]]*`, "$2", "://"),
@@ -53,8 +54,9 @@ var incidentals = []rewrite{
 	replace(`\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?|\b\d{5,}\b`, "N", strings.Split(digits, "")...),
 }
 
-// readings is what varies in the output of a running program, but means something in a diagnostic.
-var readings = []rewrite{
+// runtimeNoise removes what varies in the output of a running program, such as times and process ids. It is
+// not applied to compiler messages, where numbers matter.
+var runtimeNoise = []rewrite{
 	replace(stamp, ""),
 	replace(` node-\d+ \(Agent handle: .*\) on address[^.]*`, ""),
 	replace(`\(?\b\d+(?:\.\d+)? ?(?:ms|us|s|sec|seconds|milliseconds)\b\)?|\[ *\d+%\]`, ""),
@@ -93,7 +95,7 @@ func (f *candidate) identify() {
 	case f.signature != "":
 	case f.is(results.OutOfMemory) && killWords.MatchString(f.evidence):
 		f.signature = killedSignature
-	case f.is(results.CompilerCrash) && !f.own:
+	case f.is(results.CompilerCrash) && !f.byUserRule:
 		f.signature, f.location = identifyCrash(f)
 	default:
 		f.signature, f.location = identifyLine(f.cause, f.evidence, f.next)
@@ -141,7 +143,7 @@ func identifyLine(cause results.Cause, evidence, next string) (string, *results.
 	case cause == results.CompileError, cause == results.LinkError, cause == results.UnsupportedTarget, strings.Contains(message, "unsupported CUDA gpu architecture"):
 		message = cmp.Or(linkMessage.FindString(message), warningFlag.ReplaceAllString(toolName.ReplaceAllString(message, ""), ""))
 	default:
-		message = apply(readings, apply(incidentals, ctestLine.ReplaceAllString(message, "$1 ")))
+		message = apply(runtimeNoise, apply(incidentals, ctestLine.ReplaceAllString(message, "$1 ")))
 	}
 	return cmp.Or(normalize(message), string(cause)), location
 }

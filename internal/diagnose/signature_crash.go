@@ -18,7 +18,7 @@ var (
 	crashWords = regexp.MustCompile(`(?:error in backend|LLVM ERROR): (.*)|(Assertion .*)|(UNREACHABLE executed.*)|\*\*\* (Bad machine code: .*?) \*\*\*|(Illegal instruction detected: .*)|(?i:(internal compiler error\b.*))|error: (.*)`)
 	// unselectable captures the result types and the operation of a DAG node.
 	unselectable = regexp.MustCompile(`Cannot select: (?:0x[0-9a-f]+|t\d+): (\S+) = (?:\w+::)?(\w+)`)
-	// crashIncidentals is what a backend message says of the program and not of the bug.
+	// crashIncidentals removes the program's own names and registers from a backend message.
 	crashIncidentals = []rewrite{
 		replace(`\\n.*| \(in function:? .*| in function:? .*`, ""),
 		replace(`%\d+|\$?\b[vsa]gpr\d+\w*|\bt\d+\b`, "%N"),

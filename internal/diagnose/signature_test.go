@@ -61,8 +61,8 @@ func mlirFailureIn(pass string) string {
 		"k.py:4:0: note: Pipeline failed while executing [`" + pass + "` on 'builtin.module' operation]\nRuntimeError: PassManager::run failed"
 }
 
-// Each signature stands for one fault, and the logs under it are sightings of that fault.
-var sightings = map[string][]string{
+// Each signature stands for one fault, and the logs under it are occurrences of that fault.
+var occurrences = map[string][]string{
 	"scan.hpp: no member named 'x' in 'dim3'": {
 		"src/scan.hpp:31:9: error: no member named 'x' in 'dim3'",
 		"/home/a b/work/include/../scan.hpp:40:1: error: no member named 'x' in 'dim3'; did you mean 'y'?",
@@ -118,7 +118,7 @@ var sightings = map[string][]string{
 }
 
 func TestSignatures(t *testing.T) {
-	for want, logs := range sightings {
+	for want, logs := range occurrences {
 		for _, log := range logs {
 			if got := first(log, options{}).Signature; got != want {
 				t.Errorf("%s\ngot %q, want %q", log, got, want)

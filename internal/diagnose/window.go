@@ -38,8 +38,8 @@ type window struct {
 	index int
 }
 
-// outOfSight stands for the lines before and after those in the ring. It is never written to.
-var outOfSight line
+// outsideRing stands for the lines before and after those in the ring. It is never written to.
+var outsideRing line
 
 func (w window) has(distance int) bool {
 	i := w.index + distance
@@ -48,7 +48,7 @@ func (w window) has(distance int) bool {
 
 func (w window) line(distance int) *line {
 	if !w.has(distance) {
-		return &outOfSight
+		return &outsideRing
 	}
 	return &w.ring.lines[uint(w.index+distance)%ringSize]
 }

@@ -23,8 +23,8 @@ const CommandFile = "command.json"
 const InputsFolder = "inputs"
 
 const (
-	// mostCrashes bounds the folders of one job, however many different crashes it has.
-	mostCrashes = 32
+	// maxCrashes bounds the folders of one job, however many different crashes it has.
+	maxCrashes = 32
 	// timeLimit bounds all the preprocessing for one command.
 	timeLimit = 5 * time.Minute
 )
@@ -65,11 +65,11 @@ type Source struct {
 	Device map[string]string `json:",omitempty"`
 }
 
-// Save creates and fills dir if the failed command may have crashed. compiler is an unstarted
-// command, of which Save copies the path, the name and the environment.
+// Save creates and fills dir if the failed command may have crashed. compiler is an unstarted command, from
+// which Save takes the path, the name and the environment.
 //
-// Of the commands that crash alike only the first is saved. Save knows them by empty files, with
-// names that start with a dot, which it leaves beside dir.
+// Only the first command with a given crash is saved. Save remembers the crashes that it has seen in hidden,
+// empty files beside dir.
 func Save(failed job.Command, compiler *exec.Cmd, dir string) (saved bool) {
 	if len(failed.Args) == 0 || !mayHaveCrashed(failed) {
 		return false
@@ -85,8 +85,8 @@ func Save(failed job.Command, compiler *exec.Cmd, dir string) (saved bool) {
 	return err == nil && os.WriteFile(filepath.Join(dir, CommandFile), content, 0o644) == nil
 }
 
-// claim reports whether this process is the first to meet a crash. Compilers run side by side, so
-// the file system decides.
+// claim reports whether this process is the first to see a crash. Compilers run in parallel, so it decides by
+// creating a file exclusively.
 func claim(parent, fingerprint string) bool {
 	const prefix = ".seen-"
 	if os.MkdirAll(parent, 0o755) != nil {
@@ -94,7 +94,7 @@ func claim(parent, fingerprint string) bool {
 	}
 	entries, _ := os.ReadDir(parent) // A folder that cannot be read takes no file either.
 	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !strings.HasPrefix(entry.Name(), prefix) })
-	if len(entries) >= mostCrashes {
+	if len(entries) >= maxCrashes {
 		return false
 	}
 	file, err := os.OpenFile(filepath.Join(parent, prefix+fingerprint), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
@@ -106,7 +106,7 @@ type saver struct {
 	failed   job.Command
 	compiler *exec.Cmd
 	dir      string
-	// copies maps a file of the build to its copy; copied sums their sizes.
+	// copies maps a file of the build to its copy, and copied is their total size.
 	copies  map[string]string
 	copied  int64
 	problem string

@@ -13,8 +13,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/cmdline"
 )
 
-// mostBytes bounds the copies of one command's inputs.
-const mostBytes = 512 << 20
+// maxBytes bounds the copies of one command's inputs.
+const maxBytes = 512 << 20
 
 // copy saves a file of the project and returns the copy's name. Any other word stays as it is.
 func (s *saver) copy(word string) string {
@@ -26,8 +26,8 @@ func (s *saver) copy(word string) string {
 	if err != nil || !info.Mode().IsRegular() || s.ofToolchain(original) {
 		return word
 	}
-	if s.copied += info.Size(); s.copied > mostBytes {
-		s.problem = fmt.Sprintf("its inputs are larger than %d MiB", mostBytes>>20)
+	if s.copied += info.Size(); s.copied > maxBytes {
+		s.problem = fmt.Sprintf("its inputs are larger than %d MiB", maxBytes>>20)
 		return word
 	}
 	name := path.Join(InputsFolder, filepath.Base(original))
@@ -42,7 +42,7 @@ func (s *saver) copy(word string) string {
 	return name
 }
 
-// ofToolchain reports whether a file is there in any environment of the row.
+// ofToolchain reports whether a file belongs to the row's image, and so needs no copy.
 func (s *saver) ofToolchain(file string) bool {
 	if strings.HasPrefix(file, s.failed.Dir+"/") && s.failed.Dir != "/" {
 		return false

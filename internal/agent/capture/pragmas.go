@@ -7,13 +7,13 @@ import (
 	"unicode"
 )
 
-// expandPragmas copies what clang wrote for -E -dD, less the definitions of macros. It uses those on
-// the pragmas for loops, as in "#pragma unroll TILE": clang expands a macro there when it compiles,
-// but not when it only preprocesses.
+// expandPragmas copies the output of clang -E -dD without its macro definitions, and expands macros in loop
+// pragmas such as "#pragma unroll TILE". clang expands those when it compiles, but not when it only
+// preprocesses.
 func expandPragmas(w io.Writer, r io.Reader) error {
 	macros := map[string]string{}
 	in, out := bufio.NewReader(r), bufio.NewWriter(w)
-	// A definition leaves an empty line, so that the rest keep their numbers, unless it is in no file.
+	// A removed definition leaves an empty line, which keeps the line numbers. Built-in definitions leave none.
 	emptied := "\n"
 	for {
 		line, err := in.ReadString('\n')
@@ -41,13 +41,13 @@ func expandPragmas(w io.Writer, r io.Reader) error {
 
 // expand replaces the macros in a text that take no arguments.
 func expand(text string, macros map[string]string, depth int) string {
-	const mostDepth = 8 // A macro may name itself.
+	const maxDepth = 8 // A macro may name itself.
 	inName := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 	var expanded strings.Builder
 	for text != "" {
 		length := max(1, len(text)-len(strings.TrimLeftFunc(text, inName)))
 		word := text[:length]
-		if body, isMacro := macros[word]; isMacro && depth < mostDepth {
+		if body, isMacro := macros[word]; isMacro && depth < maxDepth {
 			word = expand(body, macros, depth+1)
 		}
 		expanded.WriteString(word)

@@ -9,7 +9,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/job"
 )
 
-// crashMessages start what a compiler says of its own failure.
+// crashMessages are the phrases with which a compiler begins to describe an internal error.
 var crashMessages = [...]string{
 	"error in backend", "LLVM ERROR", "nternal compiler error", "nternal error", "Assertion ", "UNREACHABLE executed",
 	"Bad machine code", "Illegal instruction detected", "Cannot select", "Broken module", "Broken function",
@@ -23,7 +23,8 @@ var crashSigns = [...]string{
 	"Segmentation fault", "Aborted", "core dumped", "gcc.gnu.org/bugs",
 }
 
-// mayHaveCrashed errs towards yes: the run decides later what the failure was.
+// mayHaveCrashed reports whether a failure could be a crash. It says yes when in doubt, since the failure is
+// diagnosed properly later.
 func mayHaveCrashed(failed job.Command) bool {
 	const (
 		hangup, interrupt, kill, brokenPipe, terminate = 1, 2, 9, 13, 15
@@ -38,10 +39,10 @@ func mayHaveCrashed(failed job.Command) bool {
 	return failed.Exit.Code > 1 || slices.ContainsFunc(crashMessages[:], printed) || slices.ContainsFunc(crashSigns[:], printed)
 }
 
-// fingerprint is the same for commands that crash alike. It tells more crashes apart than their
-// signatures do, since two that it took for one would leave a signature without a reproducer.
+// fingerprint hashes the messages and frames of a crash. It must separate at least the crashes that signatures
+// separate: otherwise a signature would be left without a reproducer.
 func fingerprint(failed job.Command) string {
-	const mostFrames = 16
+	const maxFrames = 16
 	var parts []string
 	frames := 0
 	for line := range strings.Lines(failed.Output) {
@@ -50,7 +51,7 @@ func fingerprint(failed job.Command) string {
 		} else if _, pass, found := strings.Cut(line, "Running pass "); found {
 			pass, _, _ = strings.Cut(pass, " on ")
 			parts = append(parts, pass)
-		} else if isFrame(line) && frames < mostFrames {
+		} else if isFrame(line) && frames < maxFrames {
 			frames++
 			parts = append(parts, withoutAddresses(line))
 		}
