@@ -61,7 +61,7 @@ type File struct {
 	Retry         Retry    `json:"retry" doc:"How network failures are retried."`
 	CompilerCache Boolean  `json:"compiler-cache" doc:"Reuse compiled objects between runs. Default: true."`
 	Fuse          Boolean  `json:"fuse" doc:"Build several targets in one build. Default: false."`
-	Investigate   Duration `json:"investigate" doc:"The time to spend on each distinct compiler crash; 0 turns it off. Default: 2m."`
+	Investigate   Duration `json:"investigate" doc:"The time to spend on each distinct compiler crash, and on trying flags in each failed cell; 0 turns it off. Default: 2m."`
 
 	// Name is what messages call the file.
 	Name string
