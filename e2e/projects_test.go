@@ -1,6 +1,9 @@
 package e2e_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestHIPIsFoundAndTurnedOn(t *testing.T) {
 	engineTest(t)
@@ -19,6 +22,33 @@ endif()
 		"gpu/kernel.hip": plainKernel,
 	})
 	wantEqual(t, "targets", p.run(0).only("pass").Targets, []string{"gfx1100"})
+}
+
+// One folder builds only with its preset. The other refuses hipcc as its C++ compiler, which only the
+// real CMake can tell.
+func TestSeveralBuildsWithAPresetAndAWrongGuess(t *testing.T) {
+	engineTest(t)
+	p := newProject(t, "rocm: 6.2\ngfx: gfx1100\n", files{
+		"a/kernel.hip":     "#ifndef FROM_PRESET\n#error no preset\n#endif\n" + plainKernel,
+		"a/CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(a HIP)\nadd_library(a kernel.hip)\n",
+		"a/CMakePresets.json": `{"version": 3, "configurePresets": [{"name": "rocm", "generator": "Ninja", "binaryDir": "../out", "cacheVariables": {
+			"CMAKE_HIP_FLAGS": "-DFROM_PRESET", "CMAKE_HIP_ARCHITECTURES": "gfx906", "CMAKE_HIP_COMPILER": "/opt/rocm-5.0.0/llvm/bin/clang++"}}]}`,
+		"b/kernel.hip": plainKernel,
+		"b/CMakeLists.txt": `cmake_minimum_required(VERSION 3.21)
+project(b NONE)
+option(USE_HIP "" OFF)
+execute_process(COMMAND echo ${CMAKE_CXX_COMPILER} OUTPUT_VARIABLE compiler)
+if(compiler MATCHES hip)
+  message(FATAL_ERROR "the host code needs GCC")
+endif()
+if(USE_HIP)
+  add_custom_target(kernel ALL COMMAND bash ${CMAKE_SOURCE_DIR}/kernel.sh ${CMAKE_SOURCE_DIR})
+endif()
+`,
+		"b/kernel.sh": `hipcc -c "$1/kernel.hip"`,
+	})
+	o := p.run(0).want(grid{"6.2_gfx1100_workdir-a": "pass", "6.2_gfx1100_workdir-b": "pass"})
+	wantIn(t, strings.Join(o.cell("6.2_gfx1100_workdir-b").Notes, "\n"), "built without hipcc as the C++ compiler")
 }
 
 func TestDefaultBuildKeepsGoingWithEitherGenerator(t *testing.T) {

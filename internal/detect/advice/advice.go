@@ -1,4 +1,4 @@
-// Package advice says what to write when a build fails for how it was set up: HIP is off, g++ was
+// Package advice suggests a fix for a build that fails because of how it is set up: HIP is off, g++ was
 // given HIP code, the target or a program's path is hard-coded, or the build runs what it built.
 package advice
 
@@ -31,7 +31,7 @@ type Input struct {
 	DefaultTarget bool
 	File          string
 	Failure       results.Failure
-	// Command is the compiler command that the failure is of, or nil.
+	// Command is the compiler command that failed, or nil.
 	Command *job.Command
 	// Log is the build's output, or its end.
 	Log string
@@ -42,8 +42,8 @@ type adviser struct {
 	files *tree.Tree
 }
 
-// For returns a hint to put in place of the failure's own, or nothing. With it may come the place
-// to change, relative to Source. It reads the project, and is safe for concurrent use.
+// For returns a better hint than the failure's own, or "". It may also return the line to change,
+// relative to Source. It reads the project, and is safe for concurrent use.
 func For(in Input) (hint string, location *results.Location) {
 	root, err := os.OpenRoot(in.Source)
 	if err != nil {

@@ -63,7 +63,7 @@ func (a adviser) compilerVariable() (string, tree.Place) {
 	return "", tree.Place{}
 }
 
-// absentProgram finds the make variable that names a program by a path of another machine.
+// absentProgram finds the make variable that holds the path of a program which this row does not have.
 func (a adviser) absentProgram() (string, *results.Location) {
 	m := absentPath.FindStringSubmatch(a.Failure.Evidence)
 	if m == nil || !a.callsMake() {
@@ -78,7 +78,8 @@ func (a adviser) absentProgram() (string, *results.Location) {
 	return "", nil
 }
 
-// runsWhatItBuilt explains a build that failed in a program of its own, and names the goals that only build.
+// runsWhatItBuilt explains a build that failed while running a program that it had just built. It
+// suggests the make goals that only build.
 func (a adviser) runsWhatItBuilt() (string, *results.Location) {
 	if a.Command != nil {
 		return "", nil
@@ -121,7 +122,7 @@ func buildOnly(project *makefile.Project, call makefile.Call, whole *makefile.Tr
 		trace := project.Make(call)
 		return compiles(trace), trace.RunsWhatItBuilt() != nil
 	}
-	// What the goals depend on comes first, as far down as it takes to leave the running behind.
+	// Replace each goal that runs a program with its prerequisites, until none does.
 	var goals []string
 	seen := map[string]bool{}
 	for queue := start; len(queue) > 0 && len(seen) < maxGoals; queue = queue[1:] {

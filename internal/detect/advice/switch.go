@@ -29,7 +29,8 @@ var (
 		`\.hip: file (format )?not recognized|\.hip: linker input file unused|\.hip:\d*:? ?file format not recognized`)
 )
 
-// noDeviceCode advises verify: if-built only to a project in which no kernel can be found.
+// noDeviceCode explains a build that made no device code. It suggests verify: if-built only if no file
+// has a kernel, since that would otherwise hide the problem.
 func (a adviser) noDeviceCode() string {
 	source := a.files.DeviceSource(a.Workdir)
 	if source == "" {
@@ -60,7 +61,7 @@ func (a adviser) noDeviceCode() string {
 	}
 }
 
-// switches names the options that look as if they turned HIP on, less those that the build has already.
+// switches names the options that look as if they turned HIP on, except those that the build already has.
 func (a adviser) switches() string {
 	reader := recipe.NewReader(a.files)
 	found, where := reader.OtherSwitches(a.Workdir), "build"

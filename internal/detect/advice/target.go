@@ -31,14 +31,14 @@ type mention struct {
 	rank                int
 }
 
-// hardCodedTarget finds where the build gets one of the targets from that are not the cell's.
+// hardCodedTarget finds the line that makes the build use a target other than the cell's.
 func (a adviser) hardCodedTarget(built []string) (string, *results.Location) {
 	if slices.Contains(built, a.Target) && a.Failure.Cause == results.WrongTarget {
 		return "", nil
 	}
 	var others []string
 	for _, target := range built {
-		// The compiler's own default is written nowhere.
+		// No file names the compiler's default target, so there is no line to find.
 		isDefault := a.DefaultTarget && !slices.ContainsFunc(a.Commands, func(c job.Command) bool { return slices.Contains(c.Targets, target) })
 		if target != a.Target && !isDefault && (a.Failure.Cause == results.WrongTarget || strings.Contains(a.Failure.Evidence, processor(target))) {
 			others = append(others, regexp.QuoteMeta(processor(target)))
@@ -78,7 +78,7 @@ func (a adviser) mentions(target *regexp.Regexp) []mention {
 			if names := setter.FindStringSubmatch(m.statement); names != nil {
 				m.variable = names[1] + names[2]
 			}
-			// The facts that speak for a line, the weightiest first.
+			// Rank the line. Each test outweighs all that follow it.
 			for _, fact := range []bool{
 				a.Workdir == "." || strings.HasPrefix(file, a.Workdir+"/"),
 				isCMakeFile(file) == a.isCMake(),

@@ -41,7 +41,7 @@ func FuzzConfigure(f *testing.F) {
 	} {
 		f.Add(code)
 	}
-	f.Fuzz(func(_ *testing.T, code string) { projectOf(code).newRun(nil).configure(".") })
+	f.Fuzz(func(_ *testing.T, code string) { projectOf(code).newSimulation(nil).configure(".") })
 }
 
 func TestAPanicOnlyMakesTheTraceIncomplete(t *testing.T) {
@@ -121,7 +121,7 @@ func TestKnownValuesAreThoseOfCMake(t *testing.T) {
 		if err != nil {
 			t.Skip("CMake refuses the code")
 		}
-		r := projectOf(code).newRun(nil)
+		r := projectOf(code).newSimulation(nil)
 		r.file(sourceRoot + "/" + ListsFile)
 		for i, want := range strings.Split(string(printed), "|")[1:4] {
 			if got := r.get(names[i]); !isUnknown(got) && got != want {

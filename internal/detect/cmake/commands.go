@@ -12,7 +12,7 @@ import (
 var rocmPackage = regexp.MustCompile(`^(rocm|rccl|(hip|roc)(blas|fft|rand|sparse|solver|prim|thrust|cub))$`)
 
 // builtin runs a command that the project does not define.
-func (r *run) builtin(name string, args []string) {
+func (r *simulation) builtin(name string, args []string) {
 	first := at(args, 0)
 	switch name {
 	case "set":
@@ -67,7 +67,7 @@ func (r *run) builtin(name string, args []string) {
 }
 
 // setOutputs handles commands that ask the machine, such as execute_process. Their results are Unknown.
-func (r *run) setOutputs(name string, args []string) {
+func (r *simulation) setOutputs(name string, args []string) {
 	switch {
 	case name == "execute_process":
 		for i, arg := range args {
@@ -86,7 +86,7 @@ func (r *run) setOutputs(name string, args []string) {
 	}
 }
 
-func (r *run) assign(name string, values []string) {
+func (r *simulation) assign(name string, values []string) {
 	if i := slices.Index(values, "CACHE"); i >= 0 {
 		value := strings.Join(values[:i], ";")
 		if kind := at(values, i+1); kind == "INTERNAL" || values[len(values)-1] == "FORCE" {
@@ -112,7 +112,7 @@ func (r *run) assign(name string, values []string) {
 }
 
 // declare adds a cache entry, unless -D has given it.
-func (r *run) declare(name, kind, help, value string) {
+func (r *simulation) declare(name, kind, help, value string) {
 	if v := r.variable(name); v != nil && v.Type == "" {
 		v.Type, v.Help, v.Default, v.At = kind, help, value, r.place()
 	}
@@ -123,7 +123,7 @@ func (r *run) declare(name, kind, help, value string) {
 	}
 }
 
-func (r *run) dependentOption(args []string) {
+func (r *simulation) dependentOption(args []string) {
 	available := yes
 	for _, clause := range items(at(args, 3)) {
 		p := parser{rest: clause}
@@ -136,7 +136,7 @@ func (r *run) dependentOption(args []string) {
 	}
 }
 
-func (r *run) project(name string, args []string) {
+func (r *simulation) project(name string, args []string) {
 	dir := r.get("CMAKE_CURRENT_SOURCE_DIR")
 	top := dir == r.get("CMAKE_SOURCE_DIR")
 	if top {
@@ -180,7 +180,7 @@ func compilerOf(language string) string {
 	}
 }
 
-func (r *run) enable(languages []string) {
+func (r *simulation) enable(languages []string) {
 	for _, language := range languages {
 		switch guess(language) {
 		case "HIP":
@@ -194,13 +194,13 @@ func (r *run) enable(languages []string) {
 }
 
 // needsCUDA notes an error, since the simulated machine has no CUDA.
-func (r *run) needsCUDA(required bool) {
+func (r *simulation) needsCUDA(required bool) {
 	if required && r.doubt == 0 {
 		r.trace.Errors = append(r.trace.Errors, r.at)
 	}
 }
 
-func (r *run) findPackage(name string, args []string) {
+func (r *simulation) findPackage(name string, args []string) {
 	found, required := Unknown, slices.Contains(args, "REQUIRED")
 	switch lower := strings.ToLower(name); {
 	case lower == "hip":
@@ -226,7 +226,7 @@ func (r *run) findPackage(name string, args []string) {
 	}
 }
 
-func (r *run) find(name string, args []string) {
+func (r *simulation) find(name string, args []string) {
 	found := Unknown
 	switch {
 	case !IsOff(r.get(name)):
@@ -239,7 +239,7 @@ func (r *run) find(name string, args []string) {
 	r.bind(r.cache, name, binding{found, true})
 }
 
-func (r *run) fileCommand(operation string, args []string) {
+func (r *simulation) fileCommand(operation string, args []string) {
 	switch operation {
 	case "GLOB", "GLOB_RECURSE":
 		var names []string
@@ -265,7 +265,7 @@ func (r *run) fileCommand(operation string, args []string) {
 	}
 }
 
-func (r *run) glob(pattern string, recursive bool) []string {
+func (r *simulation) glob(pattern string, recursive bool) []string {
 	pattern, ok := r.inProject(pattern)
 	if !ok {
 		return nil
@@ -289,7 +289,7 @@ func (r *run) glob(pattern string, recursive bool) []string {
 	return names
 }
 
-func (r *run) component(name, part string) string {
+func (r *simulation) component(name, part string) string {
 	if name == "" {
 		return ""
 	}
@@ -311,7 +311,7 @@ func (r *run) component(name, part string) string {
 	return r.absolute(name)
 }
 
-func (r *run) parseArguments(args []string) {
+func (r *simulation) parseArguments(args []string) {
 	if at(args, 0) == "PARSE_ARGV" {
 		args = slices.Concat(from(args, 2), from(items(r.get("ARGV")), number(at(args, 1))))
 	}

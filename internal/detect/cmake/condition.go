@@ -51,12 +51,12 @@ type operand struct {
 }
 
 type condition struct {
-	*run
+	*simulation
 	rest []operand
 }
 
-func (r *run) test(args []argument) truth {
-	c := condition{run: r}
+func (r *simulation) test(args []argument) truth {
+	c := condition{simulation: r}
 	for _, arg := range args {
 		from := ""
 		if m := wholeName.FindStringSubmatch(arg.text); m != nil {
@@ -227,7 +227,7 @@ func numbers(text, operator string) ([]int, error) {
 	return parts, nil
 }
 
-func (r *run) matches(text, pattern string) truth {
+func (r *simulation) matches(text, pattern string) truth {
 	re := r.pattern(pattern)
 	if re == nil || isUnknown(text) {
 		return perhaps

@@ -13,7 +13,7 @@ var (
 )
 
 // list is CMake's command of that name.
-func (r *run) list(operation, name string, args []string) {
+func (r *simulation) list(operation, name string, args []string) {
 	list, output := r.itemsWithEmpty(name), at(args, len(args)-1)
 	r.steps += len(list) / 10
 	if slices.Contains(list, Unknown) && slices.Contains([]string{"LENGTH", "GET"}, operation) {
@@ -67,7 +67,7 @@ func (r *run) list(operation, name string, args []string) {
 	}
 }
 
-func (r *run) itemsWithEmpty(name string) []string {
+func (r *simulation) itemsWithEmpty(name string) []string {
 	if value := r.get(name); value != "" {
 		return strings.Split(value, ";")
 	}
@@ -75,14 +75,14 @@ func (r *run) itemsWithEmpty(name string) []string {
 }
 
 // bounded calls value only if its estimated size is acceptable, and otherwise returns Unknown.
-func (r *run) bounded(size int, value func() string) string {
+func (r *simulation) bounded(size int, value func() string) string {
 	if size > 16*maxValue {
 		return Unknown
 	}
 	return value()
 }
 
-func (r *run) transform(name string, list, args []string) {
+func (r *simulation) transform(name string, list, args []string) {
 	if output := after(args, "OUTPUT_VARIABLE"); output != "" {
 		name = output
 	}
@@ -104,7 +104,7 @@ func (r *run) transform(name string, list, args []string) {
 }
 
 // text is CMake's string command.
-func (r *run) text(operation string, args []string) {
+func (r *simulation) text(operation string, args []string) {
 	first, second := at(args, 0), at(args, 1)
 	switch operation {
 	case "TOUPPER":
@@ -136,7 +136,7 @@ func (r *run) text(operation string, args []string) {
 	}
 }
 
-func (r *run) regex(operation, expression string, args []string) {
+func (r *simulation) regex(operation, expression string, args []string) {
 	replacement := ""
 	if operation == "REPLACE" {
 		replacement, args = groupReference.ReplaceAllString(at(args, 0), "$${$1}"), from(args, 1)

@@ -100,12 +100,12 @@ type target struct {
 	sure           bool
 }
 
-func (r *run) note(kind Kind, text string, unsure bool) {
+func (r *simulation) note(kind Kind, text string, unsure bool) {
 	r.trace.Events = append(r.trace.Events, Event{kind, guess(text), r.at, r.doubt == 0 && !unsure})
 }
 
 // place is the line that a user would look for: within a function, that of the call in the file being run.
-func (r *run) place() tree.Place {
+func (r *simulation) place() tree.Place {
 	if r.caller.File != "" && r.at.File != r.caller.File {
 		return r.caller
 	}
@@ -113,7 +113,7 @@ func (r *run) place() tree.Place {
 }
 
 // variable records a variable in the trace. It returns nil for a name that a user would not set.
-func (r *run) variable(name string) *Variable {
+func (r *simulation) variable(name string) *Variable {
 	v := r.trace.byName[name]
 	if v == nil && settable.MatchString(name) && !strings.HasPrefix(name, "CMAKE_") && !strings.HasSuffix(name, "_FOUND") {
 		v = &Variable{Name: name, At: r.place()}
@@ -123,7 +123,7 @@ func (r *run) variable(name string) *Variable {
 }
 
 // noteTest records that a condition depends on a variable, unless the project has set it itself.
-func (r *run) noteTest(name string) *Variable {
+func (r *simulation) noteTest(name string) *Variable {
 	if r.scope.find(name).defined && r.trace.byName[name] == nil {
 		return nil
 	}
@@ -134,7 +134,7 @@ func (r *run) noteTest(name string) *Variable {
 	return v
 }
 
-func (r *run) noteValues(name string, values ...string) {
+func (r *simulation) noteValues(name string, values ...string) {
 	v := r.noteTest(name)
 	for _, value := range values {
 		if v != nil && len(v.Values) < maxValues && !isUnknown(value) && !slices.Contains(v.Values, value) {
@@ -143,7 +143,7 @@ func (r *run) noteValues(name string, values ...string) {
 	}
 }
 
-func (r *run) noteAssignment(name, value string) {
+func (r *simulation) noteAssignment(name, value string) {
 	r.trace.SetsCompiler = r.trace.SetsCompiler || name == "CMAKE_CXX_COMPILER" && value != "" && r.doubt == 0
 	switch {
 	case slices.Contains(targetVariables, name):
@@ -160,7 +160,7 @@ func (r *run) noteAssignment(name, value string) {
 	}
 }
 
-func (r *run) noteCXXFlags(flags string) {
+func (r *simulation) noteCXXFlags(flags string) {
 	if asHIPFlag.MatchString(flags) && !strings.Contains(flags, "LANGUAGE:HIP") {
 		r.note(CXXFlags, "", false)
 	}
@@ -171,7 +171,7 @@ func isHipcc(word string) bool {
 	return path.Base(guess(word)) == "hipcc" || strings.HasSuffix(word, "COMPILER=hipcc")
 }
 
-func (r *run) noteFlags(text string) {
+func (r *simulation) noteFlags(text string) {
 	if strings.Contains(text, "--") {
 		for _, flag := range targetFlag.FindAllString(text, -1) {
 			r.note(Target, flag, isUnknown(flag))
@@ -180,7 +180,7 @@ func (r *run) noteFlags(text string) {
 }
 
 // observe notes what a command that sets no variable does about HIP.
-func (r *run) observe(name string, args []string) {
+func (r *simulation) observe(name string, args []string) {
 	for _, arg := range args {
 		r.noteFlags(arg)
 	}
@@ -209,14 +209,14 @@ func (r *run) observe(name string, args []string) {
 	}
 }
 
-func (r *run) target(name string) *target {
+func (r *simulation) target(name string) *target {
 	if r.targets[name] == nil {
 		r.targets[name] = &target{at: r.at, sure: r.doubt == 0}
 	}
 	return r.targets[name]
 }
 
-func (r *run) addSources(t *target, args []string) {
+func (r *simulation) addSources(t *target, args []string) {
 	for _, arg := range items(strings.Join(args, ";")) {
 		if !tree.IsSource(guess(arg)) {
 			r.trace.Compiles = r.trace.Compiles || arg == Unknown
@@ -231,7 +231,7 @@ func (r *run) addSources(t *target, args []string) {
 	}
 }
 
-func (r *run) setProperty(args []string) {
+func (r *simulation) setProperty(args []string) {
 	switch {
 	case at(args, 0) == "CACHE" && slices.Contains(args, "STRINGS"):
 		r.noteValues(at(args, 1), items(strings.Join(from(args, slices.Index(args, "STRINGS")+1), ";"))...)
@@ -248,7 +248,7 @@ func (r *run) setProperty(args []string) {
 }
 
 // finish adds the DeviceLibrary event, which needs every target's sources and links.
-func (r *run) finish() {
+func (r *simulation) finish() {
 	var first *target
 	for _, t := range r.targets {
 		hasCXX := slices.ContainsFunc(t.sources, func(name string) bool {
@@ -264,7 +264,7 @@ func (r *run) finish() {
 }
 
 // linksDevice follows the links that a target passes on, which are those after PUBLIC or INTERFACE.
-func (r *run) linksDevice(t *target, seen map[*target]bool) bool {
+func (r *simulation) linksDevice(t *target, seen map[*target]bool) bool {
 	own, private := len(seen) == 0, false
 	seen[t] = true
 	for _, link := range t.links {

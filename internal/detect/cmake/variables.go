@@ -56,7 +56,7 @@ type change struct {
 	before binding
 }
 
-func (r *run) bind(s *scope, name string, b binding) {
+func (r *simulation) bind(s *scope, name string, b binding) {
 	name = guess(name)
 	if r.doubt > 0 {
 		r.changes = append(r.changes, change{slot{s, name}, s.find(name)})
@@ -67,9 +67,9 @@ func (r *run) bind(s *scope, name string, b binding) {
 	s.values[name] = b
 }
 
-func (r *run) set(name, value string) { r.bind(r.scope, name, binding{value, true}) }
+func (r *simulation) set(name, value string) { r.bind(r.scope, name, binding{value, true}) }
 
-func (r *run) lookup(name string) (string, bool) {
+func (r *simulation) lookup(name string) (string, bool) {
 	if name == Unknown {
 		return Unknown, true
 	}
@@ -80,13 +80,13 @@ func (r *run) lookup(name string) (string, bool) {
 	return b.value, b.defined
 }
 
-func (r *run) get(name string) string {
+func (r *simulation) get(name string) string {
 	value, _ := r.lookup(name)
 	return value
 }
 
 // either runs each of the branches from the same state. A variable on which they disagree becomes unknown.
-func (r *run) either(branches [][]*command) {
+func (r *simulation) either(branches [][]*command) {
 	var touched []slot
 	outcomes := map[slot][]binding{}
 	r.doubt++
@@ -149,7 +149,7 @@ func merge(outcomes []binding) binding {
 }
 
 // expand replaces the references and escapes in text.
-func (r *run) expand(text string) string {
+func (r *simulation) expand(text string) string {
 	if !strings.ContainsAny(text, `$\`) {
 		return text
 	}
@@ -197,7 +197,7 @@ func referenceStart(text string) string {
 	return ""
 }
 
-func (r *run) reference(prefix, name string) string {
+func (r *simulation) reference(prefix, name string) string {
 	if prefix == "ENV" {
 		return r.get("ENV{" + name + "}")
 	}
@@ -212,7 +212,7 @@ func (r *run) reference(prefix, name string) string {
 }
 
 // values expands a command's arguments, and splits the lists among those without quotes.
-func (r *run) values(args []argument) []string {
+func (r *simulation) values(args []argument) []string {
 	var values []string
 	for _, arg := range args {
 		values = append(values, r.value(arg)...)
@@ -220,7 +220,7 @@ func (r *run) values(args []argument) []string {
 	return values
 }
 
-func (r *run) value(arg argument) []string {
+func (r *simulation) value(arg argument) []string {
 	if arg.bracket {
 		return []string{arg.text}
 	}

@@ -94,8 +94,8 @@ type Variable struct {
 // Variable returns the one with that name, or nil.
 func (t *Trace) Variable(name string) *Variable { return t.byName[name] }
 
-// run is the state that a make process shares with its sub-makes.
-type run struct {
+// simulation is the state that a make process shares with its sub-makes.
+type simulation struct {
 	*Project
 	trace        *Trace
 	steps, depth int
@@ -104,7 +104,7 @@ type run struct {
 // Make follows a call, and the calls of make that it leads to. If this package has a bug that the
 // project runs into, the trace is Incomplete: a guess is lost, but the real make can still build.
 func (p *Project) Make(call Call) (trace *Trace) {
-	r := p.newRun()
+	r := p.newSimulation()
 	defer func() {
 		p.spent += r.steps
 		if trace = r.trace; recover() != nil {
@@ -115,11 +115,11 @@ func (p *Project) Make(call Call) (trace *Trace) {
 	return r.trace
 }
 
-func (p *Project) newRun() *run {
-	return &run{Project: p, trace: &Trace{byName: map[string]*Variable{}}}
+func (p *Project) newSimulation() *simulation {
+	return &simulation{Project: p, trace: &Trace{byName: map[string]*Variable{}}}
 }
 
-func (r *run) exhausted() bool {
+func (r *simulation) exhausted() bool {
 	if r.steps++; r.steps > maxSteps || r.spent > maxProjectSteps {
 		r.trace.Incomplete = true
 		return true
@@ -128,7 +128,7 @@ func (r *run) exhausted() bool {
 }
 
 // enter counts a level of nesting, and reports false at the limit. After true, the caller must call leave.
-func (r *run) enter() bool {
+func (r *simulation) enter() bool {
 	if r.depth >= maxNesting {
 		r.trace.Incomplete = true
 		return false
@@ -137,16 +137,16 @@ func (r *run) enter() bool {
 	return true
 }
 
-func (r *run) leave() { r.depth-- }
+func (r *simulation) leave() { r.depth-- }
 
-func (r *run) make(call Call) {
+func (r *simulation) make(call Call) {
 	file := cmp.Or(call.File, r.files.First(call.Dir, Names...))
 	if !r.files.HasFile(path.Join(call.Dir, file)) || r.exhausted() {
 		r.trace.Incomplete = true
 		return
 	}
 	r.trace.Folders = append(r.trace.Folders, call.Dir)
-	m := &reader{run: r, dir: call.Dir, variables: map[string]variable{}, rules: map[string]*rule{}}
+	m := &reader{simulation: r, dir: call.Dir, variables: map[string]variable{}, rules: map[string]*rule{}}
 	m.read(logicalLines("", builtIn))
 	builtInRules := m.patterns
 	m.patterns, m.open = nil, nil

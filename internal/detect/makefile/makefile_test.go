@@ -40,7 +40,7 @@ func FuzzMake(f *testing.F) {
 		f.Add(code)
 	}
 	f.Fuzz(func(_ *testing.T, code string) {
-		r := projectOf(code).newRun()
+		r := projectOf(code).newSimulation()
 		r.make(Call{Dir: "."})
 		r.trace.RunsWhatItBuilt()
 	})

@@ -76,7 +76,7 @@ type rule struct {
 
 // reader is the state of one make process.
 type reader struct {
-	*run
+	*simulation
 	dir       string
 	variables map[string]variable
 	rules     map[string]*rule

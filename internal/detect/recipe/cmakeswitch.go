@@ -32,7 +32,7 @@ func (r *Reader) turnHIPOn(t cmakeTrial) []cmakeTrial {
 	if t.evidence() < certain {
 		found = t.byName()
 	}
-	if len(found) == 0 && t.evidence() == none && r.speaksOfHIP(t.dir) {
+	if len(found) == 0 && t.evidence() == none && r.mentionsHIP(t.dir) {
 		found = t.byAnyOption()
 	}
 	if found = narrow(found); len(found) == 0 {

@@ -36,7 +36,7 @@ func (r *Reader) fallbacks(t cmakeTrial, request Request) []Fallback {
 		add(t.choices.without(setsCompiler), Fallback{
 			Change: "without hipcc as the C++ compiler", Setting: "cmake-args: [-D" + cxxCompiler + "=c++]", AfterCompiling: true,
 		})
-	case !t.hasCompiler() && (t.evidence() > none || noLanguage && r.speaksOfHIP(t.dir)):
+	case !t.hasCompiler() && (t.evidence() > none || noLanguage && r.mentionsHIP(t.dir)):
 		add(t.choices.plus(hipccChoice("")), Fallback{
 			Change: "with hipcc as the C++ compiler", Setting: "cmake-args: [-D" + cxxCompiler + "=hipcc]", AfterCompiling: noLanguage,
 		})

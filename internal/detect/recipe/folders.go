@@ -23,8 +23,8 @@ var (
 	foreignFolders = []string{"doc", "docs", "third", "thirdparty", "3rdparty", "extern", "external", "externals", "vendor", "deps", "tpl", "tpls", "submodules", "subprojects", "node"}
 	// otherModels name a folder that is for another way to program a GPU, even if it can use ROCm.
 	otherModels = []string{"cuda", "opencl", "ocl", "openmp", "omp", "openacc", "sycl", "cpu", "fortran"}
-	// sideFolders are built only where the project has nothing else.
-	sideFolders = []string{"example", "examples", "sample", "samples", "test", "tests", "testing", "tutorial", "tutorials", "benchmark", "benchmarks", "tools", "contrib", "scripts", "old", "legacy"}
+	// sideFolders are left out of a project that has one main build.
+	sideFolders = []string{"example", "examples", "sample", "samples", "test", "tests", "testing", "tutorial", "tutorials", "benchmark", "benchmarks", "tools", "contrib", "scripts"}
 )
 
 // Folders says where a project's HIP builds are.
@@ -98,9 +98,14 @@ func (r *Reader) candidates(builds []folderBuild, top []Recipe) []folderBuild {
 		// The top folder's build may well reach a folder that it names.
 		return b.nested || len(b.recipes) == 0 || len(top) > 0 && !top[0].fails && r.refersTo(".", b.dir)
 	})
-	builds = prefer(builds, func(b folderBuild) bool { return !tree.HasWord(b.dir, sideFolders...) })
 	builds = prefer(builds, func(b folderBuild) bool { return tree.NamesHIP(b.dir) || !tree.HasWord(b.dir, otherModels...) })
-	return prefer(builds, func(b folderBuild) bool { return b.recipes[0].hip >= likely })
+	builds = prefer(builds, func(b folderBuild) bool { return b.recipes[0].hip >= likely })
+	builds = prefer(builds, func(b folderBuild) bool { return !tree.HasWord(b.dir, "old", "legacy") })
+	// Examples and tests beside one main build usually need it installed. In a collection they are just more builds.
+	if main := prefer(builds, func(b folderBuild) bool { return !tree.HasWord(b.dir, sideFolders...) }); len(main) == 1 {
+		return main
+	}
+	return builds
 }
 
 // buildsBelow returns the HIP builds under dir, nearest first. It leaves out those that are run by

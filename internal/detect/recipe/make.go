@@ -40,8 +40,8 @@ func (t makeTrial) withValue(v *makefile.Variable, simulated, value string, why 
 	return t.with(choose(arg, why, v.At).setting(v.Name, value), v.Name+"="+simulated)
 }
 
-// open returns the variables that neither the user nor an earlier choice has set.
-func (t makeTrial) open() []*makefile.Variable {
+// unset returns the variables that neither the user nor an earlier choice has set.
+func (t makeTrial) unset() []*makefile.Variable {
 	return slices.DeleteFunc(slices.Clone(t.Variables), func(v *makefile.Variable) bool {
 		_, given := t.call.Variables[v.Name]
 		_, inEnv := t.call.Env[v.Name]
@@ -121,7 +121,7 @@ func (t makeTrial) strayCompilers() int {
 
 // withROCm sets the variables through which the Makefile calls a compiler in a fixed place.
 func (t makeTrial) withROCm() makeTrial {
-	for _, v := range t.open() {
+	for _, v := range t.unset() {
 		stray := t.strayCompilers()
 		if stray == 0 {
 			break
@@ -156,7 +156,7 @@ func (t makeTrial) withTarget() makeTrial {
 	if len(t.targets()) == 0 && len(t.Errors) == 0 || t.evidence() == none {
 		return t
 	}
-	for _, v := range t.open() {
+	for _, v := range t.unset() {
 		if value, inEnv := t.call.Env[v.Name]; inEnv && value != cellTarget {
 			continue
 		}

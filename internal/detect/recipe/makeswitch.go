@@ -61,7 +61,7 @@ func switchValues(v *makefile.Variable) []string {
 func (t makeTrial) byVariable() []makeTrial {
 	var found []makeTrial
 	budget := maxTrials
-	for _, v := range t.open() {
+	for _, v := range t.unset() {
 		values := switchValues(v)
 		if len(values) == 0 && tree.HasWord(v.Name, choiceWords...) && !v.Appended && !strings.ContainsAny(v.Default, " $") && !tree.HasWord(v.Name, "target") {
 			// The value may be part of a file's name, as in include config/$(BACKEND).mk.
@@ -100,7 +100,7 @@ func (t makeTrial) withGoal(goal string) makeTrial {
 
 // byAnyName tries each variable that a conditional tests, and then each goal, whatever their names.
 func (r *Reader) byAnyName(t makeTrial) []makeTrial {
-	if t.opaque() || !r.speaksOfHIP(t.call.Dir) {
+	if t.opaque() || !r.mentionsHIP(t.call.Dir) {
 		return nil
 	}
 	var found []makeTrial
@@ -116,7 +116,7 @@ func (r *Reader) byAnyName(t makeTrial) []makeTrial {
 		}
 		return works
 	}
-	for _, v := range t.open() {
+	for _, v := range t.unset() {
 		for _, value := range append(slices.Clip(v.Values), "1", "0") {
 			if v.Tested && value != v.Default && try(func() makeTrial { return t.withValue(v, value, value, turnsHIPOn) }) {
 				break
@@ -131,7 +131,7 @@ func (r *Reader) byAnyName(t makeTrial) []makeTrial {
 			try(func() makeTrial { return t.withGoal(goal) })
 		}
 	}
-	// A goal that builds all that another does makes that one needless.
+	// Drop each goal that is a prerequisite of another.
 	return slices.DeleteFunc(slices.Clone(found), func(f makeTrial) bool {
 		return slices.ContainsFunc(found, func(other makeTrial) bool {
 			return slices.Contains(t.Targets[other.choices.last().name], f.choices.last().name)
@@ -166,8 +166,8 @@ func (r *Reader) byCompiler(t makeTrial) []makeTrial {
 func (r *Reader) MakeSwitches(dir string) []Switch {
 	t := r.startMake(dir, Request{})
 	var switches []Switch
-	for _, v := range t.open() {
-		// A variable that holds a program, a library or a version is no switch, though its name has HIP in it.
+	for _, v := range t.unset() {
+		// A variable that holds a program, a library or a version is not a switch, even with HIP in its name.
 		mayBeOff := isPlainSwitch(v.Name) || slices.Contains(offWords, strings.ToLower(v.Default))
 		if values := switchValues(v); len(values) > 0 && (mayBeOff || tree.NamesHIP(values[0])) {
 			switches = append(switches, Switch{Argument: shell.Literal(v.Name + "=" + values[0]), At: v.At})

@@ -29,7 +29,7 @@ func isSwitchName(name string) bool {
 		!tree.HasWord(name, placeWords...) && !isTargetOption(name)
 }
 
-// isPlainSwitch reports whether a name ends in HIP or ROCm, as in USE_HIP, and so is not one of HIP's own options.
+// isPlainSwitch reports whether a name ends in HIP or ROCm, as USE_HIP does and USE_HIP_GRAPHS does not.
 func isPlainSwitch(name string) bool {
 	words := slices.DeleteFunc(tree.Words(name), func(word string) bool {
 		return slices.Contains([]string{"enable", "enabled", "support", "backend", "build", "on"}, word)
@@ -46,7 +46,7 @@ func isTargetOption(name string) bool {
 		!tree.HasWord(name, "cuda", "nvidia", "nv", "nvcc", "intel", "sycl", "cpu", "host", "flag", "flags")
 }
 
-// isGPUTargetOption is isTargetOption for a build system in which the option cannot be tried out.
+// isGPUTargetOption is a stricter isTargetOption, for build systems that are not simulated.
 func isGPUTargetOption(name string) bool {
 	return isTargetOption(name) && (tree.NamesHIP(name) || tree.HasWord(name, "gpu", "offload", "gfx"))
 }

@@ -113,8 +113,9 @@ func (r *Reader) hipSource(dir string) string {
 	return ""
 }
 
-// speaksOfHIP reports whether it is worth trying every option in dir.
-func (r *Reader) speaksOfHIP(dir string) bool {
+// mentionsHIP reports whether dir has a .hip file or a build file that mentions HIP. Only then is it
+// worth trying every option.
+func (r *Reader) mentionsHIP(dir string) bool {
 	return len(r.filesNamed(dir, "*.hip")) > 0 ||
 		r.mentions(r.filesNamed(dir, "CMakeLists.txt", "*.cmake", "*akefile*", "*.mk"), "hipcc", "HIP", "(hip")
 }

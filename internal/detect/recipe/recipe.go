@@ -4,6 +4,7 @@ package recipe
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
@@ -86,11 +87,13 @@ type Reader struct {
 	files *tree.Tree
 	cmake *cmake.Project
 	make  *makefile.Project
+	// top holds the top folder's recipes by request, since both FindFolders and Choose need them.
+	top map[string][]Recipe
 }
 
 // NewReader reads nothing yet.
 func NewReader(files *tree.Tree) *Reader {
-	return &Reader{files, cmake.Open(files), makefile.Open(files)}
+	return &Reader{files, cmake.Open(files), makefile.Open(files), map[string][]Recipe{}}
 }
 
 // reset gives the simulations their full budget of work again.
@@ -110,7 +113,7 @@ func (r *Reader) Choose(dir string, request Request) (Recipe, error) {
 	case 0:
 		return Recipe{}, &NotFound{dir, r.nearby(dir, request), r.compileSources(dir)}
 	case 1:
-		recipes[0].Reasons = append(recipes[0].Reasons, r.leftOff(recipes[0], request)...)
+		recipes[0].Reasons = slices.Concat(recipes[0].Reasons, r.leftOff(recipes[0], request))
 		return recipes[0], nil
 	default:
 		return Recipe{}, &Ambiguous{recipes, request.CMakeArgs}
@@ -152,6 +155,17 @@ func (r *Reader) NoHIP(recipe Recipe) string {
 // inFolder returns the ways to build dir. It uses the first build system that compiles HIP. If none
 // does, it uses the first that is there.
 func (r *Reader) inFolder(dir string, request Request) []Recipe {
+	if dir != "." {
+		return r.readFolder(dir, request)
+	}
+	key := fmt.Sprintf("%#v", request)
+	if _, read := r.top[key]; !read {
+		r.top[key] = r.readFolder(dir, request)
+	}
+	return slices.Clone(r.top[key])
+}
+
+func (r *Reader) readFolder(dir string, request Request) []Recipe {
 	systems := []func(string, Request) []Recipe{r.readCMake, r.readMake, r.readMeson, r.readAutotools, r.readTorch, r.readScript}
 	if request.needsCMake() {
 		systems = systems[:1]

@@ -20,7 +20,7 @@ var (
 	hipHeader = regexp.MustCompile(`^(hip/hip_|(hipcub|rocprim|hipblas|rocblas|hipfft|rocfft|hiprand|rocrand|hipsparse|rocsparse|rocwmma)[/.])`)
 	directive = regexp.MustCompile(`^#\s*(\w+)\s*[<"]?([^\s>"]*)`)
 	forNVIDIA = regexp.MustCompile(`^#\s*(ifdef|if\s+defined)[\s(]*__(NVCC|CUDACC)__[\s)]*$`)
-	// notCode matches comments and string literals, in which programs keep kernels for run time.
+	// notCode matches comments and string literals, where __global__ may be the text of a kernel for hipRTC.
 	notCode  = regexp.MustCompile(`(?s)R"\w*\(.*?\)\w*"|"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/`)
 	wordPart = regexp.MustCompile(`[A-Za-z0-9]+`)
 )
@@ -28,7 +28,7 @@ var (
 // IsSource reports whether name is that of a file that a C, C++ or HIP compiler takes.
 func IsSource(name string) bool { return slices.Contains(sourceExtensions, path.Ext(name)) }
 
-// IsHIP reports whether a source needs HIP whatever its macros say: by its name, or because it
+// IsHIP reports whether a source always needs HIP: its name says so, or it
 // includes one of ROCm's headers outside any #if.
 func (t *Tree) IsHIP(name string) bool {
 	if !IsSource(name) || !t.HasFile(name) {
@@ -84,7 +84,7 @@ func unconditionalIncludes(code string) []string {
 			headers = append(headers, operand)
 		case last < 0:
 		case word == "define" && operand == guard:
-			// An include guard is no condition.
+			// An include guard is always true the first time.
 			open[last].sure = true
 		case word == "else" || word == "elif":
 			open[last] = branch{sure: word == "else" && open[last].otherwise}
@@ -130,7 +130,7 @@ func HasWord(name string, words ...string) bool {
 	return slices.ContainsFunc(Words(name), func(word string) bool { return slices.Contains(words, word) })
 }
 
-// NamesHIP reports whether a name or a value speaks of HIP, ROCm or AMD's GPUs.
+// NamesHIP reports whether a name or a value mentions HIP, ROCm or AMD's GPUs.
 func NamesHIP(name string) bool {
 	return HasWord(name, "hip", "rocm", "amd", "amdgpu", "hipcc", "hipblas", "usehip", "userocm")
 }

@@ -132,7 +132,7 @@ func (t *Tree) Glob(pattern string) []string {
 	return names
 }
 
-// Folders returns the folders in dir, less links, hidden folders and those that a build wrote.
+// Folders returns the folders in dir, except links, hidden folders and build folders.
 func (t *Tree) Folders(dir string) []string {
 	var folders []string
 	for _, e := range t.List(dir) {

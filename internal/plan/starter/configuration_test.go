@@ -100,7 +100,7 @@ func TestTheMatrixStartsFromWhatTheProjectStates(t *testing.T) {
 
 func TestInitListsSeveralBuilds(t *testing.T) {
 	const makefile = "a:\n\thipcc a.hip"
-	p := afterInit(t, repository(t, files{"a/Makefile": makefile, "b #2/Makefile": makefile, "tests/Makefile": makefile}))
+	p := afterInit(t, repository(t, files{"a/Makefile": makefile, "b #2/Makefile": makefile, "old/Makefile": makefile}))
 	if len(p.Builds) != 2 || p.Builds[1].Folder != "b #2" {
 		t.Errorf("got %+v", p.Builds)
 	}

@@ -56,8 +56,8 @@ func Open(files *tree.Tree) *Project {
 	return &Project{files: files, parsed: map[string][]*command{}, patterns: map[string]*regexp.Regexp{}}
 }
 
-// run is the state of one Configure.
-type run struct {
+// simulation is the state of one Configure.
+type simulation struct {
 	*Project
 	trace        *Trace
 	cache, scope *scope
@@ -88,7 +88,7 @@ const (
 // ENV{CXX} sets a variable of the environment. If this package has a bug that the project runs into,
 // the trace is Incomplete: a guess is lost, but the real CMake can still build.
 func (p *Project) Configure(dir string, definitions map[string]string) (trace *Trace) {
-	r := p.newRun(definitions)
+	r := p.newSimulation(definitions)
 	defer func() {
 		p.spent += r.steps
 		if trace = r.trace; recover() != nil {
@@ -99,8 +99,8 @@ func (p *Project) Configure(dir string, definitions map[string]string) (trace *T
 	return r.trace
 }
 
-func (p *Project) newRun(definitions map[string]string) *run {
-	r := &run{
+func (p *Project) newSimulation(definitions map[string]string) *simulation {
+	r := &simulation{
 		Project: p, trace: &Trace{byName: map[string]*Variable{}}, cache: newScope(nil), scope: newScope(nil),
 		procedures: map[string]*command{}, targets: map[string]*target{}, asHIP: map[string]bool{}, guarded: map[string]bool{},
 	}
@@ -112,26 +112,26 @@ func (p *Project) newRun(definitions map[string]string) *run {
 	return r
 }
 
-func (r *run) configure(dir string) {
+func (r *simulation) configure(dir string) {
 	r.set("CMAKE_SOURCE_DIR", path.Join(sourceRoot, dir))
 	r.folder(path.Join(sourceRoot, dir))
 	r.finish()
 }
 
 // inProject turns a path of the simulated machine into a name in the tree.
-func (r *run) inProject(name string) (string, bool) {
+func (r *simulation) inProject(name string) (string, bool) {
 	name, ok := strings.CutPrefix(r.absolute(name)+"/", sourceRoot+"/")
 	return path.Clean(name), ok
 }
 
-func (r *run) absolute(name string) string {
+func (r *simulation) absolute(name string) string {
 	if name = guess(name); path.IsAbs(name) {
 		return path.Clean(name)
 	}
 	return path.Join(r.get("CMAKE_CURRENT_SOURCE_DIR"), name)
 }
 
-func (r *run) exists(name string) truth {
+func (r *simulation) exists(name string) truth {
 	inside, ok := r.inProject(name)
 	switch {
 	case name == "":
@@ -144,7 +144,7 @@ func (r *run) exists(name string) truth {
 	return truthOf(r.files.HasFile(inside) || r.files.HasFolder(inside))
 }
 
-func (r *run) folder(dir string) {
+func (r *simulation) folder(dir string) {
 	dir = r.absolute(dir)
 	outer := r.scope
 	r.scope = newScope(outer)
@@ -157,7 +157,7 @@ func (r *run) folder(dir string) {
 }
 
 // file runs a file of the project, and reports whether there is one.
-func (r *run) file(name string) bool {
+func (r *simulation) file(name string) bool {
 	name, ok := r.inProject(name)
 	if !ok || !r.files.HasFile(name) {
 		return false
@@ -183,13 +183,13 @@ func (r *run) file(name string) bool {
 	return true
 }
 
-func (r *run) enter(file string, macroArgs map[string]string) {
+func (r *simulation) enter(file string, macroArgs map[string]string) {
 	r.set("CMAKE_CURRENT_LIST_FILE", file)
 	r.set("CMAKE_CURRENT_LIST_DIR", path.Dir(file))
 	r.macroArgs = macroArgs
 }
 
-func (r *run) include(name string) {
+func (r *simulation) include(name string) {
 	for _, dir := range items(r.get("CMAKE_MODULE_PATH")) {
 		if r.file(path.Join(dir, name+".cmake")) {
 			return
@@ -201,7 +201,7 @@ func (r *run) include(name string) {
 	}
 }
 
-func (r *run) exhausted() bool {
+func (r *simulation) exhausted() bool {
 	if r.steps++; r.steps > maxSteps || r.spent > maxProjectSteps || r.depth > maxNesting {
 		r.trace.Incomplete = true
 		return true
@@ -209,7 +209,7 @@ func (r *run) exhausted() bool {
 	return false
 }
 
-func (r *run) block(body []*command) flow {
+func (r *simulation) block(body []*command) flow {
 	r.depth++
 	defer func() { r.depth-- }()
 	for _, c := range body {
@@ -224,7 +224,7 @@ func (r *run) block(body []*command) flow {
 	return onward
 }
 
-func (r *run) execute(c *command) flow {
+func (r *simulation) execute(c *command) flow {
 	switch c.name {
 	case "if":
 		return r.branch(c)
@@ -252,7 +252,7 @@ func (r *run) execute(c *command) flow {
 	return onward
 }
 
-func (r *run) branch(c *command) flow {
+func (r *simulation) branch(c *command) flow {
 	var possible [][]*command
 	for ; c != nil; c = c.next {
 		taken := yes
@@ -275,7 +275,7 @@ func (r *run) branch(c *command) flow {
 	return onward
 }
 
-func (r *run) loop(body []*command, next func(turn int) bool) flow {
+func (r *simulation) loop(body []*command, next func(turn int) bool) flow {
 	for turn := 0; !r.exhausted() && next(turn); turn++ {
 		switch r.block(body) {
 		case returned:
@@ -287,7 +287,7 @@ func (r *run) loop(body []*command, next func(turn int) bool) flow {
 	return onward
 }
 
-func (r *run) forEach(c *command) flow {
+func (r *simulation) forEach(c *command) flow {
 	args := r.values(c.args)
 	if len(args) < 2 {
 		return onward
@@ -302,7 +302,7 @@ func (r *run) forEach(c *command) flow {
 	})
 }
 
-func (r *run) loopValues(args []string) []string {
+func (r *simulation) loopValues(args []string) []string {
 	var values []string
 	switch args[0] {
 	case "RANGE":
@@ -333,7 +333,7 @@ func (r *run) loopValues(args []string) []string {
 	return values
 }
 
-func (r *run) call(procedure *command, args []string) flow {
+func (r *simulation) call(procedure *command, args []string) flow {
 	r.steps += len(args)
 	parameters := r.values(procedure.args[1:])
 	bound := map[string]string{
