@@ -55,14 +55,18 @@ func Merge(parts []Part) (*results.Run, error) {
 		merged.Rows = append(merged.Rows, part.Run.Rows...)
 		merged.Reproducers = append(merged.Reproducers, part.Run.Reproducers...)
 		merged.Notes = union(merged.Notes, part.Run.Notes)
-		merged.Known = append(merged.Known, part.Run.Known...)
+		// Shards of one plan list the same known entries in the same order.
+		for i, entry := range part.Run.Known {
+			if i == len(merged.Known) {
+				merged.Known = append(merged.Known, entry)
+			} else {
+				merged.Known[i].Cells = union(merged.Known[i].Cells, entry.Cells)
+			}
+		}
 	}
 	slices.SortStableFunc(merged.Cells, func(a, b results.Cell) int { return cmp.Compare(a.Index, b.Index) })
 	joinRows(merged)
 	joinReproducers(merged)
-	merged.Known = joinBy(merged.Known, func(k results.KnownEntry) string { return k.Entry }, func(kept *results.KnownEntry, other results.KnownEntry) {
-		kept.Cells = union(kept.Cells, other.Cells)
-	})
 	Conclude(merged)
 	return merged, nil
 }

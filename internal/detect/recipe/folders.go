@@ -99,7 +99,7 @@ func (r *Reader) candidates(builds []folderBuild, top []Recipe) []folderBuild {
 		return b.nested || len(b.recipes) == 0 || len(top) > 0 && !top[0].fails && r.refersTo(".", b.dir)
 	})
 	builds = prefer(builds, func(b folderBuild) bool { return tree.NamesHIP(b.dir) || !tree.HasWord(b.dir, otherModels...) })
-	builds = prefer(builds, func(b folderBuild) bool { return b.recipes[0].hip >= likely })
+	builds = prefer(builds, func(b folderBuild) bool { return b.recipes[0].hip >= likely || b.recipes[0].choices.has(turnsHIPOn) })
 	builds = prefer(builds, func(b folderBuild) bool { return !tree.HasWord(b.dir, "old", "legacy") })
 	// Examples and tests beside one main build usually need it installed. In a collection they are just more builds.
 	if main := prefer(builds, func(b folderBuild) bool { return !tree.HasWord(b.dir, sideFolders...) }); len(main) == 1 {

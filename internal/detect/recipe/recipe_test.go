@@ -94,6 +94,7 @@ func TestFindFolders(t *testing.T) {
 		"independent builds":         {files{"a/Makefile": hipMake, "x/b/" + lists: hipLists, "cpu/Makefile": cpuMake}, "a x/b", ""},
 		"examples":                   {files{"demo/Makefile": hipMake, "solver/examples/Makefile": hipMake}, "demo", "solver/examples"},
 		"a collection":               {files{"a/Makefile": hipMake, "b/Makefile": hipMake, "examples/Makefile": hipMake, "old/Makefile": hipMake}, "a b examples", "old"},
+		"only a switch shows HIP":    {files{"a/Makefile": hipMake, "b/" + lists: "project(b)\noption(USE_HIP \"\" OFF)", "c/" + lists: "project(c)\nfind_package(hip)"}, "a b", "c"},
 		"only examples":              {files{"examples/a/Makefile": hipMake, "examples/b/Makefile": hipMake}, "examples/a examples/b", ""},
 		"beside the top's":           {files{lists: hipLists + "add_subdirectory(a)", "a/" + lists: hipLists, "b/" + lists: hipLists}, ".", "b"},
 		"inside another":             {files{"a/Makefile": hipMake, "a/old/Makefile": hipMake}, "a", "a/old"},
