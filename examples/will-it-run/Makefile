@@ -1,0 +1,2 @@
+stats.o: stats.hip
+	hipcc -O2 $(CPPFLAGS) -c $< -o $@
