@@ -6,6 +6,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,14 +94,17 @@ func (f *facts) addKernel(name string, at *results.Location) {
 	}
 }
 
-// failureLine is a failure on one line. It starts with the place in the project, which the evidence lacks
-// for an error inside a header of ROCm.
+// failureLine is a failure on one line, which starts with its place in the project. The evidence lacks that
+// place for an error inside a header of ROCm, and gives a shorter path in a build that ran in a subfolder.
 func failureLine(failure results.Failure) string {
-	text := cmp.Or(failure.Evidence, failure.Signature)
-	if at := failure.Location; at != nil && at.Line > 0 && !strings.Contains(text, fmt.Sprintf("%s:%d", at.File, at.Line)) {
-		return location(at) + ": " + text
+	text, at := cmp.Or(failure.Evidence, failure.Signature), failure.Location
+	if at == nil || at.Line == 0 {
+		return text
 	}
-	return text
+	if file, _, found := strings.Cut(text, fmt.Sprintf(":%d:", at.Line)); found && path.Base(file) == path.Base(at.File) {
+		return at.File + text[len(file):]
+	}
+	return location(at) + ": " + text
 }
 
 // failureLineWithExcuse also says if the failure is excused, for a list in which only some are.

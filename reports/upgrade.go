@@ -29,16 +29,15 @@ func upgradeOf(run *results.Run) upgradePage {
 		onNewRow[run.Cells[i].ID] = run.Cells[i].ROCm == run.Upgrade.To
 	}
 
-	var onBoth []section
+	var breaks []finding
+	var outages, onBoth []section
 	var onOld facts
 	for _, f := range folded(findingsOf(run)) {
 		switch {
 		case f.newIn > 0:
-			// Every place is listed, since each needs an edit.
-			others := slices.DeleteFunc(slices.Clone(f.others), results.Failure.Excused)
-			page.sections = append(page.sections, section{f.heading(), f.upgradeFacts(others, len(others))})
+			breaks = append(breaks, f)
 		case f.status() == results.Error:
-			page.sections = append(page.sections, section{f.heading(), f.facts()})
+			outages = append(outages, section{f.heading(), f.facts()})
 		case slices.ContainsFunc(f.Cells, func(id string) bool { return onNewRow[id] }):
 			heading := grid.Mark{Symbol: "~", Text: prose("On " + run.Upgrade.From + " too: " + f.Summary), Tone: grid.Tolerated}
 			onBoth = append(onBoth, section{heading, f.upgradeFacts(f.others, maxListed)})
@@ -46,6 +45,8 @@ func upgradeOf(run *results.Run) upgradePage {
 			onOld.add("failure", quotation, failureLine(f.failure))
 		}
 	}
+
+	page.sections = append(breakSections(breaks), outages...)
 
 	// What is deprecated on both rows is still work for the next upgrade, so it is listed too.
 	warnings := slices.DeleteFunc(listedWarnings(run), func(w results.GridWarning) bool {
@@ -61,9 +62,40 @@ func upgradeOf(run *results.Run) upgradePage {
 	return page
 }
 
+// breakSections has one section for each fix, with every place that needs it.
+func breakSections(breaks []finding) []section {
+	var groups [][]finding
+	position := map[string]int{}
+	for _, f := range breaks {
+		if i, found := position[f.failure.Hint]; found && f.failure.Hint != "" && f.failure.Allowance == nil && f.crash == nil {
+			groups[i] = append(groups[i], f)
+		} else {
+			position[f.failure.Hint], groups = len(groups), append(groups, []finding{f})
+		}
+	}
+	sections := make([]section, len(groups))
+	for i, group := range groups {
+		var failures []results.Failure
+		cells := map[string]bool{}
+		for _, f := range group {
+			failures = append(append(failures, f.failure), f.others...)
+			for _, id := range f.Cells {
+				cells[id] = true
+			}
+		}
+		others := slices.DeleteFunc(failures[1:], results.Failure.Excused)
+		sections[i] = section{group[0].heading(), group[0].upgradeFacts(others, len(others))}
+		if len(group) > 1 {
+			sections[i].Text = fmt.Sprintf("%s with the same fix, in %s", words.Count(1+len(others), "failure"), words.Count(len(cells), "cell"))
+		}
+	}
+	return sections
+}
+
 // upgradeFacts describes a finding by its places and its fix.
 func (f finding) upgradeFacts(others []results.Failure, maxOthers int) facts {
 	var list facts
+	f.failure.Evidence = failureLine(f.failure)
 	list.addFailure(f.failure)
 	addFirst(&list, "also", quotation, others, maxOthers, failureLine)
 	if f.failure.Allowance != nil {

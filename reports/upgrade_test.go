@@ -74,6 +74,18 @@ func TestUpgradePage(t *testing.T) {
 	golden(t, "summary-upgrade.md", draw(t, reports.Markdown, run))
 }
 
+func TestUpgradeGivesEachFixOnce(t *testing.T) {
+	run := gridtest.Run("gfx90a\n6.4,dir=a pass\n6.4,dir=b pass\n7.2,dir=a pass\n7.2,dir=b pass")
+	inFolder := errorAt(7, "another wording", "The fix.")
+	inFolder.Location.File = "b/a.hip"
+	run.Cells[2].SetFailures([]results.Failure{errorAt(5, "one wording", "The fix.")})
+	run.Cells[3].SetFailures([]results.Failure{inFolder})
+	got := draw(t, terminal, upgraded(run))
+	if wantAll(t, got, "2 failures with the same fix, in 2 cells", " b/a.hip:7: error: another wording"); strings.Count(got, "The fix.") != 1 {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestUpgradeListsEveryPlace(t *testing.T) {
 	run := gridtest.Run("gfx90a gfx1100\n6.4 pass pass\n7.2 pass pass")
 	var lines []string

@@ -115,7 +115,8 @@ func gaps(run *results.Run) []string {
 // totals counts the cells, and adds the shard and the time.
 func totals(run *results.Run) []grid.Mark {
 	marks := grid.Totals(run.Cells, nil)
-	if n := len(concluded(run).Warnings); n > 0 {
+	// An upgrade's page leaves out the old row's warnings, so a count of all would not match it.
+	if n := len(concluded(run).Warnings); n > 0 && run.Upgrade == nil {
 		marks = append(marks, grid.Mark{Text: words.Count(n, "warning"), Tone: grid.Warning})
 	}
 	if run.Shard != nil {
