@@ -37,6 +37,16 @@ build: echo "[$ROCM_VERSION] $ROCM_PATH $WHO"; cat /patch 2>/dev/null || true; m
 	wantIn(t, o.Rows[0].Image, registry+"/rocm/dev-ubuntu-22.04:6.1@sha256:")
 }
 
+func TestSetupSeesTheRowsClangAndVersion(t *testing.T) {
+	t.Parallel()
+	needProgram(t, "hipcc")
+	p := newProject(t, "rocm: host\n"+oneTarget+noKernels+`setup: echo "${ROCM_VERSION:?} ${ROCM_CLANG:?}" >"$SEEN"
+build: test "$(cat "$SEEN")" = "$ROCM_VERSION $ROCM_CLANG"
+`, nil)
+	p.env = []string{"SEEN=" + t.TempDir() + "/seen"}
+	p.run(0)
+}
+
 func TestWhatStepsSee(t *testing.T) {
 	onBothRunners(t, func(t *testing.T, config string) {
 		const awkward = `a "b" $(touch hacked); 'c' ü`
@@ -46,7 +56,6 @@ axes: {my-axis: ["`+strings.ReplaceAll(awkward, `"`, `\"`)+`"]}
 env: {PLAIN: $HOME}
 setup-files: deps/*.txt
 setup: |
-  test "${ROCM_VERSION:?}"
   echo "setup: ${GFX-no target}," $(find . -type f) >"${TMPDIR:-/tmp}/from-setup"
 ignore: ["*.log", docs/]
 build: |

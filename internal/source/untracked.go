@@ -41,9 +41,9 @@ var (
 
 	// cmakeState holds absolute paths of the user's checkout, so it is of no use in any copy.
 	cmakeState = regexp.MustCompile(`^(CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|\.ninja_(log|deps))$`)
-	// toolFolder and toolState are what autotools, setuptools and precompiled headers leave.
+	// toolFolder and toolState are what autotools, setuptools and other build tools leave.
 	toolFolder = regexp.MustCompile(`(^|/)(autom4te\.cache|__pycache__|[^/]+\.egg-info|build/(temp|lib|bdist)\.[^/]+)$`)
-	toolState  = regexp.MustCompile(`^(config\.(status|log|cache)|stamp-h\d+|.+\.(lo|la|Po|Plo|gch|pch))$`)
+	toolState  = regexp.MustCompile(`^(config\.(status|log|cache)|compile_commands\.json|stamp-h\d+|.+\.(lo|la|Po|Plo|gch|pch))$`)
 	// stampName matches the empty files with which a Makefile marks a step as done.
 	stampName = regexp.MustCompile(`(?i)(^|[._-])(stamp|done|built|configured|compiled|installed)$|^\.?stamp-`)
 
@@ -73,7 +73,7 @@ type folderFacts struct {
 	vendored bool
 	// cmakeFiles is set in CMakeFiles, and built in any other folder that only a build writes to.
 	cmakeFiles, built bool
-	// configured is set in a source folder in which ./configure has run.
+	// configured is set in a source folder in which ./configure or CMake has run.
 	configured bool
 }
 
@@ -93,6 +93,7 @@ func newClassifier(dir string, files []listed) *classifier {
 		case file.tracked:
 		case base == "CMakeCache.txt":
 			c.buildFolders[folder] = !c.has(folder, "CMakeLists.txt") && !c.holdsItsSource(file.name)
+			c.configured[folder] = true
 		case base == "coredata.dat" && path.Base(folder) == "meson-private":
 			c.buildFolders[path.Dir(folder)] = true
 		case base == "config.status" && c.has(folder, "configure"):
@@ -175,7 +176,7 @@ func (c *classifier) isBuildState(name string, info os.FileInfo) bool {
 	}
 }
 
-// isFilledTemplate reports whether ./configure wrote a file, such as Makefile from Makefile.in.
+// isFilledTemplate reports whether ./configure or CMake wrote a file, such as Makefile from Makefile.in.
 func (c *classifier) isFilledTemplate(name string) bool {
 	template, found := c.files[name+".in"]
 	if !found || path.Base(name) == "configure" {

@@ -72,6 +72,12 @@ printf 'CMAKE_CACHEFILE_DIR:INTERNAL=/p\nCMAKE_HOME_DIRECTORY:INTERNAL=/p/src\n'
 	})
 }
 
+func TestCMakeInTheSourceFolder(t *testing.T) {
+	inEachKindOfCheckout(t, "touch CMakeLists.txt version.h.in", "touch CMakeCache.txt compile_commands.json version.h", func(t *testing.T, dir string) {
+		wantFiles(t, taken(t, dir, Options{}).Dir, "CMakeLists.txt version.h.in")
+	})
+}
+
 func TestVendoredBinariesArriveOlderThanTheSource(t *testing.T) {
 	needCompiler(t)
 	inEachKindOfCheckout(t, smallProgram, `

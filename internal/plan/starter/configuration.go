@@ -2,7 +2,7 @@ package starter
 
 import (
 	"fmt"
-	"os"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -23,14 +23,9 @@ gfx: [%s]%s
 
 `
 
-// configuration is a first gfxmatrix.yaml for the project in dir.
-func configuration(dir string) (string, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return "", fmt.Errorf("open the project's folder: %w", err)
-	}
-	defer root.Close()
-	reader := recipe.NewReader(tree.New(root.FS()))
+// configuration is a first gfxmatrix.yaml for a project.
+func configuration(files fs.FS) string {
+	reader := recipe.NewReader(tree.New(files))
 	stated := reader.Stated()
 	rowsComment, targetsComment := "", ""
 	if stated.OldestROCm != nil {
@@ -40,7 +35,7 @@ func configuration(dir string) (string, error) {
 		targetsComment = "  # the targets in the project's build files, and RDNA4"
 	}
 	matrix := fmt.Sprintf(matrixText, strings.Join(rowsFrom(stated.OldestROCm), ", "), rowsComment, strings.Join(targetsFrom(stated.Targets), ", "), targetsComment)
-	return matrix + reader.Starter(), nil
+	return matrix + reader.Starter()
 }
 
 // rowsFrom returns the default rows and a recent one. If the project states its oldest ROCm, they start there.

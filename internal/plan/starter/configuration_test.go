@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func planOf(t *testing.T, dir string) *plan.Plan {
 // afterInit runs init, and plans with the file that it wrote.
 func afterInit(t *testing.T, dir string) *plan.Plan {
 	t.Helper()
-	if _, err := Write(Request{Dir: dir}); err != nil {
+	if _, err := Write(Request{Dir: dir, Files: os.DirFS(dir)}); err != nil {
 		t.Fatal(err)
 	}
 	return planOf(t, dir)

@@ -5,6 +5,7 @@ package starter
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,8 +15,9 @@ import (
 
 // Request says what to write.
 type Request struct {
-	// Dir is the project's folder.
-	Dir string
+	// Dir is the project's folder, and Files its source.
+	Dir   string
+	Files fs.FS
 	// GitHub adds a workflow, which calls gfxmatrix's own at the commit, branch or tag Ref.
 	GitHub bool
 	Ref    string
@@ -40,11 +42,7 @@ func Write(r Request) ([]string, error) {
 	isNew := file == ""
 	if isNew {
 		file = filepath.Join(r.Dir, config.DefaultName)
-		content, err := configuration(r.Dir)
-		if err != nil {
-			return nil, err
-		}
-		if err := writeTo(file, os.O_CREATE|os.O_EXCL, content); err != nil {
+		if err := writeTo(file, os.O_CREATE|os.O_EXCL, configuration(r.Files)); err != nil {
 			return nil, err
 		}
 		told = append(told, "Wrote "+file+". See the cells with `gfxmatrix plan`, and build them with `gfxmatrix run`.")

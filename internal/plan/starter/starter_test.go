@@ -30,7 +30,7 @@ func repository(t *testing.T, files map[string]string) string {
 // adopt runs init --github, and returns what it said, and the workflow's branches and inputs.
 func adopt(t *testing.T, root, dir string) (told string, branches []string, inputs map[string]string) {
 	t.Helper()
-	lines, err := Write(Request{Dir: filepath.Join(root, dir), GitHub: true, Ref: "main"})
+	lines, err := Write(Request{Dir: filepath.Join(root, dir), Files: os.DirFS(filepath.Join(root, dir)), GitHub: true, Ref: "main"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestANewProjectGetsTiersAndAWorkflow(t *testing.T) {
 	if got, want := cellsOf(t, filepath.Join(root, dir), "pr"), "6.0.0_gfx90a 7.2_gfx90a 7.2_gfx942 7.2_gfx1030 7.2_gfx1100 7.2_gfx1201"; got != want {
 		t.Errorf("the tier has %s, want %s", got, want)
 	}
-	if _, err := Write(Request{Dir: root, GitHub: true}); err == nil || !strings.Contains(err.Error(), "gfxmatrix.yml already exists") {
+	if _, err := Write(Request{Dir: root, Files: os.DirFS(root), GitHub: true}); err == nil || !strings.Contains(err.Error(), "gfxmatrix.yml already exists") {
 		t.Errorf("a second workflow gave the error %v", err)
 	}
 	if file, _ := config.Find(root); file != "" {
