@@ -133,7 +133,8 @@ func withFallbackNote(cell results.Cell, f *recipe.Fallback) results.Cell {
 	return cell
 }
 
-// withChoicesNote says which parts of a failed build were gfxmatrix's, and what else was tried.
+// withChoicesNote says which parts of a failed build were gfxmatrix's, and what else was tried. That is
+// the hint of a failure to configure that has no better one, and otherwise a note on the cell.
 func withChoicesNote(cell results.Cell, a *attempt, choices []string, tried []recipe.Fallback) results.Cell {
 	if len(choices) == 0 || len(tried) == 0 && !a.failedToConfigure() {
 		return cell
@@ -146,6 +147,10 @@ func withChoicesNote(cell results.Cell, a *attempt, choices []string, tried []re
 	if len(changes) > 0 {
 		note += ". It also failed " + strings.Join(changes, ", and ")
 	}
-	cell.Notes = append(slices.Clip(cell.Notes), note)
+	if first := &a.failures[0]; first.Hint == "" && a.failedToConfigure() {
+		first.Hint = note + "."
+	} else {
+		cell.Notes = append(slices.Clip(cell.Notes), note)
+	}
 	return cell
 }

@@ -39,7 +39,7 @@ func TestAWrongGuessIsNotTheProjectsFault(t *testing.T) {
 			}}}
 			s := &scriptedRunner{builds: c.builds}
 			for _, cell := range runScripted(t, p, s).cells {
-				if notes := strings.Join(cell.Notes, "\n"); cell.Cause != c.cause || !strings.Contains(notes, c.note) || c.note == "" && notes != "" || cell.Status == results.Flaky {
+				if notes := strings.Join(cell.Notes, "\n") + cell.Hint; cell.Cause != c.cause || !strings.Contains(notes, c.note) || c.note == "" && notes != "" || cell.Status == results.Flaky {
 					t.Errorf("%s is %s for %q, with the notes %q", cell.ID, cell.Status, cell.Cause, notes)
 				}
 			}
