@@ -155,18 +155,20 @@ func TestSeveralInstructionsGiveTheFunctionOrWithLLVMReduceTheLine(t *testing.T)
 	found := r.Investigate(t.Context(), localRow{}, project, time.Minute)
 	wantEqual(t, found.Location, &results.Location{File: "src/ké (1).hip", Line: 7, Function: "kernel"})
 	wantEqual(t, found.Unfinished, "")
+	wantEqual(t, r.LacksReducer(t.Context(), localRow{}), true)
 
 	const reducer = `#!/usr/bin/env bash
 [[ $1 == --test=* ]] || exit
 cp input.ll reduced.ll
-for word in load zext call fadd store; do
+for word in zext call fadd store; do
 	grep -v " $word " reduced.ll >try.ll
 	if "${1#--test=}" try.ll; then mv try.ll reduced.ll; fi
 done`
 	must(t, os.WriteFile(filepath.Join(filepath.Dir(r.crash.saved.Program), "llvm-reduce"), []byte(reducer), 0o755))
+	wantEqual(t, r.LacksReducer(t.Context(), localRow{}), false)
 	found = r.Investigate(t.Context(), localRow{}, project, time.Minute)
 	wantEqual(t, found.Location, &results.Location{File: "src/ké (1).hip", Line: 8, Function: "kernel"})
-	if strings.Contains(found.Reduced, "load") || strings.Contains(found.Reduced, "!") || !strings.Contains(found.Reduced, "zext") {
+	if strings.Contains(found.Reduced, "store") || strings.Contains(found.Reduced, "!") || !strings.Contains(found.Reduced, "zext") {
 		t.Errorf("the reduced IR is:\n%s", found.Reduced)
 	}
 }
@@ -195,5 +197,14 @@ func TestNameIsSafeAndTellsSignaturesApart(t *testing.T) {
 	a, b := Name("../x: Cannot select: FADD"), Name("y: Cannot select: FADD")
 	if a == b || !strings.HasPrefix(a, "cannot-select-fadd-") || !filepath.IsLocal(Name("../..")) {
 		t.Errorf("got %q, %q and %q", a, b, Name("../.."))
+	}
+}
+
+func TestATraceWithoutSymbolsIsRepeatedWithoutThem(t *testing.T) {
+	for output, want := range map[string]string{"Stack dump without symbol names\n": "1\n", "Stack dump:\n": "\n"} {
+		c := &Crash{dir: t.TempDir(), failed: job.Command{Output: output}}
+		trials, err := c.try(t.Context(), localRow{}, nil, `echo "$LLVM_DISABLE_SYMBOLIZATION" >&2`)
+		must(t, err)
+		wantEqual(t, trials[0].output, want)
 	}
 }

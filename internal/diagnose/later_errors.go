@@ -50,6 +50,8 @@ type laterErrors struct {
 	undeclared, outerUndeclared []string
 	// unplaced counts the errors that have no position, by their text, since the compiler last started over.
 	unplaced map[string]int
+	// latest is the place of the latest error.
+	latest results.Location
 	// includedAt is the user's line that included the library which had the latest error.
 	includedAt   results.Location
 	syntaxBroken bool
@@ -152,6 +154,8 @@ func (l *laterErrors) follows(d diagnostic) bool {
 		return true
 	case lineHasSyntaxError, lineHasError && syntaxError.MatchString(d.message):
 		return true
+	case strings.HasPrefix(d.message, "no return statement in constexpr") && l.latest.File == d.place.File && l.latest.Line >= d.place.Line:
+		return true // The return statement had the latest error.
 	case l.syntaxBroken && lostParser.MatchString(d.message):
 		return true
 	case slices.Contains(l.undeclared, nameNotFound(d.message)), slices.Contains(l.outerUndeclared, nameNotFound(d.message)):
@@ -164,6 +168,7 @@ func (l *laterErrors) remember(d diagnostic) {
 	if l.lines == nil {
 		l.lines = map[results.Location]bool{}
 	}
+	l.latest = *d.place
 	line, isSyntax := l.lineOf(d), syntaxError.MatchString(d.message)
 	l.lines[line], l.syntaxBroken = l.lines[line] || isSyntax, l.syntaxBroken || isSyntax
 	if d.inLibrary() && len(d.callers) == 0 {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
+	"github.com/gfxmatrix/gfxmatrix/internal/plan"
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
 )
 
@@ -64,6 +65,32 @@ func TestTheSourceIsSuspectedOnlyWithEvidence(t *testing.T) {
 		summary := twoCells([2]string{"6.2", "6.2"}, [2]results.Failure{failure, failure}).Findings[0].Summary
 		if strings.Contains(summary, "probably the source") != suspected {
 			t.Errorf("%s with the blame %q: %s", failure.Cause, failure.Blame, summary)
+		}
+	}
+}
+
+// The old failures are as release 86221c5 recorded them.
+func TestAnOlderBaselineExcusesWhatIsNowToldBetter(t *testing.T) {
+	const cuda, assembly, dpp = "unsupported CUDA gpu architecture: gfx", "ld-temp.o <inline asm>: invalid instruction", "Illegal instruction detected: Invalid dpp_ctrl"
+	const library = "config.hpp: \"rocPRIM requires at least C++17\""
+	at := func(file string, line int) *results.Location { return &results.Location{File: file, Line: line} }
+	for name, c := range map[string]struct {
+		old, now results.Failure
+		excused  bool
+	}{
+		"compiled as CUDA": {results.Failure{Cause: results.UnsupportedTarget, Signature: cuda, Location: at("a.cu", 0)},
+			results.Failure{Cause: results.ConfigureError, Signature: cuda, Location: at("a.cu", 0), Source: "a.cu"}, true},
+		"assembly in a link": {results.Failure{Cause: results.LinkError, Signature: assembly, Location: at("a.hip", 0)},
+			results.Failure{Cause: results.CompileError, Signature: assembly, Location: at("k.h", 5), Source: "a.hip"}, true},
+		"an error in ROCm's header": {results.Failure{Cause: results.CompileError, Signature: library},
+			results.Failure{Cause: results.CompileError, Signature: library, Location: at("a.hip", 1), Source: "a.hip"}, true},
+		"the backend, in another file": {results.Failure{Cause: results.CompileError, Signature: dpp, Location: at("a.hip", 0)},
+			results.Failure{Cause: results.CompileError, Signature: dpp, Location: at("k.h", 3), Source: "b.hip"}, false},
+	} {
+		rows := [2]string{"6.2", "6.2"}
+		run := twoCells(rows, [2]results.Failure{c.now, c.now})
+		if judge.Compare(run, twoCells(rows, [2]results.Failure{c.old, c.old}), plan.Policy{}); run.Cells[0].Excused() != c.excused {
+			t.Errorf("%s: excused is %t", name, !c.excused)
 		}
 	}
 }
