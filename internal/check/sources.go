@@ -61,7 +61,7 @@ func describe(problem facts.Problem, target gfx.Target) results.Warning {
 	case problem.Mismatch != nil:
 		return argumentSize(kernel, *problem.Mismatch, target)
 	case problem.Assumption != nil:
-		return waveWidth(kernel, *problem.Assumption, target)
+		return waveWidth(kernel, *problem.Assumption, problem.Refused, target)
 	case problem.TooMuchLDS:
 		return tooMuchLDS(kernel, problem.Kernel.LDS, problem.Launch.LDS, target)
 	}

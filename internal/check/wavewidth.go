@@ -8,8 +8,9 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/rocm/gfx"
 )
 
-// waveWidth describes code that is written for the other wavefront size.
-func waveWidth(kernel named, assumption facts.Assumption, target gfx.Target) results.Warning {
+// waveWidth describes code that is written for the other wavefront size. refused says that the program
+// knows of this, and exits on such a GPU.
+func waveWidth(kernel named, assumption facts.Assumption, refused bool, target gfx.Target) results.Warning {
 	warning := results.Warning{Check: results.WaveWidth}
 	switch assumption.Kind {
 	case facts.HalfBallot:
@@ -35,6 +36,9 @@ func waveWidth(kernel named, assumption facts.Assumption, target gfx.Target) res
 		warning.Message = fmt.Sprintf("%s shuffles past the end of the wave: %s has 32 lanes, so %s", kernel.instance, target.Processor, effect)
 		warning.Hint = "Take distances, widths and lanes from warpSize in place of 64, as in for (int d = warpSize / 2; d > 0; d /= 2), " +
 			"and combine the waves of a block through shared memory."
+	}
+	if refused {
+		warning.Message += "; the program tests the wave size, but only to exit with an error"
 	}
 	return warning
 }

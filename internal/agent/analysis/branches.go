@@ -176,11 +176,14 @@ func switchesOnWaveSize(branch *ir.Instruction) bool {
 	})
 }
 
-// isCounter reports whether a value is a loop's variable, or its value for the next iteration.
+// isCounter reports whether a value is a loop's counter, or its value for the next iteration.
 func isCounter(in *ir.Instruction) bool {
-	return in != nil && (in.IsLoopVariable() || slices.ContainsFunc(in.Uses(), func(u ir.Use) bool {
-		return u.Op == "phi" && ir.IsBackEdge(u.Blocks[u.Index], u.Block)
-	}))
+	if in != nil && in.Op == "add" {
+		in = in.Operands[0].Def
+	}
+	return in != nil && in.IsLoopVariable() && slices.ContainsFunc(in.Operands, func(next ir.Operand) bool {
+		return next.Def != nil && next.Def.Op == "add" && next.Def.Operands[0].Def == in
+	})
 }
 
 // testsParameter reports whether a condition is a flag or a mode that the kernel was given.

@@ -222,15 +222,25 @@ func (g *guards) testsWave(test *ir.Instruction) bool {
 }
 
 func (g *guards) ofBranch(branch *ir.Instruction) facts.Guard {
+	guard := facts.Unguarded
 	switch {
 	case !isChoice(branch):
-		return facts.Unguarded
 	case branch.Op == "br":
-		return g.ofCondition(branch.Operands[0])
+		guard = g.ofCondition(branch.Operands[0])
 	case switchesOnWaveSize(branch) || g.isFromGPU(branch.Operands[0]):
-		return facts.TestsWave
+		guard = facts.TestsWave
 	}
-	return facts.Unguarded
+	// In a library such a test may only reject one of its functions.
+	if guard == facts.TestsWave && len(branch.Blocks) == 2 && slices.ContainsFunc(branch.Blocks, exitsWithError) && !g.isUncalled(branch.Block.Function.Name) {
+		return facts.RequiresWave
+	}
+	return guard
+}
+
+func exitsWithError(block *ir.Block) bool {
+	return slices.ContainsFunc(block.Instructions, func(in *ir.Instruction) bool {
+		return in.Callee() == "@abort" || in.Callee() == "@__assert_fail" || in.Callee() == "@exit" && in.Argument(0).Text != "0"
+	})
 }
 
 // ofEdge says what has been tested when a block is left.

@@ -64,7 +64,7 @@ type bodies struct {
 // usesOf returns the operands that mention a global.
 func (b *bodies) usesOf(global string) []ir.Use {
 	var all []ir.Use
-	for _, name := range b.module.Users(global) {
+	for _, name := range b.module.FunctionsUsing(global) {
 		if b.uses[name] == nil {
 			b.uses[name] = map[string][]ir.Use{}
 			for in := range b.function(name).Instructions() {

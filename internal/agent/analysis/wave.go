@@ -90,7 +90,7 @@ func (w *waveSearch) attribute(s *simulation, found suspect, frames []ir.Frame, 
 		}
 		return nil
 	}
-	for _, user := range w.module.Users(name) {
+	for _, user := range w.module.FunctionsUsing(name) {
 		caller, err := w.simulate(user)
 		if err != nil {
 			return err

@@ -130,6 +130,8 @@ const (
 	Unguarded Guard = iota
 	// TestsGPU is a test of any property of the GPU.
 	TestsGPU
+	// RequiresWave is a test like TestsWave, after which the program exits with an error on the other GPUs.
+	RequiresWave
 	// TestsWave is a test that can tell the wave size: of that size itself, or of the GPU's name or generation.
 	TestsWave
 )

@@ -13,6 +13,8 @@ type Problem struct {
 
 	Mismatch   *Mismatch
 	Assumption *Assumption
+	// Refused says that the program tests the wave size, and exits before the Assumption can go wrong.
+	Refused bool
 	// Launch asks for more threads than the kernel allows or, if TooMuchLDS is set, for more LDS than there is.
 	Launch     *Launch
 	TooMuchLDS bool
@@ -86,6 +88,13 @@ func (u Unit) index() (stubs map[string]Stub, launches map[string][]site) {
 // Problems returns what is wrong in one device half of a unit, on a GPU that gives a block maxLDS bytes.
 func (p *Program) Problems(unit Unit, device Device, maxLDS int) []Problem {
 	stubs, launches := unit.index()
+	// A program that has both sum<32> and sum<64> chooses between them, perhaps where we cannot see it.
+	hasSuitableTwin := func(kernel Kernel) bool {
+		return slices.ContainsFunc(device.Kernels, func(other Kernel) bool {
+			_, registered := stubs[other.Name]
+			return areWaveTwins(kernel.Name, other.Name) && len(other.Assumptions) == 0 && (registered || unit.Host == nil)
+		})
+	}
 	var problems []Problem
 	for _, kernel := range device.Kernels {
 		stub, registered := stubs[kernel.Name]
@@ -94,16 +103,19 @@ func (p *Program) Problems(unit Unit, device Device, maxLDS int) []Problem {
 		if stub.Exported && len(p.exporters[kernel.Name]) == 1 {
 			sites = slices.Concat(sites, p.foreign[kernel.Name])
 		}
-		if unit.Host != nil && !registered || anySite(sites, func(s site) bool { return s.Guard == TestsWave }) && !launchedRegardless(sites) {
+		guard := waveGuard(sites)
+		if unit.Host != nil && !registered || guard == TestsWave {
 			continue
 		}
-		for _, mismatch := range mismatches(kernel, stub) {
-			problems = append(problems, Problem{Source: unit.Source, Kernel: kernel, Mismatch: &mismatch})
+		if guard != RequiresWave {
+			for _, mismatch := range mismatches(kernel, stub) {
+				problems = append(problems, Problem{Source: unit.Source, Kernel: kernel, Mismatch: &mismatch})
+			}
 		}
 		problems = append(problems, excessiveLaunches(kernel, sites, maxLDS)...)
 		for _, assumption := range kernel.Assumptions {
-			if assumption.strikes(kernel, sites) && !isChosenByWave(kernel.Name, device, stubs) {
-				problems = append(problems, Problem{Source: unit.Source, Kernel: kernel, Assumption: &assumption})
+			if assumption.strikes(kernel, sites) && !hasSuitableTwin(kernel) {
+				problems = append(problems, Problem{Source: unit.Source, Kernel: kernel, Assumption: &assumption, Refused: guard == RequiresWave})
 			}
 		}
 	}
@@ -112,9 +124,16 @@ func (p *Program) Problems(unit Unit, device Device, maxLDS int) []Problem {
 
 func anySite(sites []site, test func(site) bool) bool { return slices.ContainsFunc(sites, test) }
 
-// launchedRegardless reports whether the program surely launches a kernel whatever the GPU is.
-func launchedRegardless(sites []site) bool {
-	return anySite(sites, func(s site) bool { return s.Guard == Unguarded && !s.Uncalled && s.Threads() > 0 })
+// waveGuard returns the strongest guard among a kernel's launches, unless the program surely launches it
+// whatever the GPU is.
+func waveGuard(sites []site) (guard Guard) {
+	for _, s := range sites {
+		if s.Guard == Unguarded && !s.Uncalled && s.Threads() > 0 {
+			return Unguarded
+		}
+		guard = max(guard, s.Guard)
+	}
+	return guard
 }
 
 // mismatches leaves out an argument that the kernel never reads. The runtime copies each argument by
@@ -173,17 +192,7 @@ func (a Assumption) strikes(kernel Kernel, sites []site) bool {
 	})
 }
 
-// isChosenByWave reports whether a kernel is one of a pair such as sum<32> and sum<64>, of which the other
-// suits this target. A program that has both chooses between them, perhaps where we cannot see it.
-func isChosenByWave(name string, device Device, stubs map[string]Stub) bool {
-	for other := range stubs {
-		if areWaveTwins(name, other) && !slices.ContainsFunc(device.Kernels, func(k Kernel) bool { return k.Name == other && len(k.Assumptions) > 0 }) {
-			return true
-		}
-	}
-	return false
-}
-
+// areWaveTwins reports whether two names differ only where one has 32 and the other 64.
 func areWaveTwins(a, b string) bool {
 	return a != b && len(a) == len(b) && strings.ReplaceAll(a, "64", "32") == strings.ReplaceAll(b, "64", "32")
 }

@@ -28,6 +28,12 @@ func (u Unit) Pruned() Unit {
 			if stub.Exported || len(kernel.Assumptions) > 0 {
 				needed[kernel.Name] = true
 			}
+			if len(kernel.Assumptions) == 0 {
+				continue
+			}
+			for _, other := range device.Kernels {
+				needed[other.Name] = needed[other.Name] || areWaveTwins(kernel.Name, other.Name)
+			}
 		}
 	}
 	u.Unmeasured, u.Devices = len(unmeasured), slices.Clone(u.Devices)
@@ -37,13 +43,8 @@ func (u Unit) Pruned() Unit {
 	if u.Host == nil {
 		return u
 	}
-	hasTwin := func(name string) bool {
-		return slices.ContainsFunc(u.Devices, func(d Device) bool {
-			return slices.ContainsFunc(d.Kernels, func(k Kernel) bool { return len(k.Assumptions) > 0 && areWaveTwins(k.Name, name) })
-		})
-	}
 	u.Host = &Host{
-		Stubs: without(u.Host.Stubs, func(s Stub) bool { return !needed[s.Kernel] && !hasTwin(s.Kernel) }),
+		Stubs: without(u.Host.Stubs, func(s Stub) bool { return !needed[s.Kernel] }),
 		Launches: without(u.Host.Launches, func(l Launch) bool {
 			_, own := stubs[l.Kernel]
 			return own && !needed[l.Kernel]

@@ -197,7 +197,7 @@ func parseOperand(text string) Operand {
 		if after == "" || strings.HasPrefix(word, "%") || strings.HasPrefix(word, "@") {
 			return Operand{Type: typ, Text: word}
 		}
-		if strings.HasPrefix(after, "(") {
+		if word == "getelementptr" || strings.HasPrefix(after, "(") {
 			return Operand{Type: typ, Text: rest}
 		}
 		rest = after

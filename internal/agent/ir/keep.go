@@ -17,7 +17,7 @@ func (m *Module) WithCallees(functions []string) []string {
 	})
 }
 
-// WithUsers returns the given functions or globals, and every function from which one of them can be reached.
+// WithUsers returns the given globals, and every function or variable from which one of them can be reached.
 func (m *Module) WithUsers(globals []string) []string { return closure(globals, m.Users) }
 
 func closure(start []string, next func(string) []string) []string {

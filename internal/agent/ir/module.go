@@ -136,12 +136,16 @@ func (m *Module) Functions() []string {
 	return names
 }
 
-// Users returns the names of the functions whose bodies mention a global or another function.
+// Users returns the names of the functions and variables whose bodies or initial values mention a global.
 func (m *Module) Users(global string) []string {
 	if m.users == nil {
 		m.users = map[string][]string{}
 		for _, e := range m.entities {
-			for _, name := range Names(e.Text[len(e.Header()):], "@") {
+			content := e.Text[len(e.Header()):]
+			if strings.HasPrefix(e.Text, "@") {
+				content = e.Text[len(e.Name):]
+			}
+			for _, name := range Names(content, "@") {
 				if users := m.users[name]; len(users) == 0 || users[len(users)-1] != e.Name {
 					m.users[name] = append(users, e.Name)
 				}
@@ -149,6 +153,11 @@ func (m *Module) Users(global string) []string {
 		}
 	}
 	return m.users[global]
+}
+
+// FunctionsUsing is like Users, but leaves the variables out.
+func (m *Module) FunctionsUsing(global string) []string {
+	return slices.DeleteFunc(slices.Clone(m.Users(global)), func(name string) bool { return !m.byName[name].IsDefinition() })
 }
 
 // Triple returns the module's target triple.

@@ -45,6 +45,11 @@ CASE(launches64Times) {
     CHECK(hipGetLastError());
   }
 }
+FOR64(required) // want 32 shuffle
+CASE(refusesOthers) {
+  if (waveSize() != 64) abort();
+  required<<<n, 256>>>(p);
+}
 
 FOR32(small)
 CASE(launches32) { small<<<n, 32>>>(p); }
@@ -69,10 +74,17 @@ CASE(picksPointer) {
   auto kernel = waveSize() > 32 ? wide : narrow;
   hipLaunchKernelGGL(kernel, n, 256, 0, 0, p);
 }
-FOR64(required)
-CASE(refusesOthers) {
-  if (waveSize() != 64) abort();
-  required<<<n, 256>>>(p);
+FOR64(optional)
+CASE(skipsOthers) {
+  if (waveSize() != 64) return;
+  optional<<<n, 256>>>(p);
+}
+FOR32(first32) FOR64(then64)
+CASE(refusesUnknown) {
+  int lanes = waveSize();
+  if (lanes == 32) first32<<<n, 256>>>(p);
+  else if (lanes == 64) then64<<<n, 256>>>(p);
+  else abort();
 }
 FOR32(onRadeon) FOR64(onInstinct)
 void runOnInstinct(int* p) { onInstinct<<<1, 256>>>(p); }
@@ -120,7 +132,7 @@ int main(int n, char**) {
   int* p;
   CHECK(hipMalloc(&p, 4096));
   for (auto run : {launchesAlways, printsName, launchesOneWave, launchesRows, launchesBoth, launches64Times, launches32, launches32ByHelper,
-                   branches, switches, picksPointer, refusesOthers, goesByName, goesByString, goesByGeneration, asksOtherSource,
+                   branches, switches, picksPointer, refusesOthers, skipsOthers, refusesUnknown, goesByName, goesByString, goesByGeneration, asksOtherSource,
                    remembers, goesByGlobal, isTold, passesFlag})
     run(p, n);
 }
