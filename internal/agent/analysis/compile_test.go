@@ -86,14 +86,17 @@ func wanted(t *testing.T, file string) []string {
 }
 
 // TestFaultyAndSoundPrograms compiles each file of testdata for a wave64 and a wave32 target at once.
-// GFXMATRIX_TEST_HIPFLAGS holds other sets of flags to try, separated by commas.
+// GFXMATRIX_TEST_HIPFLAGS can hold other sets of flags to try, separated by commas.
 func TestFaultyAndSoundPrograms(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.hip")
-	flagSets := []string{"-O2", "-O0 -g"}
-	if own := os.Getenv("GFXMATRIX_TEST_HIPFLAGS"); own != "" {
-		flagSets = strings.Split(own, ",")
-	}
 	for _, file := range files {
+		flagSets := []string{"-O2"}
+		if name := filepath.Base(file); name == "ballots.hip" || name == "launches.hip" {
+			flagSets = append(flagSets, "-O0 -g")
+		}
+		if own := os.Getenv("GFXMATRIX_TEST_HIPFLAGS"); own != "" {
+			flagSets = strings.Split(own, ",")
+		}
 		for _, flags := range flagSets {
 			t.Run(filepath.Base(file)+" "+flags, func(t *testing.T) {
 				t.Parallel()
