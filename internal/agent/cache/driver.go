@@ -17,6 +17,8 @@ type driverJob struct {
 	process
 	// line is how the driver printed it.
 	line string
+	// otherUnit says that the job has another unit id than it would have in an ordinary compile.
+	otherUnit bool
 }
 
 // listJobs asks the driver what it would run. The result holds what the driver itself would print, such
@@ -39,8 +41,8 @@ func (c *command) listJobs(whole *compile) ([]driverJob, *result, error) {
 	if whole != nil && !slices.ContainsFunc(seen.leftBehind(), func(path string) bool { return !within(path, c.temporary) }) {
 		driver.inputs, driver.stored = whole.inputsOf(seen)
 	}
-	for _, job := range jobs {
-		c.restoreUnit(job.process)
+	for i, job := range jobs {
+		jobs[i].otherUnit = !c.restoreUnit(job.process)
 		for _, path := range c.temporaryFiles(job.args) {
 			if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 				return nil, nil, err
@@ -67,7 +69,7 @@ func parseJobs(answer string, env []string, verbose bool) (jobs []driverJob, mes
 			if len(args) < 2 || args[len(args)-1] == "|" {
 				return nil, nil, errNotUnderstood
 			}
-			jobs = append(jobs, driverJob{process{lookPath(env, args[0]), args, env}, line})
+			jobs = append(jobs, driverJob{process: process{lookPath(env, args[0]), args, env}, line: line})
 		case assigns && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "":
 			env = append(slices.Clone(env), strings.TrimSuffix(line, "\n"))
 		case strings.Contains(line, "error: "):

@@ -91,6 +91,10 @@ func (c *command) tryJobs(whole *compile) (joint *result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// With the cache off, every byte must be that of an ordinary compile, even the id's.
+	if c.Dir == "" && slices.ContainsFunc(jobs, func(job driverJob) bool { return job.otherUnit }) {
+		return nil, errNotUnderstood
+	}
 	// A host half that no other cell has begun is compiled first, so that it is ready when they want
 	// it. One that another cell is compiling is waited for last, after the device's jobs.
 	halves := make([]*hostHalf, len(jobs))

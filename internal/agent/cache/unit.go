@@ -17,11 +17,12 @@ const unitOption = "-cuid="
 
 // restoreUnit gives a job the id that it would have in an ordinary compile. The listed id differs, because
 // the driver hashes -### too. Releases hash in different ways, so restoreUnit looks for the way that yields
-// the listed id, and repeats it without -###. If there is none, the listed id stays, which is just as unique.
-func (c *command) restoreUnit(job process) {
+// the listed id, and repeats it without -###. If there is none, the listed id stays, which is just as unique,
+// and restoreUnit reports false.
+func (c *command) restoreUnit(job process) bool {
 	at := slices.IndexFunc(job.args, func(arg string) bool { return strings.HasPrefix(arg, unitOption) })
 	if at < 0 {
-		return
+		return true
 	}
 	// Before version 20, clang hashes the real path.
 	source := job.args[len(job.args)-1]
@@ -33,11 +34,14 @@ func (c *command) restoreUnit(job process) {
 			switch strings.TrimPrefix(job.args[at], unitOption) {
 			case shortHash(start + options + "-###"):
 				job.args[at] = unitOption + shortHash(start+options)
+				return true
 			case shortHash(start + withoutTargets + "-###" + moved):
 				job.args[at] = unitOption + shortHash(start+withoutTargets+moved)
+				return true
 			}
 		}
 	}
+	return false
 }
 
 // movedTargets spells the options by which clang 22 replaces --offload-arch, after all others.
