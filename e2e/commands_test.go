@@ -22,7 +22,7 @@ func TestInitAndPlan(t *testing.T) {
 	p := newProject(t, "", files{"Makefile": makefile})
 	p.exec(0, "gfxmatrix", "init")
 	wantIn(t, p.exec(2, "gfxmatrix", "init"), "already exists")
-	wantIn(t, p.exec(0, "gfxmatrix", "plan"), "rocm/dev-ubuntu-22.04:6.0 ", "rocm/apt/6.0.3", `make -j"$JOBS"`, "6.2_gfx1100", "12 cells")
+	wantIn(t, p.exec(0, "gfxmatrix", "plan"), "rocm/dev-ubuntu-22.04:6.0 ", "rocm/apt/6.0.3", `make -j"$JOBS"`, "6.2_gfx1100", "20 cells")
 	cells := decode[map[string][]plan.Cell](t, p.exec(0, "gfxmatrix", "plan", "--rocm", "7.10", "--gfx", "MI300X;GFX90A", "--json"))["cells"]
 	wantEqual(t, "cells", cells, []plan.Cell{
 		{ID: "7.10_gfx942", ROCm: "7.10", GFX: "gfx942", Axes: map[string]string{}},

@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// inMonorepo gives a project with links to its neighbours, of which git tracks an ignored file.
+// inMonorepo gives a project with links to its neighbours, of which git tracks an ignored file. It
+// also has untracked credentials and build output, which no cell sees.
 func inMonorepo(t *testing.T, config string) *project {
 	t.Helper()
 	repository := newProject(t, "", files{
@@ -16,7 +17,8 @@ func inMonorepo(t *testing.T, config string) *project {
 		"app/gfxmatrix.yaml": config + "build: cat common/a.h common/*.gen common/third/b.h; find . ! -type d | LC_ALL=C sort",
 	})
 	repository.shell(`ln -s ../common app/common; ln -s ../third common/third; cp unique app
-git init -q; git add .; git add -f common/tracked.gen; git commit -qm all`)
+git init -q; git add .; git add -f common/tracked.gen; git commit -qm all
+touch app/.env app/stale.o; mkdir app/build; touch app/build/CMakeCache.txt`)
 	return &project{t: t, dir: repository.path("app")}
 }
 
@@ -31,11 +33,12 @@ func TestMonorepoLinkOnAnInstalledRow(t *testing.T) {
 func TestMonorepoLinkThroughTheCommandAndTheModule(t *testing.T) {
 	moduleTest(t)
 	p := inMonorepo(t, oneImage+noKernels)
-	command, module := p.run(0), p.report()
+	command, module := p.run(0), p.report("--fresh")
 	for _, o := range []outcome{command, module} {
 		wantIn(t, o.read(o.only("pass").Log), seenInMonorepo)
 		wantEqual(t, "commit", o.Source.Commit+"\n", p.shell("git rev-parse HEAD"))
 	}
+	wantEqual(t, "fresh", module.Fresh, true)
 	wantEqual(t, "digest", module.Source.Digest, command.Source.Digest)
 }
 
