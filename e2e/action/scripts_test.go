@@ -209,6 +209,16 @@ func TestTheUsersOwnFilesAreNotUploaded(t *testing.T) {
 	same(t, "upload", filesIn(t, j.outputs()["upload"]), []string{"gfxmatrix-files.txt", "results.json"})
 }
 
+func TestResultsThatARefusedRunMarkedAsOldAreNotItsOwn(t *testing.T) {
+	j := newJob(t)
+	write(t, filepath.Join(j.temp, "out/results.json"), "{\n  \"seconds\": 1.5,\n")
+	program := fake(t, "gfxmatrix", `echo "$@"; echo '  "outdated": true' >>out/results.json; touch -d 2020-01-01 out/results.json; exit 2`)
+	printed, status := j.run([]string{script(t, "run.sh")}, "_PROGRAM_DIR="+program, "_OUT=out", "_FRESH=true")
+	same(t, "status", status, 2)
+	same(t, "results", j.outputs()["results"], "")
+	same(t, "the input fresh became a flag", strings.Contains(printed, " --fresh "), true)
+}
+
 func TestTheRequiredCheckPassesInOneCaseOnly(t *testing.T) {
 	check := definitionOf(t, filepath.Join(root, workflowFile)).Jobs["verdict"]
 	last := check.Steps[len(check.Steps)-1]
