@@ -143,7 +143,8 @@ func (e presetEntry) holds(dir string) bool {
 		return string(e.Condition) != "false"
 	}
 	left, right := e.expand(condition.LHS, dir), e.expand(condition.RHS, dir)
-	return isUnknown(left+right) || !(condition.Type == "equals" && left != right || condition.Type == "notEquals" && left == right)
+	fails := condition.Type == "equals" && left != right || condition.Type == "notEquals" && left == right
+	return !fails || isUnknown(left+right)
 }
 
 func (e presetEntry) preset(dir string) Preset {

@@ -106,9 +106,9 @@ func TestKnownCommandsAreThoseOfMake(t *testing.T) {
 		call := Call{Dir: ".", Variables: map[string]string{}}
 		args := rapid.SampledFrom([][]string{nil, {"A=hip"}, {"C=1", "a.o"}}).Draw(t, "arguments")
 		call.Parse(args)
-		real := exec.Command("make", append([]string{"-n"}, args...)...)
-		real.Dir, real.Env = dir, []string{}
-		printed, err := real.Output()
+		realMake := exec.Command("make", append([]string{"-n"}, args...)...)
+		realMake.Dir, realMake.Env = dir, []string{}
+		printed, err := realMake.Output()
 		if err != nil {
 			t.Skip("make refuses the code")
 		}

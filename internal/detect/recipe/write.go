@@ -51,10 +51,10 @@ func workdirList(folders, others []string) string {
 
 // LeftOutNote names the builds that are left out, or is empty if there are none.
 func (f Folders) LeftOutNote() string {
-	switch n := len(f.LeftOut); {
-	case n == 0:
+	switch len(f.LeftOut) {
+	case 0:
 		return ""
-	case n == 1:
+	case 1:
 		return fmt.Sprintf("%s is a HIP build too, and was left out; to build it, set workdir: %s", f.LeftOut[0], yamltext.List(slices.Concat(f.Chosen, f.LeftOut)))
 	default:
 		return fmt.Sprintf("%s are HIP builds too, and were left out; to build them, list them in workdir, as `gfxmatrix init` does", words.List(f.LeftOut, maxBuilds))
