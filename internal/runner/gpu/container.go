@@ -16,7 +16,7 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner/docker"
 )
 
-// ErrNoDeviceFile is the error where a GPU is listed but cannot be given to a container, as under WSL.
+// ErrNoDeviceFile says that a GPU is listed but cannot be given to a container, as under WSL.
 var ErrNoDeviceFile = errors.New("this machine has no /dev/kfd to give a container")
 
 // deviceFiles are what a container needs to use a GPU.
@@ -25,20 +25,20 @@ var deviceFiles = []string{"/dev/kfd", "/dev/dri"}
 // Container is one command that is run with the machine's GPUs.
 type Container struct {
 	Image string
-	// Files is a folder whose content is laid over the image's root. Copying, unlike a mount, leaves
-	// no file of root's on this machine, and needs no label under SELinux.
+	// Files is a folder whose content is copied over the image's root. A mount would leave files owned by
+	// root on this machine, and need a label under SELinux.
 	Files   string
 	Command []string
 	// Input is written to the command, whose input then stays open for as long as this process lives.
 	Input  []byte
 	Output io.Writer
-	// Env may hold secrets, so the values are on no command line.
+	// Env may hold secrets, so its values are never put on a command line.
 	Env map[string]string
 	// Result is a file that the command leaves in the container.
 	Result string
 }
 
-// Run returns the content of the Result. The container is removed, also on cancellation.
+// Run runs the command and returns the content of Result. It removes the container, even if ctx ends.
 func (c Container) Run(ctx context.Context, r docker.Runtime) ([]byte, error) {
 	name := "gfxmatrix-" + strings.ToLower(rand.Text())
 	// AMD's instructions lift the seccomp filter too, for the runtime's NUMA calls. Collective
@@ -49,7 +49,7 @@ func (c Container) Run(ctx context.Context, r docker.Runtime) ([]byte, error) {
 		args = append(args, "--device", device)
 	}
 	if r.Program == "podman" && os.Getuid() != 0 {
-		// Without root, it is the caller's groups that may open the devices.
+		// Without root, access to the devices comes from the caller's groups.
 		args = append(args, "--group-add", "keep-groups")
 	}
 	env := os.Environ()
@@ -58,7 +58,7 @@ func (c Container) Run(ctx context.Context, r docker.Runtime) ([]byte, error) {
 	}
 	create := exec.CommandContext(ctx, r.Program, slices.Concat(args, []string{c.Image}, c.Command[1:])...)
 	create.Env = env
-	// A failure to remove it would only hide how the test went.
+	// Ignore an error in removing it, which would hide the test's own result.
 	defer func() { _ = r.CleanUp("rm", "--force", "--volumes", name) }()
 	_, err := r.Run(create)
 	if err == nil {
@@ -73,7 +73,7 @@ func (c Container) Run(ctx context.Context, r docker.Runtime) ([]byte, error) {
 		}
 		return nil, err
 	}
-	// As an archive, a link in the file's place cannot lead to a file of this machine.
+	// Read it as an archive, so that a link in its place cannot lead to a file on this machine.
 	archive, err := r.Output(ctx, "cp", name+":"+c.Result, "-")
 	if err != nil {
 		return nil, err
