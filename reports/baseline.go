@@ -52,7 +52,7 @@ func changes(run *results.Run) (headline string, list facts, kernels []kernelLis
 		if len(kernels) == 0 {
 			counts = append(counts, "no kernel changed")
 		}
-		counts = slices.Insert(counts, 0, "only kernels were compared, since it has none of these cells")
+		counts[0] = "it has none of these cells, so only kernels were compared; " + counts[0]
 	case n == len(run.Cells):
 		counts = slices.Insert(counts, 0, "nothing was compared, since it has none of these cells")
 	default:
