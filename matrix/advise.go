@@ -17,7 +17,7 @@ const (
 )
 
 // advise replaces the hints of a failed build where the project's own files show what to write.
-func (r *run) advise(b build, a *attempt) {
+func (r *runState) advise(b build, a *attempt) {
 	for i := range a.failures[:min(len(a.failures), maxAdvised)] {
 		failure := &a.failures[i]
 		if failure.Step == job.StepBuild && failure.Cause.Status() == results.Fail && failure.Cause != results.WrongTarget && failure.Check == "" {
@@ -28,7 +28,7 @@ func (r *run) advise(b build, a *attempt) {
 
 // adviseMismatches returns the failures for code that lacks the cell's target. Where it can, it points
 // to the line that fixes the target.
-func (r *run) adviseMismatches(b build, a *attempt, mismatches []judge.Mismatch) (failures []results.Failure) {
+func (r *runState) adviseMismatches(b build, a *attempt, mismatches []judge.Mismatch) (failures []results.Failure) {
 	for i, m := range mismatches {
 		// A fused build that fails is built again a cell at a time, so advice on it would be thrown away.
 		if i < maxAdvised && m.Kind != judge.BadFile && len(b.cells) == 1 {
@@ -39,7 +39,7 @@ func (r *run) adviseMismatches(b build, a *attempt, mismatches []judge.Mismatch)
 	return failures
 }
 
-func (r *run) applyAdvice(failure *results.Failure, b build, a *attempt, in advice.Input) {
+func (r *runState) applyAdvice(failure *results.Failure, b build, a *attempt, in advice.Input) {
 	in.Source, in.Workdir, in.Build, in.DefaultBuild = r.Source, r.workdir(b), r.buildScript(b), r.recipe.DefaultBuild
 	in.Target, in.Failure = b.cells[0].GFX, *failure
 	if step := a.Report.Step(job.StepBuild); step != nil {

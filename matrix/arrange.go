@@ -22,7 +22,7 @@ type build struct {
 }
 
 // arrange turns a row's cells into builds.
-func (r *run) arrange(row *row, cells []plan.Cell) []build {
+func (r *runState) arrange(row *row, cells []plan.Cell) []build {
 	if r.limits.Fuse {
 		return r.fuse(row, cells)
 	}
@@ -40,7 +40,7 @@ func apart(row *row, cells []plan.Cell) []build {
 // fuse joins cells that differ only in their target and have the same $WAVEFRONT_SIZE. A cell is built
 // by itself if its gpu-test will run, if its steps choose by the target, or if the code for another of
 // the build's targets could stand in for its own or clash with it.
-func (r *run) fuse(row *row, cells []plan.Cell) []build {
+func (r *runState) fuse(row *row, cells []plan.Cell) []build {
 	var builds []build
 	open := map[string]int{}
 	for _, cell := range cells {
@@ -64,7 +64,7 @@ var targetName = regexp.MustCompile(`\bgfx[0-9*?\[]`)
 
 // choosesByTarget reports whether a build's steps name a target, as in `case $GFX in gfx90a)`. A list of
 // targets in $GFX would skip such a branch, and so hide its failures.
-func (r *run) choosesByTarget(b build) bool {
+func (r *runState) choosesByTarget(b build) bool {
 	return targetName.MatchString(r.buildScript(b)) || targetName.MatchString(r.recipe.Test)
 }
 

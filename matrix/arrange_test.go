@@ -36,7 +36,7 @@ func TestArrange(t *testing.T) {
 		"a+b xnack wave32 generic debug": {fuse: true},
 		"a b+xnack wave32 generic debug": {fuse: true, gpus: []gpu.Device{{Target: gfx.Target{Processor: "gfx90a", XNACK: "-"}}}},
 	} {
-		r := &run{limits: plan.Limits{Fuse: c.fuse}}
+		r := &runState{limits: plan.Limits{Fuse: c.fuse}}
 		if got := describe(r.arrange(&row{gpus: gpus{devices: c.gpus}}, cells)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -48,7 +48,7 @@ func TestStepsThatChooseByTargetAreNotFused(t *testing.T) {
 	for test, want := range map[string]string{
 		"case $GFX in gfx90a) make check ;; esac": "a b", "[[ $GFX != gfx* ]] || make check": "a b", `make check ARCH="$GFX" # gfxmatrix`: "a+b",
 	} {
-		r := &run{limits: plan.Limits{Fuse: true}, recipe: plan.Recipe{Test: test}}
+		r := &runState{limits: plan.Limits{Fuse: true}, recipe: plan.Recipe{Test: test}}
 		if got := describe(r.arrange(&row{}, cells)); got != want {
 			t.Errorf("%s: got %q, want %q", test, got, want)
 		}

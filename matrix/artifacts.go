@@ -33,7 +33,7 @@ var reasonsToLeaveOut = map[secrets.SearchResult]string{
 	secrets.Unchecked:   "it nests too deeply, or unpacks to too much, to be searched for secrets",
 }
 
-func (r *run) saveArtifacts(a *attempt, cell *results.Cell) error {
+func (r *runState) saveArtifacts(a *attempt, cell *results.Cell) error {
 	for _, name := range a.Report.Artifacts {
 		file := a.path(job.ArtifactsFolder, name)
 		// The agent has searched it too, but cannot open every format.
@@ -54,7 +54,7 @@ func (r *run) saveArtifacts(a *attempt, cell *results.Cell) error {
 	return nil
 }
 
-func (r *run) saveFile(name, file string) (string, error) {
+func (r *runState) saveFile(name, file string) (string, error) {
 	content, err := os.Open(file)
 	if err != nil {
 		return "", err

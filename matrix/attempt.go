@@ -37,7 +37,7 @@ type attempt struct {
 	failures []diagnose.Failure
 }
 
-func (r *run) newAttempt(step string) *attempt {
+func (r *runState) newAttempt(step string) *attempt {
 	a := &attempt{step: step, started: time.Now()}
 	a.dir, a.broken = os.MkdirTemp(r.Scratch, "job-")
 	return a
@@ -50,7 +50,7 @@ func (row *row) complete(request runner.Request) runner.Request {
 }
 
 // runJob runs a job in the row, and finds out why it failed if it did.
-func (r *run) runJob(ctx context.Context, row *row, a *attempt, request runner.Request) {
+func (r *runState) runJob(ctx context.Context, row *row, a *attempt, request runner.Request) {
 	if a.broken == nil {
 		request.Dir, a.workdir = a.dir, request.Job.Workdir
 		a.Outcome, a.broken = row.env.Run(ctx, row.complete(request))
@@ -103,7 +103,7 @@ func (a *attempt) reported() []results.Failure {
 	return failures
 }
 
-func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step) error {
+func (r *runState) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step) error {
 	log, err := os.Open(a.path(job.LogFile))
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (r *run) diagnoseStep(a *attempt, record job.StepRecord, kind diagnose.Step
 
 // inProjectTerms gives a failure its step, and makes its paths relative to the project. Both runners
 // then tell a failure in the same words, though they keep the source in different places.
-func (r *run) inProjectTerms(failure diagnose.Failure, step string, a *attempt) diagnose.Failure {
+func (r *runState) inProjectTerms(failure diagnose.Failure, step string, a *attempt) diagnose.Failure {
 	failure.Step = step
 	for _, text := range []*string{&failure.Evidence, &failure.Excerpt, &failure.Signature, &failure.Hint} {
 		*text = r.masker.Mask(withoutRoot(*text, a.Root))
@@ -138,7 +138,7 @@ func (r *run) inProjectTerms(failure diagnose.Failure, step string, a *attempt) 
 }
 
 // failOnError gives the attempt a failure that is not the build's: the engine's, or this machine's.
-func (r *run) failOnError(a *attempt, err error) {
+func (r *runState) failOnError(a *attempt, err error) {
 	text := r.masker.Mask(err.Error())
 	if _, is := errors.AsType[runner.Unusable](err); is {
 		a.fail(results.Failure{Cause: results.Toolchain, Evidence: text, Signature: text})
@@ -161,7 +161,7 @@ func (a *attempt) fail(f results.Failure) {
 
 // record saves the attempt's log under a name, and returns the attempt as the results list it. A passing
 // attempt whose log cannot be saved becomes a failure.
-func (r *run) record(a *attempt, name string, deciding results.Failure) results.Attempt {
+func (r *runState) record(a *attempt, name string, deciding results.Failure) results.Attempt {
 	record := results.Attempt{Step: a.step, Seconds: time.Since(a.started).Round(time.Millisecond).Seconds()}
 	var err error
 	if record.Log, err = r.saveLog(a, name); err != nil && a.passed() {
@@ -172,7 +172,7 @@ func (r *run) record(a *attempt, name string, deciding results.Failure) results.
 	return record
 }
 
-func (r *run) saveLog(a *attempt, name string) (string, error) {
+func (r *runState) saveLog(a *attempt, name string) (string, error) {
 	if a.broken != nil {
 		return r.Recorder.Save(name, strings.NewReader(r.masker.Mask(a.broken.Error())+"\n"), 0o644)
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// build runs a granted build, and returns those that are needed in its place.
-func (r *run) build(ctx context.Context, granted *request) []build {
+// build runs one build. If it was a fused build that failed, it returns the separate builds that must replace
+// it.
+func (r *runState) build(ctx context.Context, granted *request) []build {
 	if len(granted.build.cells) > 1 {
 		return apart(granted.build.row, r.buildFused(ctx, granted))
 	}
@@ -22,7 +23,7 @@ func (r *run) build(ctx context.Context, granted *request) []build {
 }
 
 // buildCell tries one cell until it passes or may not be retried.
-func (r *run) buildCell(ctx context.Context, granted *request) {
+func (r *runState) buildCell(ctx context.Context, granted *request) {
 	b := granted.build
 	cell := b.cells[0]
 	earlier := b.row.newResult(cell)
@@ -59,9 +60,10 @@ func (r *run) buildCell(ctx context.Context, granted *request) {
 	}
 }
 
-// attemptCell builds, tests and verifies a cell. The result is base with what was found. It builds again,
-// as part of the same attempt, once the row has got something that the build lacked.
-func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs int, logName string) (*attempt, results.Cell) {
+// attemptCell builds, tests and judges a cell, and returns a copy of base with the outcome. If the build
+// lacked a package that the row can install, it installs that and builds again. That does not count as a new
+// attempt.
+func (r *runState) attemptCell(ctx context.Context, b build, base results.Cell, jobs int, logName string) (*attempt, results.Cell) {
 	cell := b.cells[0]
 	for fresh := r.Fresh; ; {
 		result, additions := base, b.row.additions.count()
@@ -78,7 +80,7 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 		case a.passed() || ctx.Err() != nil:
 			return a, result
 		case a.Cached && !fresh:
-			// The engine took it for a pass, but a red cell is always built anew.
+			// The steps succeeded, so the engine cached them. But a red cell must never come from a cache.
 			fresh = true
 		case !r.installMissing(ctx, b.row, a, additions):
 			blameMissingTools(b.row, a)
@@ -89,7 +91,7 @@ func (r *run) attemptCell(ctx context.Context, b build, base results.Cell, jobs 
 	}
 }
 
-func (r *run) followBuild(b build, logName string) *liveLog {
+func (r *runState) followBuild(b build, logName string) *liveLog {
 	show := func(p progress) {
 		for _, cell := range b.cells {
 			r.Recorder.CellActivity(cell.ID, strings.TrimSpace(job.StepBuild+" "+p.text))
@@ -103,7 +105,7 @@ func (r *run) followBuild(b build, logName string) *liveLog {
 }
 
 // runBuild completes a request with the build's job, and runs it.
-func (r *run) runBuild(ctx context.Context, b build, request runner.Request) (*attempt, runner.Request) {
+func (r *runState) runBuild(ctx context.Context, b build, request runner.Request) (*attempt, runner.Request) {
 	request = r.buildRequest(b, request)
 	a := r.newAttempt(job.StepBuild)
 	r.runJob(ctx, b.row, a, request)
@@ -111,7 +113,7 @@ func (r *run) runBuild(ctx context.Context, b build, request runner.Request) (*a
 }
 
 // buildRequest completes a request with the build's job.
-func (r *run) buildRequest(b build, request runner.Request) runner.Request {
+func (r *runState) buildRequest(b build, request runner.Request) runner.Request {
 	var ids []string
 	for _, cell := range b.cells {
 		ids = append(ids, cell.ID)
@@ -122,15 +124,15 @@ func (r *run) buildRequest(b build, request runner.Request) runner.Request {
 	return request
 }
 
-// keepsGoing is true even where the run stops at the first red cell, if a build's first failure may be an
-// excused one: that must not hide the next.
-func (r *run) keepsGoing(row *row) bool {
+// keepsGoing reports whether default builds go on after an error. Under --fail-fast they stop, unless a
+// failure may be excused: an excused first error must not hide a second one.
+func (r *runState) keepsGoing(row *row) bool {
 	return r.StopAfter == nil || len(row.known) > 0 || r.HasBaseline
 }
 
-// buildFused builds several targets at once. It finishes the cells that this proves, and returns the
-// rest, to be built apart: a failure of the whole says nothing of any one of them.
-func (r *run) buildFused(ctx context.Context, granted *request) []plan.Cell {
+// buildFused builds several targets at once, and finishes the cells that pass. It returns the other cells,
+// which need builds of their own, since a failed fused build does not show which target is at fault.
+func (r *runState) buildFused(ctx context.Context, granted *request) []plan.Cell {
 	b := granted.build
 	log := r.followBuild(b, logName(b.cells[0].ID, 1))
 	a, request := r.runBuild(ctx, b, runner.Request{Jobs: granted.jobs, Fresh: r.Fresh, Log: log})
@@ -160,7 +162,7 @@ func (r *run) buildFused(ctx context.Context, granted *request) []plan.Cell {
 }
 
 // conclude gives a cell the status of its last attempt, and keeps that attempt's files.
-func (r *run) conclude(row *row, a *attempt, cell *results.Cell) {
+func (r *runState) conclude(row *row, a *attempt, cell *results.Cell) {
 	cell.Notes = append(cell.Notes, a.Report.Notes...)
 	if err := r.saveArtifacts(a, cell); err != nil {
 		r.failOnError(a, err)

@@ -14,7 +14,7 @@ import (
 
 // checkFiles runs the checks of built files and of sources for the facts' target, and adds what they find to the facts.
 // It returns the kernels that the build compiled for that target.
-func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
+func (r *runState) checkFiles(facts *judge.Facts) []results.Kernel {
 	options := check.Options{
 		OldestRuntime: r.policy.OldestRuntime,
 		Locate:        func(file, mangledName string) *results.Location { return r.definitions().Locate(file, mangledName) },
@@ -40,12 +40,12 @@ func (r *run) checkFiles(facts *judge.Facts) []results.Kernel {
 }
 
 // wantsFacts reports whether any check that reads the compiler's IR is on.
-func (r *run) wantsFacts() bool {
+func (r *runState) wantsFacts() bool {
 	return slices.ContainsFunc(check.SourceChecks(), func(c results.Check) bool { return r.policy.Checks.Of(c) != results.SeverityOff })
 }
 
 // deprecations lists what the build's compilers say that ROCm will remove, and the project's own code uses.
-func (r *run) deprecations(facts *judge.Facts) []results.Warning {
+func (r *runState) deprecations(facts *judge.Facts) []results.Warning {
 	build := facts.Report.Step(job.StepBuild)
 	if build == nil {
 		return nil

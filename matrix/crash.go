@@ -62,7 +62,7 @@ func compareSightings(a, b *sighting) int {
 
 // keepCrashes keeps the files of a cell's compiler crashes for investigate. It must run before the attempt's
 // files are discarded.
-func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
+func (r *runState) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 	for i := range cell.Failures {
 		failure := &cell.Failures[i]
 		at := slices.IndexFunc(a.failures, func(f diagnose.Failure) bool { return f.Signature == failure.Signature })
@@ -81,7 +81,7 @@ func (r *run) keepCrashes(row *row, a *attempt, cell *results.Cell) {
 
 // takeCrash moves the files that the agent saved for a crash out of the attempt's folder. If several commands
 // crashed in the same way, the agent saved only one, which may not be this failure's.
-func (r *run) takeCrash(a *attempt, failure diagnose.Failure, s *sighting) (err error) {
+func (r *runState) takeCrash(a *attempt, failure diagnose.Failure, s *sighting) (err error) {
 	signature := failure.Signature
 	if failure.Command != nil {
 		signature = crash.Signature(*failure.Command)
@@ -123,7 +123,7 @@ func (c *crashes) add(s *sighting) {
 
 // investigate reproduces and investigates each distinct crash, after all cells have their status. It writes
 // all reproducers first, so that an interrupted investigation loses none.
-func (r *run) investigate(ctx context.Context) {
+func (r *runState) investigate(ctx context.Context) {
 	sightings := slices.SortedFunc(maps.Values(r.crashes.bySignature), func(a, b *sighting) int {
 		return cmp.Or(compareSightings(a, b), strings.Compare(a.result.Signature, b.result.Signature))
 	})
@@ -154,7 +154,7 @@ func (r *run) investigate(ctx context.Context) {
 	}
 }
 
-func (r *run) reproduce(ctx context.Context, s *sighting) (err error) {
+func (r *runState) reproduce(ctx context.Context, s *sighting) (err error) {
 	if s.err != nil {
 		return s.err
 	}
@@ -182,7 +182,7 @@ const llvmToolsPackage = "rocm-llvm-dev"
 
 // installReducer tries once to get llvm-reduce for a container row with AMD's ROCm. Every cell has its
 // verdict by now, so no build sees the package. The investigation does without it if the install fails.
-func (r *run) installReducer(ctx context.Context, s *sighting) {
+func (r *runState) installReducer(ctx context.Context, s *sighting) {
 	row := s.row
 	if row.Installed || !r.recipe.InstallMissing || row.toolchain.Root == "/usr" || !s.reproducer.LacksReducer(ctx, crashRow{r, row}) {
 		return
@@ -192,7 +192,7 @@ func (r *run) installReducer(ctx context.Context, s *sighting) {
 	r.install(ctx, row, a, nil, llvmToolsPackage, job.Install{Packages: []string{llvmToolsPackage}})
 }
 
-func (r *run) investigateCrash(ctx context.Context, s *sighting) {
+func (r *runState) investigateCrash(ctx context.Context, s *sighting) {
 	found := s.reproducer.Investigate(ctx, crashRow{r, s.row}, s.project, r.limits.Investigate)
 	result := &s.result
 	result.Location, result.Workarounds, result.WorkaroundsTried = found.Location, found.Workarounds, found.Tried
@@ -214,7 +214,7 @@ func (r *run) investigateCrash(ctx context.Context, s *sighting) {
 
 // crashRow runs a crash's scripts in a row, away from the project and its secrets.
 type crashRow struct {
-	run *run
+	run *runState
 	row *row
 }
 

@@ -20,7 +20,7 @@ import (
 )
 
 // gatherFacts reads what a build's attempt left. The facts are the same for every cell of a fused build.
-func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Facts {
+func (r *runState) gatherFacts(b build, a *attempt, request runner.Request) judge.Facts {
 	facts := judge.Facts{
 		Project:    judge.Project{Root: a.Root, Workdir: r.workdir(b), Files: r.files()},
 		KeepsGoing: goesOnAfterErrors(r.buildScript(b), request.KeepGoing),
@@ -53,7 +53,7 @@ func (r *run) gatherFacts(b build, a *attempt, request runner.Request) judge.Fac
 }
 
 // logFailures reads the log of a successful build in which clang ran past the shims.
-func (r *run) logFailures(a *attempt) []diagnose.Failure {
+func (r *runState) logFailures(a *attempt) []diagnose.Failure {
 	build := a.Report.Step(job.StepBuild)
 	if build == nil || build.Exit.Failed() || !slices.ContainsFunc(a.Report.DeviceFiles, func(f job.DeviceFile) bool { return f.Unrecorded }) {
 		return nil
@@ -79,7 +79,7 @@ func (r *run) logFailures(a *attempt) []diagnose.Failure {
 }
 
 // readCode takes a file in a format that is newer than ours for code that cannot be judged.
-func (r *run) readCode(file string, unitsOf func(path, name string, objects []codeobject.Object) []check.Unit) judge.Code {
+func (r *runState) readCode(file string, unitsOf func(path, name string, objects []codeobject.Object) []check.Unit) judge.Code {
 	objects, err := codeobject.Read(file)
 	if err == nil || errors.Is(err, codeobject.ErrNotBinary) {
 		return judge.Code{Objects: objects, Units: unitsOf(file, "", objects)}
@@ -93,7 +93,7 @@ func (r *run) readCode(file string, unitsOf func(path, name string, objects []co
 
 // judgeCell has the judge decide on one cell of a build. It gives the attempt the cell's failures,
 // and the result all else that was found.
-func (r *run) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, result *results.Cell) {
+func (r *runState) judgeCell(b build, a *attempt, facts judge.Facts, cell plan.Cell, result *results.Cell) {
 	facts.Target = targetOf(cell)
 	facts.CodeObjectVersion, _ = strconv.Atoi(cell.Axes[codeObjectAxis]) // A cell without that axis gets 0.
 	facts.Kernels = r.checkFiles(&facts)

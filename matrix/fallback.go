@@ -32,7 +32,7 @@ func (t *fallbackTrials) of(b build) *fallbackTrial {
 
 // attemptWithFallbacks is attemptCell for a build that gfxmatrix may have guessed wrong. If the build
 // fails, it tries the other readings of the project, and the row's cells then use the one that works.
-func (r *run) attemptWithFallbacks(ctx context.Context, b build, base results.Cell, jobs int, logName string) (*attempt, results.Cell) {
+func (r *runState) attemptWithFallbacks(ctx context.Context, b build, base results.Cell, jobs int, logName string) (*attempt, results.Cell) {
 	planned, trial := r.plannedBuild(b), r.fallbacks.of(b)
 	attemptWith := func(fallback *recipe.Fallback) (*attempt, results.Cell) {
 		b.fallback = fallback
@@ -77,7 +77,7 @@ func (r *run) attemptWithFallbacks(ctx context.Context, b build, base results.Ce
 	return first, withChoicesNote(result, first, planned.Choices, candidates)
 }
 
-func (r *run) willRetry(a *attempt) bool {
+func (r *runState) willRetry(a *attempt) bool {
 	return slices.ContainsFunc(a.reported(), func(f results.Failure) bool {
 		_, again := newRetrier(r.limits).next(f.Cause)
 		return again

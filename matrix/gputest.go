@@ -23,7 +23,7 @@ type gpus struct {
 
 // findGPUs finds the GPUs that the row can use, if the configuration has a gpu-test. enumerated is the output
 // of an installed row's own rocm_agent_enumerator.
-func (r *run) findGPUs(ctx context.Context, row *row, enumerated []string) {
+func (r *runState) findGPUs(ctx context.Context, row *row, enumerated []string) {
 	if r.recipe.GPUTest == "" {
 		return
 	}
@@ -53,7 +53,7 @@ func (b build) testsOnGPU() bool { return len(b.cells) == 1 && b.row.hasGPU(b.ce
 
 // gpuTest runs the gpu-test step in the tree that the attempt built, if the attempt passed and the machine has
 // the cell's GPU. request is the one that the attempt was made with.
-func (r *run) gpuTest(ctx context.Context, b build, a *attempt, request runner.Request) results.GPUTest {
+func (r *runState) gpuTest(ctx context.Context, b build, a *attempt, request runner.Request) results.GPUTest {
 	switch {
 	case r.recipe.GPUTest == "":
 		return ""

@@ -36,7 +36,7 @@ func withoutRoot(text, root string) string {
 
 // locateFailure finds a failure's place in the project. It also tries the start of the evidence as part of
 // the file's name: only the source can tell whether the name has a space in it.
-func (r *run) locateFailure(failure diagnose.Failure, root, workdir string) *results.Location {
+func (r *runState) locateFailure(failure diagnose.Failure, root, workdir string) *results.Location {
 	if failure.Location == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (r *run) locateFailure(failure diagnose.Failure, root, workdir string) *res
 }
 
 // blameMissingHeader settles whose fault a header is that no known package provides.
-func (r *run) blameMissingHeader(failure *diagnose.Failure) {
+func (r *runState) blameMissingHeader(failure *diagnose.Failure) {
 	header := failure.Missing.Header
 	switch {
 	case header == "" || failure.Blame != results.BlameUnclear || strings.HasPrefix(header, "hip/"):
@@ -79,7 +79,7 @@ func (r *run) blameMissingHeader(failure *diagnose.Failure) {
 
 // locate finds the project's file that a compiler meant. The compiler may have run in any folder
 // under root, so a relative path counts when it fits the workdir, or just one file.
-func (r *run) locate(printed results.Location, root, workdir string) *results.Location {
+func (r *runState) locate(printed results.Location, root, workdir string) *results.Location {
 	name := path.Clean(printed.File)
 	candidates := r.files()[path.Base(name)]
 	found := printed

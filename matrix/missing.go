@@ -41,7 +41,7 @@ func (a *additions) count() int {
 // installMissing installs the ROCm libraries and build tools that an attempt's failures ask for. It reports
 // whether the row has gained any of them since the attempt began, in which case the build is worth repeating.
 // additionsBefore is the number of installs at that time.
-func (r *run) installMissing(ctx context.Context, row *row, a *attempt, additionsBefore int) (added bool) {
+func (r *runState) installMissing(ctx context.Context, row *row, a *attempt, additionsBefore int) (added bool) {
 	if row.Installed || !r.recipe.InstallMissing {
 		return false
 	}
@@ -84,7 +84,7 @@ func (row *row) packagesOf(provider libraries.Provider) []string {
 
 // add installs packages, unless that has been tried. An install that failed for the network is tried again
 // for a build that began after it, as a cell's next attempt does. The row's additions must be locked.
-func (r *run) add(ctx context.Context, row *row, packages []string, buildBegan time.Time) addition {
+func (r *runState) add(ctx context.Context, row *row, packages []string, buildBegan time.Time) addition {
 	name := strings.Join(packages, " ")
 	if tried, found := row.additions.tried[name]; found {
 		if len(tried.failures) == 0 || tried.failures[0].Cause != results.Network || tried.ended.After(buildBegan) {

@@ -33,7 +33,7 @@ func (e NotPrepared) Error() string { return e.Evidence }
 // no logs, and does not use o.Recorder.
 func PrepareRow(ctx context.Context, p *plan.Plan, o Options, progress RowProgress) (*PreparedRow, error) {
 	o.Recorder = progressOnly{progress}
-	r, cell := newRun(p, o), p.Cells[0]
+	r, cell := newRunState(p, o), p.Cells[0]
 	planned := p.Rows[slices.IndexFunc(p.Rows, func(row plan.Row) bool { return row.Name == cell.ROCm })]
 	row := r.prepare(ctx, planned, p.Cells[:1])
 	if err := ctx.Err(); err != nil {

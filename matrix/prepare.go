@@ -20,40 +20,41 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// stepPull is the step that gets a row's image. It is the runner's, and no step of the agent.
+// stepPull is the step that gets a row's image. The runner does it, not the agent.
 const stepPull = "pull"
 
-// row is a planned row and what preparing it came to. Once its cells build, only additions changes.
+// row is a planned row, together with the result of preparing it. Once its cells start to build, only
+// additions changes.
 type row struct {
 	plan.Row
 	env       runner.Environment
 	info      results.Row
 	toolchain job.Toolchain
 	scheduler *scheduler
-	// known is the plan's, with the entries that match the version that the row has told.
+	// known holds the plan's known entries, including those that match the version that the row reported.
 	known []plan.Known
-	// logs starts the names of the row's own logs.
+	// logs is the prefix of the names of the row's own logs.
 	logs string
-	// attempts are those at preparing it that failed, and failures those of the one that ended it.
+	// attempts lists the failed attempts to prepare the row. failures is set if the last of them failed too.
 	attempts []results.Attempt
 	failures []results.Failure
 
 	missingTools []string
 	gpus         gpus
-	// refusals holds, by the question asked, why the compiler refused an empty kernel.
+	// refusals says why the compiler refused an empty kernel, by the flags that it was given.
 	refusals  map[string]results.Failure
 	additions additions
 }
 
 // stage is one part of preparing a row.
 type stage struct {
-	// name goes into that of the stage's log, and activity is shown while it runs.
+	// name becomes part of the name of the stage's log. activity is shown while the stage runs.
 	name, step, activity string
 	run                  func(ctx context.Context, a *attempt, log *liveLog)
 }
 
 // prepare gets a row ready once, for all of its cells.
-func (r *run) prepare(ctx context.Context, planned plan.Row, cells []plan.Cell) *row {
+func (r *runState) prepare(ctx context.Context, planned plan.Row, cells []plan.Cell) *row {
 	row := &row{Row: planned, known: r.policy.Known, logs: "prepare-" + cells[0].ID}
 	row.info = results.Row{Name: row.Name, Version: declaredVersion(planned)}
 	row.toolchain = job.Toolchain{Root: planned.Path, Pinned: planned.Path != ""}
@@ -73,7 +74,7 @@ func (r *run) prepare(ctx context.Context, planned plan.Row, cells []plan.Cell) 
 
 // stages lists what a row needs, in order. Each is a layer of its own in the engine's cache, so that a
 // change to a later one does not repeat an earlier one.
-func (r *run) stages(row *row, cells []plan.Cell) []stage {
+func (r *runState) stages(row *row, cells []plan.Cell) []stage {
 	stages := []stage{r.pullStage(row)}
 	if len(r.CACerts) > 0 {
 		stages = append(stages, r.installStage(row, "certificates", job.Install{Certificates: true}))
@@ -92,8 +93,9 @@ func (r *run) stages(row *row, cells []plan.Cell) []stage {
 	return append(stages, r.probeStage(row, cells))
 }
 
-// runStage retries as for a cell. It returns the attempts that failed, and the failures of the last one.
-func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results.Attempt, failures []results.Failure) {
+// runStage runs a stage, with the same retries as a cell gets. It returns the attempts that failed, and the
+// failures of the last attempt.
+func (r *runState) runStage(ctx context.Context, row *row, s stage) (failed []results.Attempt, failures []results.Failure) {
 	retries := newRetrier(r.limits)
 	for ctx.Err() == nil {
 		r.Recorder.RowActivity(row.Name, s.activity)
@@ -117,7 +119,7 @@ func (r *run) runStage(ctx context.Context, row *row, s stage) (failed []results
 	return failed, nil
 }
 
-func (r *run) pullStage(row *row) stage {
+func (r *runState) pullStage(row *row) stage {
 	activity := "pulling " + row.Image
 	switch {
 	case row.Installed:
@@ -137,7 +139,7 @@ func (r *run) pullStage(row *row) stage {
 	}}
 }
 
-func (r *run) installStage(row *row, what string, install job.Install) stage {
+func (r *runState) installStage(row *row, what string, install job.Install) stage {
 	return stage{name: what, step: job.StepInstall, activity: "installing " + what, run: func(ctx context.Context, a *attempt, log *liveLog) {
 		r.install(ctx, row, a, log, what, install)
 		if found := a.Report.Installed; found != nil && a.passed() {
@@ -151,8 +153,9 @@ func (r *run) installStage(row *row, what string, install job.Install) stage {
 	}}
 }
 
-// install sees none of the project's secrets, so that a new value of one installs nothing again.
-func (r *run) install(ctx context.Context, row *row, a *attempt, log io.Writer, what string, install job.Install) {
+// install runs a job that installs packages. The job gets none of the project's secrets, so that changing a
+// secret does not repeat the install.
+func (r *runState) install(ctx context.Context, row *row, a *attempt, log io.Writer, what string, install job.Install) {
 	install.AptMirror = row.AptMirror
 	var cmakes []libraries.KitwareCMake
 	install.Packages, cmakes = libraries.Resolve(install.Packages, row.info.Version)
@@ -170,7 +173,7 @@ func (r *run) install(ctx context.Context, row *row, a *attempt, log io.Writer, 
 	r.runJob(ctx, row, a, request)
 }
 
-func (r *run) setupStage(row *row) stage {
+func (r *runState) setupStage(row *row) stage {
 	return stage{name: job.StepSetup, step: job.StepSetup, activity: "running setup", run: func(ctx context.Context, a *attempt, log *liveLog) {
 		borrowed := row.scheduler.borrow()
 		defer borrowed.release()
@@ -185,7 +188,8 @@ func (r *run) setupStage(row *row) stage {
 	}}
 }
 
-// newResult is a cell's result before it is built: it carries the failures on the way to its row.
+// newResult returns a cell's result before it is built. It already lists the failed attempts to prepare the
+// row.
 func (row *row) newResult(cell plan.Cell) results.Cell {
 	result := results.Cell{ID: cell.ID, ROCm: cell.ROCm, GFX: cell.GFX, Axes: cell.Axes, Index: cell.Index}
 	for _, failed := range row.attempts {

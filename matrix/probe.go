@@ -46,7 +46,7 @@ func probeQuestion(cell plan.Cell) string {
 	return "--offload-arch=" + cell.GFX
 }
 
-func (r *run) probeStage(row *row, cells []plan.Cell) stage {
+func (r *runState) probeStage(row *row, cells []plan.Cell) stage {
 	asked := map[string]bool{}
 	for _, cell := range cells {
 		asked[probeQuestion(cell)] = true

@@ -28,7 +28,7 @@ type liveLog struct {
 }
 
 // followLog starts following the log of the cell or the row with this id.
-func (r *run) followLog(id, name string, report func(progress)) *liveLog {
+func (r *runState) followLog(id, name string, report func(progress)) *liveLog {
 	return &liveLog{follower: r.Recorder.FollowLog(id, name), report: report}
 }
 

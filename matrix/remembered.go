@@ -15,7 +15,7 @@ import (
 // installRemembered gives a row the packages that its builds asked for in the last run, so that no build
 // has to fail first. It repeats that run's installs one by one, because the engine has those cached.
 // A failed install does not fail the row: a build that still needs the packages will ask for them.
-func (r *run) installRemembered(ctx context.Context, row *row) {
+func (r *runState) installRemembered(ctx context.Context, row *row) {
 	if row.Installed || !r.recipe.InstallMissing {
 		return
 	}
@@ -38,7 +38,7 @@ func (r *run) installRemembered(ctx context.Context, row *row) {
 }
 
 // remember saves the row's installs for the next run. If it cannot, that run only takes longer.
-func (r *run) remember(row *row) {
+func (r *runState) remember(row *row) {
 	content, err := json.Marshal(row.additions.installs)
 	if err == nil && r.Memory != "" && os.MkdirAll(r.Memory, 0o755) == nil {
 		_ = fsutil.ReplaceWith(r.memoryFile(row), 0o644, content)
@@ -47,7 +47,7 @@ func (r *run) remember(row *row) {
 
 // memoryFile is named after all that decides which packages the row already has, so a change to any of
 // it starts anew.
-func (r *run) memoryFile(row *row) string {
+func (r *runState) memoryFile(row *row) string {
 	if r.Memory == "" {
 		return ""
 	}

@@ -19,7 +19,8 @@ import (
 	"github.com/gfxmatrix/gfxmatrix/internal/runner"
 )
 
-// rowsAtOnce bounds the rows being pulled and installed, which compete for the network and the disk.
+// rowsAtOnce limits how many rows are pulled and installed at once, since they compete for the network and the
+// disk.
 const rowsAtOnce = 2
 
 // Options are what a run needs besides its plan.
@@ -56,7 +57,7 @@ type Recorder interface {
 	FollowLog(id, name string) io.WriteCloser
 	// Save keeps a file, and returns its path: name, unless that is taken.
 	Save(name string, content io.Reader, mode fs.FileMode) (string, error)
-	// Unused returns name, or a name like it, at which there is nothing yet.
+	// Unused returns name if no file has it yet, and otherwise a similar name that is free.
 	Unused(name string) string
 	// RowActivity and CellActivity say what is going on; empty means nothing.
 	RowActivity(row, activity string)
@@ -68,7 +69,8 @@ type Recorder interface {
 	CellDone(cell results.Cell)
 }
 
-type run struct {
+// runState is what all the rows and cells of a run share.
+type runState struct {
 	Options
 	recipe     plan.Recipe
 	policy     plan.Policy
@@ -90,24 +92,24 @@ type run struct {
 func Run(ctx context.Context, p *plan.Plan, o Options) {
 	building, stop := context.WithCancel(ctx)
 	defer stop()
-	r := newRun(p, o)
+	r := newRunState(p, o)
 	r.stop = stop
 	r.buildRows(building, p.Grid)
 	r.investigate(ctx)
 }
 
-func newRun(p *plan.Plan, o Options) *run {
+func newRunState(p *plan.Plan, o Options) *runState {
 	for _, row := range p.Rows {
 		o.Secrets = secrets.WithPasswords(o.Secrets, row.AptMirror)
 	}
-	r := &run{Options: o, recipe: p.Recipe, policy: p.Policy, limits: p.Limits, masker: secrets.NewMasker(o.Secrets)}
+	r := &runState{Options: o, recipe: p.Recipe, policy: p.Policy, limits: p.Limits, masker: secrets.NewMasker(o.Secrets)}
 	r.definitions = sync.OnceValue(func() check.Definitions { return check.FindDefinitions(os.DirFS(o.Source)) })
 	r.files = sync.OnceValue(func() map[string][]string { return indexFiles(o.Source) })
 	r.exportHIPFlags = sync.OnceValue(func() bool { return needsHIPFlagsExported(o.Source, r.files()) })
 	return r
 }
 
-func (r *run) buildRows(ctx context.Context, grid plan.Grid) {
+func (r *runState) buildRows(ctx context.Context, grid plan.Grid) {
 	cells := map[string][]plan.Cell{}
 	for _, cell := range grid.Cells {
 		cells[cell.ROCm] = append(cells[cell.ROCm], cell)
@@ -130,8 +132,8 @@ func (r *run) buildRows(ctx context.Context, grid plan.Grid) {
 	}
 }
 
-// buildRow settles the cells that need no build, and schedules the rest.
-func (r *run) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
+// buildRow reports the cells that need no build, and schedules the others.
+func (r *runState) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
 	r.Recorder.RowReady(row.info)
 	var buildable []plan.Cell
 	for _, cell := range cells {
@@ -156,9 +158,9 @@ func (r *run) buildRow(ctx context.Context, row *row, cells []plan.Cell) {
 	}
 }
 
-// buildAll starts each build as it is granted compiler jobs, and returns when all have ended, along
-// with those into which a fused one fell apart.
-func (r *run) buildAll(ctx context.Context, requests []*request) {
+// buildAll starts each build when the scheduler grants it compiler jobs, and waits for all of them. If a fused
+// build fails, its cells are queued again as separate builds.
+func (r *runState) buildAll(ctx context.Context, requests []*request) {
 	var builds conc.WaitGroup
 	defer builds.Wait()
 	for _, granted := range requests {
@@ -173,7 +175,7 @@ func (r *run) buildAll(ctx context.Context, requests []*request) {
 	}
 }
 
-func (r *run) finish(cell results.Cell) {
+func (r *runState) finish(cell results.Cell) {
 	r.Recorder.CellDone(cell)
 	if r.StopAfter != nil && r.StopAfter(cell) {
 		r.stop()

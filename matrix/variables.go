@@ -12,13 +12,13 @@ import (
 )
 
 // rowJob returns a job for some steps, with the variables that setup and every cell of the row see.
-func (r *run) rowJob(row *row, steps ...job.Step) job.Job {
+func (r *runState) rowJob(row *row, steps ...job.Step) job.Job {
 	return job.Job{Env: row.Env, Variables: map[string]string{"ROCM_VERSION": row.info.Version}, Steps: steps, Timeout: r.limits.Timeout}
 }
 
 // buildJob returns the job that builds and tests. It passes the targets in each of the variables that ROCm
 // projects read.
-func (r *run) buildJob(b build) job.Job {
+func (r *runState) buildJob(b build) job.Job {
 	j := r.rowJob(b.row, newStep(job.StepBuild, r.buildScript(b)))
 	if r.recipe.Test != "" {
 		j.Steps = append(j.Steps, newStep(job.StepTest, r.recipe.Test))
@@ -50,17 +50,17 @@ func (r *run) buildJob(b build) job.Job {
 	return j
 }
 
-func (r *run) buildScript(b build) string {
+func (r *runState) buildScript(b build) string {
 	if b.fallback != nil {
 		return b.fallback.Build
 	}
 	return r.plannedBuild(b).Script
 }
 
-func (r *run) plannedBuild(b build) plan.Build { return r.recipe.BuildOf(b.row.Row, b.cells[0]) }
+func (r *runState) plannedBuild(b build) plan.Build { return r.recipe.BuildOf(b.row.Row, b.cells[0]) }
 
 // workdir is the folder in which a build's steps start.
-func (r *run) workdir(b build) string { return r.plannedBuild(b).Workdir }
+func (r *runState) workdir(b build) string { return r.plannedBuild(b).Workdir }
 
 // largestBuildFile bounds the files that are searched for HIPFLAGS.
 const largestBuildFile = 1 << 20

@@ -27,7 +27,7 @@ type Run struct {
 	Shard *Shard `json:"shard,omitempty"`
 	// ShardCells is the number of cells that the plan gives to that shard.
 	ShardCells int `json:"shard_cells,omitempty"`
-	// MissingShards numbers the shards that a merge was not given.
+	// MissingShards lists the numbers of the shards that a merge was not given.
 	MissingShards []int `json:"missing_shards,omitempty"`
 	Interrupted   bool  `json:"interrupted,omitempty"`
 	// Fresh says that no cell's pass came from a cache of an earlier run.
@@ -49,7 +49,8 @@ type Run struct {
 	Warnings    []GridWarning `json:"warnings,omitempty"`
 	Reproducers []Reproducer  `json:"reproducers,omitempty"`
 	Known       []KnownEntry  `json:"known,omitempty"`
-	// Notes tell of the configuration, such as a key that no row uses.
+	// Notes point out what in the configuration may not do what the user meant, such as a key that no row
+	// uses.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -57,7 +58,7 @@ type Run struct {
 type Source struct {
 	// Commit is the one that was checked out; empty outside a repository.
 	Commit string `json:"commit,omitempty"`
-	// Digest sums the files that the cells saw, with any edits since the commit.
+	// Digest is a hash of the files that the cells saw, including any edits since the commit.
 	Digest string `json:"digest"`
 }
 
@@ -103,7 +104,7 @@ type Row struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Packages lists what gfxmatrix installed because a build asked for it.
 	Packages []string `json:"packages,omitempty"`
-	// Notes tell of what the row went without, such as a compiler cache.
+	// Notes are remarks on the row, such as that it has no compiler cache.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -120,9 +121,9 @@ type Cell struct {
 	Cause Cause `json:"cause"`
 	// Evidence is the one line that shows the cause, or says why the cell was not built.
 	Evidence string `json:"evidence"`
-	// Signature is equal for two failures when they are the same fault.
+	// Signature is the first failure in one line, without what differs from cell to cell.
 	Signature string `json:"signature"`
-	// OtherSignatures are those of further, independent failures in the same log.
+	// OtherSignatures are the signatures of the cell's other failures.
 	OtherSignatures []string `json:"other_signatures,omitempty"`
 	// Failures lists all that went wrong. The first decides the status, and gives the cell its cause.
 	Failures []Failure `json:"failures,omitempty"`
@@ -147,7 +148,7 @@ type Cell struct {
 	Outdated bool `json:"outdated,omitempty"`
 	// Hint says what to do about the failure.
 	Hint string `json:"hint,omitempty"`
-	// Reason is that of the known entry that tolerates the failure.
+	// Reason is the reason that the known entry gives, if one tolerates the failure.
 	Reason string `json:"reason,omitempty"`
 	// Location is the failure's place in the project's own source, where it has one.
 	Location *Location `json:"location,omitempty"`
@@ -174,12 +175,12 @@ type Cell struct {
 	Kernels []Kernel `json:"kernels,omitempty"`
 	// OtherKernels holds the kernels that Kernels leaves out: a JSON list like it, compressed with gzip, in base64.
 	OtherKernels *PackedKernels `json:"other_kernels,omitempty"`
-	// KernelCount counts the kernels left out of Kernels too.
+	// KernelCount is the number of all kernels, including those that Kernels leaves out.
 	KernelCount int `json:"kernel_count,omitempty"`
 	// GPUTest is empty when the configuration has no gpu-test.
 	GPUTest   GPUTest  `json:"gpu_test,omitempty"`
 	Artifacts []string `json:"artifacts,omitempty"`
-	// Notes tell of what did not change the status, such as an artifact that was left out.
+	// Notes are remarks that do not change the status, such as that an artifact was left out.
 	Notes  []string `json:"notes,omitempty"`
 	Change Change   `json:"change"`
 	// NotInBaseline says that the run has a baseline, but that it lacks this cell.
@@ -220,7 +221,7 @@ type Failure struct {
 	Excerpt string `json:"excerpt,omitempty"`
 	// Known says that an entry of the configuration's known list describes the failure.
 	Known bool `json:"known,omitempty"`
-	// Reason is that entry's.
+	// Reason is the reason that the known entry gives.
 	Reason string `json:"reason,omitempty"`
 	// InBaseline says that the same cell of the baseline had this failure too.
 	InBaseline bool `json:"in_baseline,omitempty"`
@@ -246,7 +247,7 @@ type Location struct {
 	Function string `json:"function,omitempty"`
 }
 
-// Finding is one fault, with all the cells that it hit.
+// Finding groups the failures that have the same cause and signature, across all cells.
 type Finding struct {
 	// Summary is one sentence: the cause, the number of cells and the pattern that they form.
 	Summary   string   `json:"summary"`
@@ -255,11 +256,11 @@ type Finding struct {
 	Cells     []string `json:"cells"`
 	// OtherSignatures are those that some of the cells have for the same fault, as when a row has no llvm-symbolizer.
 	OtherSignatures []string `json:"other_signatures,omitempty"`
-	// Known says that the configuration tolerates the fault in these cells.
+	// Known says that a known entry tolerates the failure in these cells.
 	Known bool `json:"known,omitempty"`
 	// Reproducer is a folder under crashes/ with a repro.sh; empty when there is none.
 	Reproducer string `json:"reproducer"`
-	// Location is the fault's place in the project's own source, where it has one.
+	// Location is the failure's place in the project's own source, where it has one.
 	Location *Location `json:"location,omitempty"`
 	// Workarounds avoid a compiler crash, the least invasive first. The list is empty if none of
 	// those that were tried helps, and absent if none was tried.
@@ -312,7 +313,7 @@ type KnownEntry struct {
 	// Entry is the entry in words, with its place in the configuration.
 	Entry  string `json:"entry"`
 	Reason string `json:"reason,omitempty"`
-	// Cells are all that the entry applies to, whether this run built them or not.
+	// Cells lists every cell that the entry applies to, whether this run built it or not.
 	Cells []string `json:"cells"`
 	// Stale says that all of them pass, so the entry can go.
 	Stale bool `json:"stale"`
