@@ -15,7 +15,10 @@ import (
 var commandLine = regexp.MustCompile(`\s-|["']|^-\w\s`)
 
 // argument is an item of Arguments: a text, or {expand: text} to have a step's variables put into it.
-type argument shell.Argument
+type argument struct {
+	shell.Argument
+	at Place
+}
 
 // expansion is how an argument with variables is written.
 type expansion struct {
@@ -36,10 +39,7 @@ func (a *argument) decode(n *node) error {
 	if e.Expand.Value == "" {
 		return n.at.Errorf("%s: expand needs an argument, such as \"-DARCH=$GFX\"", n.key)
 	}
-	*a = argument(shell.Expanded(e.Expand.Value))
-	if _, err := shell.Argument(*a).Variables(); err != nil {
-		return e.Expand.At.Errorf("expand: %v", err)
-	}
+	*a = argument{shell.Expanded(e.Expand.Value), e.Expand.At}
 	return nil
 }
 
@@ -55,7 +55,7 @@ func (a *Arguments) decode(n *node) error {
 		}
 		a.At = n.at
 		for _, word := range words {
-			a.Items = append(a.Items, argument{Text: word})
+			a.Items = append(a.Items, argument{Argument: shell.Argument{Text: word}})
 		}
 	} else if err := a.List.decode(n); err != nil {
 		return err
@@ -68,7 +68,17 @@ func (a *Arguments) decode(n *node) error {
 func (a Arguments) Values() []shell.Argument {
 	var values []shell.Argument
 	for _, arg := range a.Items {
-		values = append(values, shell.Argument(arg))
+		values = append(values, arg.Argument)
 	}
 	return values
+}
+
+// Check returns an error for an argument that cannot be expanded. Only arguments that a build uses need it.
+func (a Arguments) Check() error {
+	for _, arg := range a.Items {
+		if _, err := arg.Variables(); err != nil {
+			return arg.at.Errorf("expand: %v", err)
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -159,6 +160,9 @@ func (d *detector) builds(env map[string]string, own config.Arguments) ([]Build,
 	for _, folder := range d.folders {
 		b := Build{Folder: folder.Value, Workdir: folder.Value, Script: string(d.file.Build)}
 		if b.Script == "" {
+			if err := cmp.Or(d.file.CMakeArgs.Check(), own.Check()); err != nil {
+				return nil, err
+			}
 			request := d.request(env, own)
 			chosen, err := d.reader.Choose(b.Folder, request)
 			// Among several folders, cmake-args and preset are for those that use CMake.

@@ -27,6 +27,8 @@ func TestCMakeArgs(t *testing.T) {
 	}
 	_, err := Load(files{cmakeLists: "", defaultFile: "cmake-args:\n- -DA=b\n- expand: -DV=$(id)"}.writeTo(t, t.TempDir()), "", Selection{})
 	expectError(t, err, "gfxmatrix.yaml:3: expand:", "$(id)")
+	unused := mustLoad(t, files{defaultFile: "build: make\ncmake-args: [{expand: -DV=$(id)}]"}.writeTo(t, t.TempDir()), Selection{})
+	expect(t, "the build beside unused arguments", unused.Builds[0].Script, "make")
 }
 
 func TestCMakeArgsOfARow(t *testing.T) {
