@@ -124,6 +124,10 @@ func (s *simulation) excuses(condition ir.Operand) bool {
 // maxSteps bounds a walk from an instruction to its operands.
 const maxSteps = 8
 
+// isTooWide stops such a walk at an instruction with many operands, such as the phi after a switch. The
+// walk would otherwise take time that grows with the eighth power of their number.
+func isTooWide(in *ir.Instruction) bool { return len(in.Operands) > 4 }
+
 // isUniform reports whether a value is computed from parameters and constant memory alone, such as
 // blockDim.x or a member of an argument.
 func isUniform(operand ir.Operand, steps int) bool {
@@ -131,7 +135,7 @@ func isUniform(operand ir.Operand, steps int) bool {
 	switch {
 	case in == nil || in.Op == "parameter":
 		return true
-	case steps == 0:
+	case steps == 0 || isTooWide(in):
 		return false
 	case in.Op == "load":
 		return in.Operands[0].Type == "ptr addrspace(4)" || in.Operands[0].Global() != ""

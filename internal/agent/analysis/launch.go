@@ -31,8 +31,8 @@ func isLaunched(u ir.Use) bool {
 
 func isCallee(u ir.Use) bool { return u.Op == "call" && u.Index == len(u.Operands)-1 }
 
-// launchesAt follows a use of a handle to the launches that it leads to. Where the handle goes out of
-// sight, the launch has no sizes.
+// launchesAt follows a use of a handle to the launches that it leads to. If the handle is stored or
+// passed on, the launch has no sizes.
 func (r *hostReader) launchesAt(u ir.Use, steps int) []facts.Launch {
 	if (u.Op == "load" || u.Op == "select") && steps > 0 {
 		var all []facts.Launch

@@ -70,7 +70,7 @@ func (s *simulation) reachesPastWave(shuffle *ir.Instruction) (lane int, far boo
 // turnedDownDistance reports whether an index comes from a choice between two lanes that lie 32 or more apart.
 func (s *simulation) turnedDownDistance(index ir.Operand, steps int) bool {
 	in := index.Def
-	if in == nil || steps == 0 || in.Op == "phi" {
+	if in == nil || steps == 0 || in.Op == "phi" || isTooWide(in) {
 		return false
 	}
 	if in.Op == "select" {
@@ -122,7 +122,7 @@ func (s *simulation) spans16(shuffle *ir.Instruction) bool {
 // feeds reports whether a value is computed from a shuffle's result, with no other shuffle between them.
 func feeds(shuffle *ir.Instruction, value ir.Operand, steps int) bool {
 	in := value.Def
-	if in == shuffle || in == nil || steps == 0 || in.Calls(shuffles...) {
+	if in == shuffle || in == nil || steps == 0 || in.Calls(shuffles...) || isTooWide(in) {
 		return in == shuffle
 	}
 	return slices.ContainsFunc(in.Operands, func(operand ir.Operand) bool { return feeds(shuffle, operand, steps-1) })
@@ -135,7 +135,7 @@ func loopVariable(value ir.Operand, steps int) *ir.Instruction {
 		return in
 	}
 	for _, operand := range in.Operands {
-		if steps > 0 && in.Op != "load" {
+		if steps > 0 && in.Op != "load" && !isTooWide(in) {
 			if variable := loopVariable(operand, steps-1); variable != nil {
 				return variable
 			}
