@@ -49,12 +49,15 @@ define void @__device_stub__k(ptr byval([5 x i8]) %0) {
   call i32 @hipLaunchKernel(ptr @k, i64 0, i32 0, i64 0, i32 0, ptr %all, i64 %size, ptr null)
   ret void
 }
+declare void @_ZN3ns218__device_stub__sumEv()
 declare i32 @hipDeviceGetAttribute(ptr, i32, i32)
 define i32 @main() {
   %lanes = alloca i32
   %stub = load ptr, ptr @elsewhere
   call i32 @__hipPushCallConfiguration(i64 4294967297, i32 1, i64 8589934656, i32 1, i64 100, ptr null)
   call void %stub()
+  call i32 @__hipPushCallConfiguration(i64 4294967297, i32 1, i64 4294967328, i32 1, i64 0, ptr null)
+  call void @_ZN3ns218__device_stub__sumEv()
   call i32 @hipDeviceGetAttribute(ptr %lanes, i32 87, i32 0)
   %real = load i32, ptr %lanes
   %wide = icmp sgt i32 %real, 32
@@ -89,6 +92,7 @@ func TestFactsOfEachHalf(t *testing.T) {
 			Launches: []facts.Launch{
 				{Kernel: "k", Block: [3]int{256, 1, 1}, Guard: facts.TestsWave},
 				{Kernel: "elsewhere", Block: [3]int{64, 2, 1}, LDS: 100},
+				{Kernel: "_ZN3ns23sumEv", Block: [3]int{32, 1, 1}},
 			},
 		}},
 	} {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/agent/facts"
@@ -25,7 +26,8 @@ const launcherBlock, launcherArguments, launcherLDS = 3, 5, 6
 
 // handle is the global by which the host knows a kernel.
 type handle struct {
-	// name and stub are names in the module. A kernel of another source has no stub here.
+	// name and stub are names in the module. For a kernel of another source, stub is empty, and name is
+	// whichever of the two the module declares.
 	name, stub string
 	// kernel is the name that the kernel has on the device.
 	kernel string
@@ -35,6 +37,9 @@ type handle struct {
 func handlesOf(module *ir.Module) []handle {
 	var handles []handle
 	for global := range module.Entities() {
+		if strings.HasPrefix(global.Text, "declare ") && strings.Contains(global.Name, stubMark) {
+			handles = append(handles, handle{name: global.Name, kernel: kernelOfStub(ir.Symbol(global.Name))})
+		}
 		if !strings.HasPrefix(global.Text, "@") || !global.HasKeyword("constant") {
 			continue
 		}
@@ -45,6 +50,18 @@ func handlesOf(module *ir.Module) []handle {
 		}
 	}
 	return handles
+}
+
+// kernelOfStub takes the mark out of a stub's name. In a mangled name, the identifier's length comes before
+// it. That is read as two digits, since a digit before them may end the name of a namespace.
+func kernelOfStub(stub string) string {
+	before, after, _ := strings.Cut(stub, stubMark)
+	start := max(0, len(before)-2)
+	length, err := strconv.Atoi(before[start:])
+	if err != nil {
+		return before + after
+	}
+	return before[:start] + strconv.Itoa(length-len(stubMark)) + after
 }
 
 // hostReader reduces the IR of a host half.

@@ -26,7 +26,7 @@ func (r *hostReader) launches(h handle) []facts.Launch {
 }
 
 func isLaunched(u ir.Use) bool {
-	return u.Calls(launchers...) || u.Op == "load" && slices.ContainsFunc(u.Uses(), isCallee)
+	return isCallee(u) || u.Calls(launchers...) || u.Op == "load" && slices.ContainsFunc(u.Uses(), isCallee)
 }
 
 func isCallee(u ir.Use) bool { return u.Op == "call" && u.Index == len(u.Operands)-1 }
