@@ -14,6 +14,8 @@ linters:
     - unparam
     - usetesting
   settings:
+    misspell:
+      ignore-rules: [rela] # ELF's name for a relocation with an addend
     depguard:
       # The layers of docs/architecture.md. Each rule names a folder, and the folders that may not import
       # it: the others of its layer, and all below.

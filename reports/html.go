@@ -103,7 +103,7 @@ func pageOf(run *results.Run) page {
 		p.Changed, p.Changes = upgrade.title+". "+upgrade.kernelHeading, kernelFacts(upgrade.kernels...)
 	} else if run.Compared {
 		headline, list, kernels := changes(run)
-		p.Changed, p.Changes = headline, append(list, kernelFacts(kernels...)...)
+		p.Changed, p.Changes = headline, slices.Concat(list, kernelFacts(kernels...))
 	}
 	for _, line := range g.Lines {
 		cells := make([]pageCell, len(line.Cells))

@@ -32,8 +32,9 @@ type Definitions map[string][]results.Location
 // FindDefinitions reads a project's source files. It does not find a kernel that a macro defines.
 func FindDefinitions(project fs.FS) Definitions {
 	definitions := Definitions{}
-	_ = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error { // A file that cannot be read only gives no lines.
-		if err != nil || !entry.Type().IsRegular() || !slices.Contains(sourceEndings, path.Ext(name)) {
+	// A file that cannot be read only gives no lines.
+	_ = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.Type().IsRegular() || !slices.Contains(sourceEndings, path.Ext(name)) {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil && info.Size() <= maxSourceBytes {

@@ -20,8 +20,8 @@ func defining(source string, kernels ...facts.Kernel) facts.Unit {
 	return unit
 }
 
-func launching(source string, launches ...facts.Launch) facts.Unit {
-	return facts.Unit{Source: source, Host: &facts.Host{Launches: launches}}
+func launching(launches ...facts.Launch) facts.Unit {
+	return facts.Unit{Source: "main.hip", Host: &facts.Host{Launches: launches}}
 }
 
 func TestSources(t *testing.T) {
@@ -50,18 +50,18 @@ func TestSources(t *testing.T) {
 		{"sizes differ", "gfx90a", []facts.Unit{defining("k.hip", sized(4))},
 			[]string{"argument-size k.hip:0 the host and the GPU disagree on the size of argument 1 of sum in k.hip"}},
 		{"another target", "gfx1100", []facts.Unit{defining("k.hip", sized(4))}, nil},
-		{"a launch in another source", "gfx90a", []facts.Unit{defining("k.hip", sized(8)), launching("main.hip", block(256, 0, facts.Unguarded))},
+		{"a launch in another source", "gfx90a", []facts.Unit{defining("k.hip", sized(8)), launching(block(256, 0, facts.Unguarded))},
 			[]string{"launch-limits main.hip:0 a launch of sum has too many threads in main.hip"}},
 		{"two programs have the name", "gfx90a",
-			[]facts.Unit{defining("k.hip", sized(8)), defining("other.hip", sized(8)), launching("main.hip", block(256, 0, facts.Unguarded))}, nil},
-		{"a guarded launch", "gfx90a", []facts.Unit{defining("k.hip", sized(8)), launching("main.hip", block(256, 0, facts.TestsGPU))}, nil},
-		{"static and dynamic LDS", "gfx90a", []facts.Unit{defining("k.hip", sized(8)), launching("main.hip", block(64, 64<<10, facts.Unguarded))},
+			[]facts.Unit{defining("k.hip", sized(8)), defining("other.hip", sized(8)), launching(block(256, 0, facts.Unguarded))}, nil},
+		{"a guarded launch", "gfx90a", []facts.Unit{defining("k.hip", sized(8)), launching(block(256, 0, facts.TestsGPU))}, nil},
+		{"static and dynamic LDS", "gfx90a", []facts.Unit{defining("k.hip", sized(8)), launching(block(64, 64<<10, facts.Unguarded))},
 			[]string{"launch-limits main.hip:0 a launch of sum needs too much LDS in main.hip"}},
-		{"a target with more LDS", "gfx950", []facts.Unit{defining("k.hip", sized(8)), launching("main.hip", block(64, 64<<10, facts.Unguarded))}, nil},
+		{"a target with more LDS", "gfx950", []facts.Unit{defining("k.hip", sized(8)), launching(block(64, 64<<10, facts.Unguarded))}, nil},
 		{"instances share a warning, and lines do not", "gfx90a", []facts.Unit{defining("k.hip", voting(name, 9, 5), voting("_Z3sumIfEvPT_", 5, 9))},
 			[]string{"wave-width k.h:5 sum cuts a 64-lane ballot to 32 bits in k.h", "wave-width k.h:9 sum cuts a 64-lane ballot to 32 bits in k.h (2)"}},
-		{"another source launches 32 threads", "gfx90a", []facts.Unit{defining("k.hip", voting(name, 5)), launching("main.hip", block(32, 0, facts.Unguarded))}, nil},
-		{"another source tests the wave size", "gfx90a", []facts.Unit{defining("k.hip", voting(name, 5)), launching("main.hip", block(64, 0, facts.TestsWave))}, nil},
+		{"another source launches 32 threads", "gfx90a", []facts.Unit{defining("k.hip", voting(name, 5)), launching(block(32, 0, facts.Unguarded))}, nil},
+		{"another source tests the wave size", "gfx90a", []facts.Unit{defining("k.hip", voting(name, 5)), launching(block(64, 0, facts.TestsWave))}, nil},
 		{"a size is not known", "gfx90a", []facts.Unit{unmeasured},
 			[]string{"skipped argument-size: the host's IR of k.hip does not show the size of every kernel argument"}},
 		{"no IR", "gfx90a", []facts.Unit{{Source: "b.hip", Unread: "why"}, {Source: "a.hip", Unread: "why"}}, []string{

@@ -45,7 +45,7 @@ func (c *Cell) SetKernels(all []Kernel) {
 	byName := func(a, b Kernel) int { return strings.Compare(a.Name, b.Name) }
 	slices.SortStableFunc(lean, func(a, b Kernel) int { return cmp.Or(b.VGPRs+b.AGPRs-a.VGPRs-a.AGPRs, byName(a, b)) })
 	kept := min(len(lean), maxLeanKernels)
-	c.Kernels, c.OtherKernels, c.KernelCount = append(listed, lean[:kept]...), nil, len(all)
+	c.Kernels, c.OtherKernels, c.KernelCount = slices.Concat(listed, lean[:kept]), nil, len(all)
 	slices.SortStableFunc(c.Kernels, byName)
 	if rest := lean[kept:]; len(rest) > 0 {
 		slices.SortStableFunc(rest, byName) // Similar names compress best side by side.

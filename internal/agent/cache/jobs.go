@@ -63,7 +63,7 @@ func (c *command) join(parts []*result) *result {
 		}
 	}
 	if sum.stored = sum.stored && len(output) == 1 && len(others) <= 1; sum.stored {
-		sum.files, sum.inputs = append(output, others...), mergeInputs(inputs...)
+		sum.files, sum.inputs = slices.Concat(output, others), mergeInputs(inputs...)
 	}
 	return sum
 }

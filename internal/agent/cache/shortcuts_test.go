@@ -51,13 +51,14 @@ func TestWarningThatQuotesAMacroIsNotShared(t *testing.T) {
 func TestCMakeTrialIsFoundUnderOtherRandomNames(t *testing.T) {
 	c := newContainer(t, nil)
 	root := c.settings.Source
-	trial := func(name, source, line string, wantMisses int) files {
+	trial := func(name, source, line string, wantMisses int) {
 		t.Helper()
 		c.settings.Source = root + "/CMakeFiles/CMakeScratch/TryCompile-" + name
 		c.write(files{"src.cpp": source, "CMakeFiles/cmTC_" + name + ".dir/.keep": ""})
 		line += " -MD -o CMakeFiles/cmTC_" + name + ".dir/src.o -c SRC/src.cpp"
 		if !strings.Contains(line, " -v") {
-			return c.wantRuns(wantMisses, line)
+			c.wantRuns(wantMisses, line)
+			return
 		}
 		// What -v prints holds the names of temporary files, so it differs between any two compiles.
 		before := misses.Load()
@@ -66,7 +67,6 @@ func TestCMakeTrialIsFoundUnderOtherRandomNames(t *testing.T) {
 			!strings.Contains(made["(stderr)"], "cmTC_"+name) || !strings.HasPrefix(made["CMakeFiles/cmTC_"+name+".dir/src.o"], elfMagic) {
 			t.Errorf("%s: %d misses, want %d; it printed\n%s", line, got, wantMisses, made["(stderr)"])
 		}
-		return made
 	}
 	trial("aaaaa", "#warning here\n", "g++", 1)
 	trial("bbbbb", "#warning here\n", "g++", 0)
@@ -124,10 +124,10 @@ func TestHipccRunsOnceForEachSetOfFlags(t *testing.T) {
 
 func TestCompilerIsComparedByContent(t *testing.T) {
 	c := newContainer(t, files{"a.c": "int n;"})
-	real, err := exec.LookPath("as")
+	assembler, err := exec.LookPath("as")
 	must(t, err)
 	tools := t.TempDir()
-	must(t, os.WriteFile(tools+"/as", []byte("#!/bin/sh\n#echo broken >&2; exit 1\nexec "+real+" \"$@\"\n"), 0o755))
+	must(t, os.WriteFile(tools+"/as", []byte("#!/bin/sh\n#echo broken >&2; exit 1\nexec "+assembler+" \"$@\"\n"), 0o755))
 	line := "gcc -c a.c -B" + tools
 	c.wantRuns(1, line)
 	c.wantRuns(0, line)

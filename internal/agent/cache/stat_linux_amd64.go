@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"syscall"
@@ -35,10 +36,10 @@ func (s *statter) stat(path string) pathState {
 		s.folder = path[:end]
 		s.descriptor, s.err = syscall.Open(s.folder, openPath|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
 	}
-	switch s.err {
-	case nil:
+	switch {
+	case s.err == nil:
 		return s.statIn(s.descriptor, path[end:], path)
-	case syscall.ENOENT, syscall.ENOTDIR:
+	case errors.Is(s.err, syscall.ENOENT), errors.Is(s.err, syscall.ENOTDIR):
 		return pathState{}
 	default:
 		return stat(path)

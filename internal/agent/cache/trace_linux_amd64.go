@@ -142,7 +142,7 @@ func receive(listener uintptr, call *notification) syscall.Errno {
 	wait, timeout := pollDescriptor{descriptor: int32(listener), events: readable}, syscall.NsecToTimespec(int64(100*time.Millisecond))
 	if runtime.GOMAXPROCS(0) > 1 {
 		if _, _, errno := syscall.RawSyscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&wait)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0); errno == syscall.EINTR {
-			return errno
+			return syscall.EINTR
 		}
 	}
 	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, listener, receiveNotification, uintptr(unsafe.Pointer(call)))

@@ -140,7 +140,10 @@ func (m *memory) named(name string) []*section {
 func (m *memory) records(s *section, size uint64) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		length := uint64(len(m.contentOf(s)))
-		for offset := uint64(0); offset+size <= length && yield(s.address+offset); offset += size {
+		for offset := uint64(0); offset+size <= length; offset += size {
+			if !yield(s.address + offset) {
+				return
+			}
 		}
 	}
 }

@@ -73,11 +73,11 @@ func TestArchivesFromTheRealTool(t *testing.T) {
 	if _, err := exec.LookPath("ar"); err != nil {
 		t.Skip("ar is not installed")
 	}
-	folder := t.TempDir()
+	newFolder := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
 		members, want := drawMembers(t)
 		command := exec.Command("ar", "qcS", "lib.a")
-		command.Dir = must(os.MkdirTemp(folder, ""))
+		command.Dir = newFolder()
 		for _, member := range members {
 			command.Args = append(command.Args, member.name)
 			must(0, os.WriteFile(filepath.Join(command.Dir, member.name), member.data, 0o600))
