@@ -52,7 +52,7 @@ func TestMissingLibraryIsInstalledOnceAndIsNoFlake(t *testing.T) {
 		{"/opt/rocm", "pass after 1", "rocprim-dev", installed},
 		{"/usr", "pass after 1", "librocprim-dev", installed},
 		{"/usr", "fail compile-error after 1", "librocprim-dev", &scriptedJob{}},
-		{"/usr", "fail compile-error after 1", "librocprim-dev", failedStep(job.StepInstall, "E: Unable to locate package librocprim-dev\n")},
+		{"/usr", "error toolchain after 1", "librocprim-dev", failedStep(job.StepInstall, "E: Unable to locate package librocprim-dev\n")},
 		{"/usr", "error network after 3", "librocprim-dev", &scriptedJob{err: errors.New(networkLog)}},
 	} {
 		s := &scriptedRunner{installs: []*scriptedJob{c.install}, probed: job.Probed{Toolchain: job.Toolchain{Root: c.root}}}
