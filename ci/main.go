@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"strings"
 
-	"dagger.io/dagger/dag"
-
 	"github.com/gfxmatrix/gfxmatrix/ci/internal/dagger"
 	"github.com/gfxmatrix/gfxmatrix/internal/judge"
 	"github.com/gfxmatrix/gfxmatrix/internal/output"
