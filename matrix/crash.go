@@ -142,7 +142,7 @@ func (r *runState) investigate(ctx context.Context) {
 			r.Recorder.RowActivity(s.row.Name, "investigating a crash")
 			if !equipped[s.row] {
 				equipped[s.row] = true
-				r.installReducer(ctx, s)
+				r.installReducer(ctx, s.row, func() bool { return s.reproducer.LacksReducer(ctx, crashRow{r, s.row}) })
 			}
 			r.investigateCrash(ctx, s)
 			r.Recorder.Reproducer(s.result)
@@ -182,9 +182,8 @@ const llvmToolsPackage = "rocm-llvm-dev"
 
 // installReducer tries once to get llvm-reduce for a container row with AMD's ROCm. Every cell has its
 // verdict by now, so no build sees the package. The investigation does without it if the install fails.
-func (r *runState) installReducer(ctx context.Context, s *sighting) {
-	row := s.row
-	if row.Installed || !r.recipe.InstallMissing || row.toolchain.Root == "/usr" || !s.reproducer.LacksReducer(ctx, crashRow{r, row}) {
+func (r *runState) installReducer(ctx context.Context, row *row, isMissing func() bool) {
+	if row.Installed || !r.recipe.InstallMissing || row.toolchain.Root == "/usr" || !isMissing() {
 		return
 	}
 	a := r.newAttempt(job.StepInstall)

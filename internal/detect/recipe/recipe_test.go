@@ -23,6 +23,7 @@ func TestFolder(t *testing.T) {
 		"the top needs CUDA":   {project: files{lists: "project(a CUDA)\nadd_library(a src/a.cu)", "src/makefile.hip": hipMake}, want: "src: make -f makefile.hip"},
 		"the top offloads":     {project: files{"Makefile": "a:\n\tclang -fopenmp --offload-arch=$(GFX) a.c", "hip/Makefile": hipMake}, want: "make"},
 		"make has the HIP":     {project: files{lists: "project(a C)", "Makefile": hipMake}, want: "make"},
+		"CMake is a fragment":  {project: files{lists: "enable_language(HIP)\nadd_library(a a.hip)", "a.hip": kernel, "Makefile": hipMake}, want: "make"},
 		"a script":             {project: files{"build.sh": "hipcc a.cpp", "run.sh": "hipcc a.cpp"}, want: "bash ./build.sh"},
 	})
 }
