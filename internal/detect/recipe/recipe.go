@@ -169,7 +169,7 @@ func (r *Reader) readFolder(dir string, request Request) []Recipe {
 	systems := []func(string, Request) []Recipe{r.readCMake, r.readMake, r.readMeson, r.readAutotools, r.readTorch, r.readScript}
 	if request.needsCMake() {
 		systems = systems[:1]
-	} else if !declaresProject.MatchString(tree.WithoutComments(r.files.Read(path.Join(dir, cmake.ListsFile)))) {
+	} else if !declaresProject.MatchString(r.files.Read(path.Join(dir, cmake.ListsFile))) {
 		// Such a file is meant for add_subdirectory in another project, so any other build comes first.
 		systems = slices.Concat(systems[1:], systems[:1])
 	}
