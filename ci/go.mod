@@ -13,6 +13,11 @@ require (
 )
 
 require (
+	go.uber.org/atomic v1.7.0 // indirect
+	go.uber.org/multierr v1.9.0 // indirect
+)
+
+require (
 	al.essio.dev/pkg/shellescape v1.6.1 // indirect
 	dagger.io/dagger v0.21.7 // indirect
 	github.com/99designs/gqlgen v0.17.89 // indirect

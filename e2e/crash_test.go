@@ -185,9 +185,11 @@ func TestReproducerThatDoesNotReproduceSaysSo(t *testing.T) {
 
 func TestKilledCompilerIsOutOfMemory(t *testing.T) {
 	engineTest(t)
-	// The compiler waits for a header that never ends, until the build kills it.
+	// The compiler waits for a header that never ends, until the build kills it. With the cache or the
+	// checks of the IR on, the agent would run the command once more, and that would succeed.
 	o := newProject(t, oneImage+`jobs: 4
 compiler-cache: false
+checks: {argument-size: off, launch-limits: off, wave-width: off}
 build: |
   echo "with $JOBS jobs"
   mkfifo endless.h

@@ -37,8 +37,8 @@ func project(dir, config string) map[string]string {
 }
 
 type step struct {
-	If, Uses, Run string
-	With          map[string]string
+	ID, If, Uses, Run string
+	With              map[string]string
 }
 
 type declarations map[string]struct{}

@@ -221,15 +221,15 @@ func TestResultsThatARefusedRunMarkedAsOldAreNotItsOwn(t *testing.T) {
 
 func TestTheRequiredCheckPassesInOneCaseOnly(t *testing.T) {
 	check := definitionOf(t, filepath.Join(root, workflowFile)).Jobs["verdict"]
-	last := check.Steps[len(check.Steps)-1]
-	same(t, "conditions", []string{check.If, last.If}, []string{"always()", "always()"})
+	deciding := check.Steps[slices.IndexFunc(check.Steps, func(s step) bool { return s.ID == "whole" })]
+	same(t, "conditions", []string{check.If, deciding.If}, []string{"always()", "always()"})
 	j := newJob(t)
 	endings := []string{"success", "failure", "cancelled", "skipped"}
 	for _, plan := range endings {
 		for _, shards := range endings {
 			for _, merged := range []string{"green", "red", "no-verdict", ""} {
 				state := []string{"PLAN=" + plan, "SHARDS=" + shards, "MERGED=" + merged}
-				_, status := j.run([]string{"-ec", last.Run}, state...)
+				_, status := j.run([]string{"-ec", deciding.Run}, state...)
 				green := slices.Equal(state, []string{"PLAN=success", "SHARDS=success", "MERGED=green"})
 				verdict := j.outputs()["verdict"]
 				if (status == 0) != green || (verdict == "green") != green || (verdict == "red") != (merged == "red") {
