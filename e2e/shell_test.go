@@ -36,7 +36,7 @@ func TestModuleGivesACellsContainer(t *testing.T) {
 	moduleTest(t)
 	p := newProject(t, oneImage+noKernels+"workdir: sub\nbuild: 'false'", files{"sub/file": "of the source\n"})
 	wantIn(t, p.call(0, "cell", "--id", "6.2_gfx90a", "with-exec", "--args", "sh,-c,cat file; echo $GFX $(rocm_agent_enumerator)", "stdout"),
-		"of the source\ngfx90a gfx90a\n")
+		"of the source\ngfx90a gfx000 gfx90a\n")
 }
 
 func TestRowGetsWhatItsBuildAsksFor(t *testing.T) {

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/config"
 	"github.com/gfxmatrix/gfxmatrix/internal/diagnose/patternset"
@@ -112,11 +111,14 @@ func linePatterns(own []config.LogRule) *patternset.Set {
 }
 
 // idleMatchers reuses matchers, whose automata are costly to build.
-var idleMatchers sync.Pool
+// It is a channel because a sync.Pool would drop them at each garbage collection.
+var idleMatchers = make(chan *matchers, 4)
 
 func takeMatchers(own []config.LogRule) *matchers {
-	m, _ := idleMatchers.Get().(*matchers)
-	if m == nil {
+	var m *matchers
+	select {
+	case m = <-idleMatchers:
+	default:
 		m = &matchers{forms: forms, prefix: compile([]string{ciPrefix}).NewMatcher(), tones: compile(tonePatterns).NewMatcher(), hints: compile(hintPatterns()).NewMatcher()}
 	}
 	if m.lines == nil || !slices.Equal(m.own, own) {
@@ -128,7 +130,12 @@ func takeMatchers(own []config.LogRule) *matchers {
 	return m
 }
 
-func (m *matchers) release() { idleMatchers.Put(m) }
+func (m *matchers) release() {
+	select {
+	case idleMatchers <- m:
+	default:
+	}
+}
 
 func (m *matchers) meaningOf(text []byte) (mean meaning) {
 	hasForm := false

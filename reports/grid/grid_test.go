@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/gfxmatrix/gfxmatrix/internal/results"
@@ -25,7 +26,7 @@ func TestIncludedCellsJoinTheirRow(t *testing.T) {
 			{Labels: []string{"6.2", "", "4"}, Cells: []int{2, grid.NoCell}},
 		},
 	}
-	if diff := cmp.Diff(want, grid.New(run)); diff != "" {
+	if diff := cmp.Diff(want, grid.New(run), cmpopts.IgnoreUnexported(grid.Grid{}, grid.Line{})); diff != "" {
 		t.Error(diff)
 	}
 }
