@@ -156,6 +156,7 @@ func TestVastLog(t *testing.T) {
   flood() { head -c 500000000 < <(yes 'a line that says nothing, and goes on saying it for quite a while'); echo; }
   echo the start; flood; echo 'main.cpp:3:1: error: the evidence'; flood; echo the end; false
 `, nil)
+		p.program = withoutRaceDetector
 		r := p.start("run")
 		o := r.finish(1)
 		log := o.read(o.only("fail compile-error").Log)

@@ -29,14 +29,19 @@ var (
 	registry = os.Getenv("GFXMATRIX_TEST_REGISTRY")
 )
 
+// withoutRaceDetector is the program for tests of its memory, which the race detector would multiply.
+const withoutRaceDetector = "gfxmatrix-plain"
+
 func TestMain(m *testing.M) {
 	var err error
 	if shared, err = os.MkdirTemp("", "gfxmatrix-e2e-"); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(shared)
-	if complaint, err := exec.Command("go", "build", raceFlag, "-o", shared, "../cmd/gfxmatrix").CombinedOutput(); err != nil {
-		panic(string(complaint))
+	for program, flag := range map[string]string{"gfxmatrix": raceFlag, withoutRaceDetector: "-race=false"} {
+		if complaint, err := exec.Command("go", "build", flag, "-o", filepath.Join(shared, program), "../cmd/gfxmatrix").CombinedOutput(); err != nil {
+			panic(string(complaint))
+		}
 	}
 	// The tests have a cache folder of their own, but the agent need not be built from nothing.
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
@@ -78,6 +83,8 @@ type project struct {
 	t   testing.TB
 	dir string
 	env []string
+	// program, if set, is run in place of gfxmatrix.
+	program string
 }
 
 // newProject holds a random file too, so that no earlier test's build is in the engine's cache.
@@ -121,6 +128,9 @@ func (p *project) read(name ...string) string {
 func (p *project) command(program string, args ...string) *exec.Cmd {
 	if program == "gfxmatrix" {
 		program = filepath.Join(shared, program)
+		if p.program != "" {
+			program = filepath.Join(shared, p.program)
+		}
 	}
 	command := exec.Command(program, args...)
 	command.Dir = p.dir

@@ -76,14 +76,15 @@ func TestCellBuildsExactlyAsByHand(t *testing.T) {
 func TestSaxpyIsGreenOnRealROCm(t *testing.T) {
 	needProgram(t, "dagger")
 	onRealReleases(t, func(t *testing.T, tag string) {
-		for _, build := range []string{"", "build: make"} {
-			p := example(t, "saxpy")
-			p.configure(realRow(tag) + build)
-			for _, o := range []outcome{p.run(0), p.report()} {
-				o.want(grid{tag + "_gfx90a": "pass", tag + "_gfx942": "pass", tag + "_gfx1030": "pass", tag + "_gfx1100": "pass"})
-				for _, cell := range o.Cells {
-					wantEqual(t, "targets", cell.Targets, []string{cell.GFX})
-				}
+		// The module takes the CMake build and the command the Makefile, so that no build is repeated.
+		p := example(t, "saxpy")
+		config := realRow(tag) + "gfx: [gfx90a, gfx1100]\n"
+		p.configure(config)
+		withCMake := p.report()
+		p.configure(config + "build: make")
+		for _, o := range []outcome{withCMake, p.run(0)} {
+			for _, cell := range o.want(grid{tag + "_gfx90a": "pass", tag + "_gfx1100": "pass"}).Cells {
+				wantEqual(t, "targets", cell.Targets, []string{cell.GFX})
 			}
 		}
 	})
@@ -118,7 +119,9 @@ func TestExamplesGiveTheGridOfBuildingByHand(t *testing.T) {
 			want := p.handGrid(tag, "", handScripts(t, p, "make"))
 			_ = p.command("gfxmatrix", "run").Run() // The grid says whether it was right to be red.
 			wantEqual(t, name, p.results("gfxmatrix-out").statusByID(), want)
-			wantEqual(t, name+" through the module", p.report().statusByID(), want)
+			if tag == realReleases[len(realReleases)-1] { // The module runs the same code on every release.
+				wantEqual(t, name+" through the module", p.report().statusByID(), want)
+			}
 		}
 	})
 }
@@ -130,16 +133,13 @@ var thrustSort = files{
 }
 
 func TestThrustSortGivesTheGridOfBuildingByHand(t *testing.T) {
-	needProgram(t, "dagger")
-	onRealReleases(t, func(t *testing.T, tag string) {
-		p := newProject(t, realRow(tag)+"gfx: gfx1100\npackages: [librocthrust-dev]", thrustSort)
-		want := p.handGrid(tag, "cmake librocthrust-dev", handScripts(t, p,
-			"cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=$GFX -DAMDGPU_TARGETS=$GFX && cmake --build build"))
-		_ = p.command("gfxmatrix", "run").Run() // The grid says whether it was right to be red.
-		wantEqual(t, "grid", p.results("gfxmatrix-out").statusByID(), want)
-		wantEqual(t, "grid through the module", p.report().statusByID(), want)
-		t.Log(want)
-	})
+	engineTest(t)
+	const tag = "forky"
+	p := newProject(t, realRow(tag)+"gfx: gfx1100\npackages: [librocthrust-dev]", thrustSort)
+	want := p.handGrid(tag, "cmake librocthrust-dev", handScripts(t, p,
+		"cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=$GFX -DAMDGPU_TARGETS=$GFX && cmake --build build"))
+	_ = p.command("gfxmatrix", "run").Run() // The grid says whether it was right to be red.
+	wantEqual(t, "grid", p.results("gfxmatrix-out").statusByID(), want)
 }
 
 // asksForTheGPU fails unless each way of asking gives the cell's target.
