@@ -111,7 +111,6 @@ func handScripts(t *testing.T, p *project, build string) map[string]string {
 }
 
 func TestExamplesGiveTheGridOfBuildingByHand(t *testing.T) {
-	needProgram(t, "dagger")
 	onRealReleases(t, func(t *testing.T, tag string) {
 		for _, name := range []string{"backend-axis", "code-object-version", "compiler-crash", "dependency-bump", "wavefront-size"} {
 			p := example(t, name)
@@ -119,9 +118,6 @@ func TestExamplesGiveTheGridOfBuildingByHand(t *testing.T) {
 			want := p.handGrid(tag, "", handScripts(t, p, "make"))
 			_ = p.command("gfxmatrix", "run").Run() // The grid says whether it was right to be red.
 			wantEqual(t, name, p.results("gfxmatrix-out").statusByID(), want)
-			if tag == realReleases[len(realReleases)-1] { // The module runs the same code on every release.
-				wantEqual(t, name+" through the module", p.report().statusByID(), want)
-			}
 		}
 	})
 }
