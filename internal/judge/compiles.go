@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -57,10 +56,6 @@ func (f *Facts) overlookedCompiles() []diagnose.Failure {
 // unrecordedCompiles returns the failures of the overlooked compiles that no shim saw. Only the log
 // shows them, so a file counts as made good if the build left an object with its name.
 func (f *Facts) unrecordedCompiles() []diagnose.Failure {
-	stem := func(file string) string {
-		name, _, _ := strings.Cut(path.Base(file), ".")
-		return name
-	}
 	return slices.DeleteFunc(slices.Clone(f.LogFailures), func(failure diagnose.Failure) bool {
 		recorded := func(c job.Command) bool {
 			return strings.Contains(strings.ReplaceAll(c.Output, f.Project.Root+"/", ""), failure.Evidence)

@@ -31,10 +31,15 @@ func (p Project) has(file string) bool {
 // owns reports whether a compiled file is one of the project's, or a HIP source that the build made
 // from one, as hipify makes k.hip from k.cu. Any other generated file may be a test of the compiler.
 func (p Project) owns(source job.Source) bool {
-	stem, _, _ := strings.Cut(path.Base(source.Path), ".")
 	return p.has(source.Path) || source.Device && slices.ContainsFunc(deviceEndings, func(ending string) bool {
-		return len(p.Files[stem+ending]) > 0
+		return len(p.Files[stem(source.Path)+ending]) > 0
 	})
+}
+
+// stem returns a file's name up to its first dot.
+func stem(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return name
 }
 
 // gpuWord finds the words of a path that may name GPUs, such as gfx942, gfx94X, gfx11, mi300 and rdna3.

@@ -42,13 +42,17 @@ func (u unit) mayServe(target gfx.Target) bool {
 
 // without returns the units less one for each of the others that has the same key.
 func without(units, others []unit) []unit {
+	if len(others) == 0 {
+		return units
+	}
 	count := map[string]int{}
 	for _, other := range others {
 		count[other.key()]++
 	}
 	return slices.DeleteFunc(slices.Clone(units), func(u unit) bool {
-		count[u.key()]--
-		return count[u.key()] >= 0
+		key := u.key()
+		count[key]--
+		return count[key] >= 0
 	})
 }
 

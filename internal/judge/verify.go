@@ -113,11 +113,13 @@ const passTargetHint = `Pass the target on: --offload-arch="$GFX" for hipcc, or 
 func (v *verifier) checkSources() {
 	byFile := map[string][]compile{}
 	for _, c := range v.compiles {
-		byFile[c.file] = append(byFile[c.file], c)
 		onPurpose := isForOtherGPU(c.file+" "+c.object, targetsIn(c.objects()), v.Target)
+		c.mustFit = c.mustFit && !onPurpose
+		byFile[c.file] = append(byFile[c.file], c)
 		for _, u := range c.units {
-			v.sources[u.key()] = append(v.sources[u.key()], c.file)
-			v.accounted[u.key()] = v.accounted[u.key()] || onPurpose
+			key := u.key()
+			v.sources[key] = append(v.sources[key], c.file)
+			v.accounted[key] = v.accounted[key] || onPurpose
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
@@ -126,7 +128,7 @@ func (v *verifier) checkSources() {
 		mustFit := false
 		for _, c := range byFile[file] {
 			objects, m.DefaultTarget = append(objects, c.objects()...), m.DefaultTarget || c.defaultTarget
-			mustFit = mustFit || c.mustFit && !isForOtherGPU(c.file+" "+c.object, targetsIn(c.objects()), v.Target)
+			mustFit = mustFit || c.mustFit
 		}
 		// A source that also failed to compile has its failure already.
 		if !mustFit || unit(objects).mayServe(v.Target) || v.failed[file] && len(v.outcome.Failures) > 0 {
