@@ -33,6 +33,8 @@ func (r *jobRun) runSteps(ctx context.Context) error {
 	settings := r.shimSettings()
 	if settings.Cache.Dir != "" {
 		defer cache.Trim(settings.Cache.Dir)
+		stopWatching := cache.Watch(settings.Cache)
+		defer stopWatching()
 	}
 	built := true
 	for _, step := range r.Job.Steps {

@@ -91,7 +91,7 @@ func (c *command) runAsOne() error {
 	if k == nil {
 		return c.compiler.Run()
 	}
-	k.live = true
+	k.live, k.final = true, true
 	made, err := k.obtain(true)
 	if err != nil || made.fresh {
 		return err

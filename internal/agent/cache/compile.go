@@ -36,16 +36,16 @@ type compile struct {
 	live bool
 	// verbatim keeps the macro definitions and the output's name in the key, which otherwise leaves them out.
 	verbatim bool
+	// final says that the result is not joined with others, so the cell's watcher may check its inputs. The
+	// inputs of a joint result are hashed again, which must see them just as this process's check did.
+	final bool
 
 	key string
 	// defines are the -D and -U options, and otherArgs all the other arguments.
 	defines, otherArgs []string
-	// stem is the command's output without its extension. It is empty if the name affects the result.
-	stem string
 	// namesFolder says that an argument or a variable holds the path of the cell's own folder.
 	namesFolder bool
-	// mark replaces the cell's own paths by markers, and unmark puts them back.
-	mark, unmark func(string) string
+	markers
 
 	preprocessed map[string]*preprocessed
 }
@@ -59,9 +59,12 @@ type result struct {
 	facts []facts.Unit
 	// fresh says that the process has just run, so that its files are in place.
 	fresh bool
-	// stored says that the cache holds this result. inputs are then the paths on which it depends.
+	// stored says that the cache holds this result. inputs are then the paths on which it depends, unless
+	// the compile is final.
 	stored bool
 	inputs []input
+	// sawPlaceholder says that one of those paths is a placeholder of a dry run.
+	sawPlaceholder bool
 }
 
 type file struct {
@@ -121,8 +124,8 @@ func (k *compile) lookUp() *result {
 		if !slices.Equal(e.Defines, k.defines) {
 			continue
 		}
-		if inputs, ok := k.unchangedInputs(e); ok {
-			if found := k.load(e, inputs); found != nil {
+		if k.inputsAreUnchanged(e) {
+			if found := k.load(e); found != nil {
 				return found
 			}
 		}
@@ -132,7 +135,7 @@ func (k *compile) lookUp() *result {
 		if slices.Equal(e.Defines, k.defines) || e.CitesMacros {
 			continue
 		}
-		inputs, ok := k.unchangedInputs(e)
+		ok := k.inputsAreUnchanged(e)
 		if ok && e.Preprocessed == "" {
 			tried++
 			ok = tried <= maxOtherDefinitions
@@ -140,7 +143,7 @@ func (k *compile) lookUp() *result {
 		if !ok || !k.sameSource(e) {
 			continue
 		}
-		if found := k.load(e, inputs); found != nil {
+		if found := k.load(e); found != nil {
 			// With an entry of its own, the next such compile needs no preprocessor.
 			e.Defines, e.Preprocessed = k.defines, k.preprocess(k.defines).hash
 			k.store.add(k.key, e)
@@ -163,8 +166,14 @@ func (k *compile) sameSource(e entry) bool {
 }
 
 // load returns nil if one of the entry's blobs is missing or damaged.
-func (k *compile) load(e entry, inputs []input) *result {
-	found := &result{stdout: []byte(k.unmark(string(e.Stdout))), stderr: []byte(k.unmark(string(e.Stderr))), stored: true, inputs: inputs}
+func (k *compile) load(e entry) *result {
+	found := &result{stdout: []byte(k.unmark(string(e.Stdout))), stderr: []byte(k.unmark(string(e.Stderr))), stored: true, sawPlaceholder: e.SawPlaceholder}
+	var ok bool
+	if !k.final {
+		if found.inputs, ok = k.readInputs(e); !ok {
+			return nil
+		}
+	}
 	if k.output != "" {
 		object, ok := k.store.read(e.Output)
 		if !ok {
@@ -179,7 +188,6 @@ func (k *compile) load(e entry, inputs []input) *result {
 		}
 		found.files = append(found.files, file{k.unmark(string(e.DependencyFile)), []byte(k.unmark(string(text)))})
 	}
-	var ok bool
 	if found.facts, ok = k.store.readFacts(e.Facts); !ok {
 		return nil
 	}
@@ -281,9 +289,9 @@ func (k *compile) keep(made *result, inputs []input) {
 		return
 	}
 	e := entry{
-		Defines: k.defines, Inputs: k.store.write(paths), InputsHash: k.hashInputs(inputs),
+		Defines: k.defines, Inputs: k.store.write(paths), InputsHash: k.files.hashInputs(inputs, k.markers),
 		Stdout: []byte(k.mark(string(made.stdout))), Stderr: []byte(k.mark(string(made.stderr))),
-		CitesMacros: containsAny(made.stderr, "<command", "<built-in>", "from macro", "of macro"),
+		CitesMacros: containsAny(made.stderr, "<command", "<built-in>", "from macro", "of macro"), SawPlaceholder: containsAny(paths, placeholderFile),
 	}
 	if own := k.preprocessed[hashOf(k.defines...)]; own != nil {
 		e.Preprocessed = own.hash
@@ -300,13 +308,13 @@ func (k *compile) keep(made *result, inputs []input) {
 		e.Dependencies = k.store.write([]byte(k.mark(k.markTargets(string(f.data)))))
 	}
 	k.store.add(k.key, e)
-	made.stored, made.inputs = true, inputs
+	made.stored, made.inputs, made.sawPlaceholder = true, inputs, e.SawPlaceholder
 }
 
 // isTiedToCell reports whether a result holds a path that the key leaves out, where no marker can replace it.
 func (k *compile) isTiedToCell(made *result) bool {
 	object := made.files[0].data
-	return k.stem != "" && containsAny(slices.Concat(made.stdout, made.stderr), k.command.output) ||
+	return k.Stem != "" && containsAny(slices.Concat(made.stdout, made.stderr), k.command.output) ||
 		k.movable() && containsAny(object, k.Source, k.Scratch) || containsAny(object, k.trial.folder, k.trial.target)
 }
 

@@ -73,7 +73,7 @@ func TestIRThatCannotBeReadIsReported(t *testing.T) {
 	if len(c.facts) != 1 || !strings.Contains(c.facts[0].Unread, "printed no IR") {
 		t.Errorf("the facts are %+v", c.facts)
 	}
-	if left, _ := os.ReadDir(c.settings.Scratch); len(left) > 0 {
+	if left, _ := os.ReadDir(c.settings.Scratch); len(left) != 1 || left[0].Name() != watcherSocket {
 		t.Errorf("%v is left in the scratch folder", left)
 	}
 }

@@ -51,6 +51,7 @@ func newCell(t *testing.T, cache string, content files) *cell {
 	// Hashing the compilers takes longer than most tests, so they share the table of hashes.
 	_ = os.Symlink(sharedHashTable, storeIn(cache).hashTablePath()) // An earlier cell may have made the link.
 	c := &cell{t: t, settings: Settings{Dir: cache, Source: t.TempDir(), Scratch: t.TempDir(), Analyzer: "test"}}
+	t.Cleanup(Watch(c.settings))
 	c.write(content)
 	return c
 }

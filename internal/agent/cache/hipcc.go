@@ -88,7 +88,7 @@ func TranslateHipcc(s Settings, hipcc *exec.Cmd) (Call, bool) {
 	}
 	// If hipcc printed anything else, such as a warning, or looked at the files, it has to do so for each file.
 	call, ok := parseCall(string(made.stderr))
-	if !ok || len(made.stdout) > 0 || slices.ContainsFunc(made.inputs, func(in input) bool { return strings.Contains(in.path, placeholderFile) }) {
+	if !ok || len(made.stdout) > 0 || made.sawPlaceholder {
 		return Call{}, false
 	}
 	for i, arg := range call.Args {

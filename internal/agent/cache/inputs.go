@@ -71,7 +71,7 @@ func mergeInputs(lists ...[]input) []input {
 //
 // That includes which paths lead to the same file, since it decides what #pragma once skips and which
 // include folders count as one. For gcc, two files with equal content and mtime are the same too.
-func (k *compile) hashInputs(inputs []input) string {
+func (f *fileStates) hashInputs(inputs []input, m markers) string {
 	type contentAndTime struct {
 		content contentHash
 		seconds int64
@@ -80,17 +80,17 @@ func (k *compile) hashInputs(inputs []input) string {
 	const kindAndExecutable = 0o170100
 	hash := sha256.New()
 	var text []byte
-	for i, file := range k.files.examine(inputs) {
+	for i, file := range f.examine(inputs) {
 		in := inputs[i]
 		text = binary.LittleEndian.AppendUint32(text[:0], file.mode&kindAndExecutable)
 		if in.use&resolved != 0 {
-			text = append(append(text, k.mark(file.link)...), '\n')
+			text = append(append(text, m.mark(file.link)...), '\n')
 		}
 		if file.exists() {
 			text = binary.LittleEndian.AppendUint32(text, firstIndex(firstByInode, [2]uint64{file.device, file.inode}, i))
 		}
 		if file.exists() && in.use&opened != 0 {
-			content := k.files.content(in.path)
+			content := f.content(in.path)
 			text = append(text, content[:]...)
 			if file.isRegular() {
 				text = binary.LittleEndian.AppendUint32(text, firstIndex(firstByContent, contentAndTime{content, file.modified / int64(time.Second)}, i))
@@ -153,12 +153,19 @@ func (k *compile) isUnrepeatable(path string, s stamp) bool {
 	return s.exists() && (!s.isFolder() && !s.isRegular() || strings.Contains(path, ".gch") || slices.Contains([]string{".pch", ".pcm"}, filepath.Ext(path)))
 }
 
-// unchangedInputs returns an entry's inputs, and reports whether they are all as they were.
-func (k *compile) unchangedInputs(e entry) ([]input, bool) {
+// inputsAreUnchanged reports whether an entry's inputs are all as they were.
+func (k *compile) inputsAreUnchanged(e entry) bool {
+	if k.final && k.watcherConfirms(e) {
+		return true
+	}
+	inputs, ok := k.readInputs(e)
+	return ok && k.files.hashInputs(inputs, k.markers) == e.InputsHash
+}
+
+func (k *compile) readInputs(e entry) ([]input, bool) {
 	text, ok := k.store.read(e.Inputs)
 	if !ok {
 		return nil, false
 	}
-	inputs := parseInputs(k.unmark(string(text)))
-	return inputs, k.hashInputs(inputs) == e.InputsHash
+	return parseInputs(k.unmark(string(text))), true
 }

@@ -10,30 +10,19 @@ import (
 )
 
 // format is the cache's version. Raise it when the meaning of a key or an entry changes.
-const format = "3"
+const format = "4"
 
 // hashSize is how many bytes of a SHA-256 hash the cache keeps.
 const hashSize = 20
-
-// Markers stand for the paths that differ between cells which may share a result. No path holds a zero byte.
-const (
-	sourceMarker      = "\x00source\x00"
-	scratchMarker     = "\x00scratch\x00"
-	rowMarker         = "\x00row\x00"
-	outputMarker      = "\x00output\x00"
-	trialFolderMarker = "\x00trial folder\x00"
-	trialTargetMarker = "\x00trial target\x00"
-	temporaryMarker   = "\x00temporary"
-)
 
 // newCompile works out the key of a process. It returns nil if no other cell could use the result.
 func (c *command) newCompile(p process, output string) *compile {
 	return (&compile{command: c, process: p, output: output}).withKey()
 }
 
-// newVerbatimCompile is like newCompile, for a result that serves only the very same command line.
+// newVerbatimCompile is like newCompile, for the final result of a command, which serves only the very same command line.
 func (c *command) newVerbatimCompile(p process, output string) *compile {
-	return (&compile{command: c, process: p, output: output, verbatim: true}).withKey()
+	return (&compile{command: c, process: p, output: output, verbatim: true, final: true}).withKey()
 }
 
 func (k *compile) withKey() *compile {
@@ -43,7 +32,7 @@ func (k *compile) withKey() *compile {
 	}
 	// A trial's output is named after its target, which has a marker of its own.
 	if !k.links && !k.verbatim && k.trial == (trial{}) && isPlain(name) && !strings.HasPrefix(name, "./") && !recordsCommand(p.args) && !anyHasPrefix(k.args, "-Wp,-M") {
-		k.stem = withoutExtension(name)
+		k.Stem = withoutExtension(name)
 	}
 	k.markPaths()
 	parts := []string{format, k.Toolchain, k.Analyzer, k.mark(k.cwd), k.mark(p.path)}
@@ -99,36 +88,6 @@ func (k *compile) keyEnvironment() []string {
 
 // movable is true on an installed toolchain, where each cell has its source in another folder.
 func (c *command) movable() bool { return c.Source != containerSource }
-
-func holdsFolderMarker(text string) bool {
-	return strings.Contains(text, sourceMarker) || strings.Contains(text, scratchMarker)
-}
-
-// markPaths sets mark and unmark.
-func (k *compile) markPaths() {
-	pairs := [][2]string{{k.trial.folder, trialFolderMarker}, {k.trial.target, trialTargetMarker}}
-	for i, path := range k.temporaryFiles(k.process.args) {
-		pairs = append(pairs, [2]string{path, temporaryMarker + strconv.Itoa(i) + "\x00"})
-	}
-	if k.movable() {
-		pairs = append(pairs, [2]string{k.Source, sourceMarker}, [2]string{k.Scratch, scratchMarker}, [2]string{k.Row, rowMarker})
-	}
-	pairs = slices.DeleteFunc(pairs, func(pair [2]string) bool { return pair[0] == "" })
-	slices.SortStableFunc(pairs, func(a, b [2]string) int { return len(b[0]) - len(a[0]) })
-	there, back := []string{}, []string{outputMarker, k.stem}
-	for _, pair := range pairs {
-		there, back = append(there, pair[0], pair[1]), append(back, pair[1], pair[0])
-	}
-	k.mark, k.unmark = strings.NewReplacer(there...).Replace, strings.NewReplacer(back...).Replace
-}
-
-// markOutput puts a marker in a name that is derived from the output's, so that cells can share build/$GFX/a.o.
-func (k *compile) markOutput(name string) string {
-	if rest, ok := strings.CutPrefix(name, k.stem); ok && k.stem != "" && !within(name, k.temporary) {
-		return outputMarker + rest
-	}
-	return name
-}
 
 // keyArguments returns the arguments as the key holds them. It moves the macro definitions to k.defines,
 // since the preprocessor decides whether they matter.

@@ -15,3 +15,11 @@ type statter struct{}
 func (*statter) stat(string) pathState { return pathState{} }
 
 func (*statter) close() {}
+
+type changeFeed struct{}
+
+func (*changeFeed) watch(input) bool { return false }
+
+func (*changeFeed) happened() bool { return false }
+
+func (*changeFeed) close() {}

@@ -45,7 +45,7 @@ func (k *compile) runPreprocessor(defines []string) *preprocessed {
 	code, provable, movable := readPreprocessed(k.mark(string(printed.stdout)))
 	found := &preprocessed{movable: movable}
 	if inputs, ok := k.inputsOf(seen); ok && provable {
-		found.hash = hashOf(code, k.mark(string(printed.stderr)), k.mark(formatInputs(inputs)), k.hashInputs(inputs))
+		found.hash = hashOf(code, k.mark(string(printed.stderr)), k.mark(formatInputs(inputs)), k.files.hashInputs(inputs, k.markers))
 	}
 	return found
 }

@@ -33,6 +33,8 @@ type entry struct {
 	Preprocessed string `json:",omitempty"`
 	// CitesMacros says that a diagnostic quotes a macro's definition, and so may read differently under other Defines.
 	CitesMacros bool `json:",omitempty"`
+	// SawPlaceholder says that a dry run of hipcc looked for one of the files whose names it was given.
+	SawPlaceholder bool `json:",omitempty"`
 
 	// Inputs lists the paths on which the result depends, and InputsHash is the hash of what was found there.
 	Inputs, InputsHash             string
