@@ -84,11 +84,7 @@ func TestWatcherKeepsWhatItKnowsWhileTheBuildWritesObjects(t *testing.T) {
 
 func TestHitLeavesItsHeadersToTheWatcher(t *testing.T) {
 	c := newContainer(t, files{"a.cpp": "#include <vector>\n"})
-	// A socket's path has a limit of about a hundred bytes.
-	scratch, err := os.MkdirTemp("", "")
-	must(t, err)
-	defer os.RemoveAll(scratch)
-	c.settings.Scratch = scratch
+	c.settings.Scratch = t.TempDir() // It has no watcher yet.
 	const line = "g++ -c a.cpp"
 	c.wantRuns(1, line)
 	headersExaminedByAHit := func() (count int) {
