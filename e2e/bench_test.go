@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -240,13 +242,18 @@ func BenchmarkMakefile(b *testing.B) {
 	}
 }
 
-// benchmarkEdit builds a project once each way. Then each round edits one kernel, and compares a run with
-// the loop that has kept its build folders.
+// benchmarkEdit edits one kernel in each round, and compares a run with the loop that has kept its build
+// folders. The loop starts with the objects of a first run, which spares it a cold build.
 func benchmarkEdit(b *testing.B, p *project, run func(*project)) {
 	b.Helper()
-	loop, s := newShellLoop(p), samples{}
-	s.add("first-loop-s", loop.seconds())
-	s.add("first-run-s", timed(func() { run(p) }))
+	loop, s, config := newShellLoop(p), samples{}, p.read("gfxmatrix.yaml")
+	p.configure(config + "\nartifacts: '*.o'")
+	first := p.run(0, "--out", b.TempDir())
+	for _, cell := range first.Cells {
+		must(b, os.CopyFS(filepath.Join(loop.folders, cell.GFX), os.DirFS(filepath.Join(first.dir, "artifacts", cell.ID))))
+	}
+	loop.seconds()
+	p.configure(config)
 	for range rounds {
 		p.write(files{"kernel0.hip": fresh(kernelSource)})
 		warm, edited := loop.seconds(), timed(func() { run(p) })
@@ -258,8 +265,8 @@ func benchmarkEdit(b *testing.B, p *project, run func(*project)) {
 }
 
 // BenchmarkManyFiles edits one kernel of a project with 500 HIP files and 500 C++ files. The other files
-// hold little code, to keep the first build short. They do include the usual headers, since it is the
-// number of headers that decides what a cache hit costs.
+// hold little code, to keep the first build short. They do include the usual headers, since those add to
+// the cost of a cache hit.
 func BenchmarkManyFiles(b *testing.B) {
 	prepareMakefileRow(b, entryPoints["cli"])
 	sources := files{"Makefile": benchMakefile}

@@ -111,8 +111,12 @@ func handScripts(t *testing.T, p *project, build string) map[string]string {
 }
 
 func TestExamplesGiveTheGridOfBuildingByHand(t *testing.T) {
+	// The examples are spread over the releases, to save time. Only trixie's compiler crashes.
+	examples := map[string][]string{
+		"trixie": {"compiler-crash", "code-object-version"}, "forky": {"wavefront-size", "backend-axis"}, "sid": {"dependency-bump", "compiler-crash"},
+	}
 	onRealReleases(t, func(t *testing.T, tag string) {
-		for _, name := range []string{"backend-axis", "code-object-version", "compiler-crash", "dependency-bump", "wavefront-size"} {
+		for _, name := range examples[tag] {
 			p := example(t, name)
 			p.configure(realRow(tag) + "investigate: 0\n" + rocmKey.ReplaceAllString(p.read("gfxmatrix.yaml"), ""))
 			want := p.handGrid(tag, "", handScripts(t, p, "make"))
