@@ -93,6 +93,21 @@ func TestInterrupt(t *testing.T) {
 	})
 }
 
+func TestMergeEndsOnASignal(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "", nil)
+	// The shard's results never end, so the merge is still at work when the signal comes.
+	p.shell("mkdir shard; mkfifo shard/results.json")
+	merge := p.command("gfxmatrix", "merge", "shard")
+	must(t, merge.Start())
+	pipe, err := os.OpenFile(p.path("shard/results.json"), os.O_WRONLY, 0)
+	must(t, err)
+	defer pipe.Close()
+	must(t, merge.Process.Signal(syscall.SIGTERM))
+	_ = merge.Wait() // The exit code is checked next.
+	wantEqual(t, "exit code", merge.ProcessState.ExitCode(), 130)
+}
+
 func TestRerunGoesOnAfterAKill(t *testing.T) {
 	onBothRunners(t, func(t *testing.T, config string) {
 		p, sleep := stuckProject(t, config)

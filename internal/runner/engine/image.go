@@ -24,16 +24,22 @@ import (
 // A local image is used if it was built here and never pushed, or if the registry cannot supply the
 // name. Otherwise the registry's is used, because a copy that was pulled earlier may be out of date.
 func (r *Runner) Resolve(ctx context.Context, row plan.Row) (image string, err error) {
-	if err := r.connect(ctx); err != nil {
-		return "", err
-	}
 	if strings.Contains(row.Image, "@") {
+		if err := r.connect(ctx); err != nil {
+			return "", err
+		}
 		if _, isLocal := r.localImages.Load(row.Image); isLocal {
 			return row.Image, nil
 		}
 		return r.resolveInRegistry(ctx, row)
 	}
+	// Connecting and asking Docker each take some tenths of a second, so they run side by side.
+	connected := make(chan error)
+	go func() { connected <- r.connect(ctx) }()
 	local, isLocal := docker.FindImage(ctx, row.Image)
+	if err := <-connected; err != nil {
+		return "", err
+	}
 	if !local.Unpublished {
 		image, err = r.resolveInRegistry(ctx, row)
 		if _, noEngine := errors.AsType[runner.Unusable](err); err == nil || noEngine || !isLocal {
