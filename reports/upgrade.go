@@ -48,9 +48,14 @@ func upgradeOf(run *results.Run) upgradePage {
 
 	page.sections = append(breakSections(breaks), outages...)
 
-	// What is deprecated on both rows is still work for the next upgrade, so it is listed too.
+	// What is deprecated on both rows is still work for the next upgrade. What only the old row warns of may be
+	// gone, and a macro that is gone changes an `#if` with no error. So both are listed, unless a break tells of them.
 	warnings := slices.DeleteFunc(listedWarnings(run), func(w results.GridWarning) bool {
-		return w.InBaseline && w.Check != results.Deprecated || !slices.ContainsFunc(w.Cells, func(id string) bool { return onNewRow[id] })
+		onNew := slices.ContainsFunc(w.Cells, func(id string) bool { return onNewRow[id] })
+		if w.Check == results.Deprecated {
+			return !onNew && slices.ContainsFunc(breaks, func(f finding) bool { return f.tellsOf(w.Warning) })
+		}
+		return w.InBaseline || !onNew
 	})
 	page.sections = append(page.sections, sectionsOfWarnings(run, warnings, upgradeWarnings)...)
 	page.sections = append(page.sections, onBoth...)
@@ -60,6 +65,12 @@ func upgradeOf(run *results.Run) upgradePage {
 	}
 	page.kernelHeading = kernelHeading(run, page.kernels)
 	return page
+}
+
+// tellsOf reports whether a finding has a failure in a warning's file, with the same advice.
+func (f finding) tellsOf(w results.Warning) bool {
+	return w.Location != nil && strings.Contains(f.failure.Hint, w.Hint) &&
+		slices.ContainsFunc(append([]results.Failure{f.failure}, f.others...), func(failure results.Failure) bool { return failure.File() == w.Location.File })
 }
 
 // breakSections has one section for each fix, with every place that needs it.

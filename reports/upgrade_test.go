@@ -74,6 +74,38 @@ func TestUpgradePage(t *testing.T) {
 	golden(t, "summary-upgrade.md", draw(t, reports.Markdown, run))
 }
 
+// A macro that is gone reads as 0 in an #if, so only the old row's warning names it.
+func TestUpgradeUsesWhatOnlyTheOldRowWarnsOf(t *testing.T) {
+	const likely = "The likely cause is line 4"
+	for name, c := range map[string]struct {
+		failures          []results.Failure
+		stillWarns        bool
+		explained, listed bool
+	}{
+		"an error below the use":       {failures: []results.Failure{errorAt(9, "unknown size", "")}, explained: true},
+		"an error above it":            {failures: []results.Failure{errorAt(2, "unknown size", "")}, listed: true},
+		"an error with its own fix":    {failures: []results.Failure{errorAt(9, "unknown size", "Another fix.")}, listed: true},
+		"an error that names it":       {failures: []results.Failure{errorAt(4, "no LANES", "Define it.")}},
+		"the new row still has it too": {failures: []results.Failure{errorAt(9, "unknown size", "")}, stillWarns: true, listed: true},
+		"no error":                     {listed: true},
+	} {
+		run := gridtest.Run("gfx90a\n6.4 pass\n7.2 pass")
+		run.Cells[0].Warnings = []results.Warning{{
+			Check: results.Deprecated, Signature: "LANES", Message: "LANES is deprecated", Location: &results.Location{File: "a.hip", Line: 4}, Hint: "Define it.",
+		}}
+		if c.stillWarns {
+			run.Cells[1].Warnings = run.Cells[0].Warnings
+		}
+		if c.failures != nil {
+			run.Cells[1].SetFailures(c.failures)
+		}
+		got := draw(t, terminal, upgraded(run))
+		if strings.Contains(got, likely) != c.explained || strings.Contains(got, "LANES is deprecated") != c.listed || strings.Count(got, "Define it.") != 1 {
+			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+}
+
 func TestUpgradeGivesEachFixOnce(t *testing.T) {
 	run := gridtest.Run("gfx90a\n6.4,dir=a pass\n6.4,dir=b pass\n7.2,dir=a pass\n7.2,dir=b pass")
 	inFolder := errorAt(7, "another wording", "The fix.")

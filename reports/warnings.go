@@ -119,6 +119,8 @@ func (g warningGroup) facts(run *results.Run, maxOthers int) facts {
 	list.addKernel(g.Kernel, g.Location)
 	addFirst(&list, "also", sentence, g.others, maxOthers, warningLine)
 	switch {
+	case run.Upgrade != nil && !slices.ContainsFunc(run.Cells, func(c results.Cell) bool { return c.ROCm == run.Upgrade.To && slices.Contains(g.Cells, c.ID) }):
+		list.add("since", sentence, "before the upgrade; "+run.Upgrade.To+" does not warn, so it may be gone there")
 	case run.Upgrade != nil && g.InBaseline:
 		list.add("since", sentence, "before the upgrade")
 	case run.Upgrade != nil:

@@ -25,6 +25,7 @@ func CompareUpgrade(r *results.Run, policy plan.Policy) {
 	baseline, origins := &results.Run{Rows: r.Rows}, originsOf(r)
 	for i := range r.Cells {
 		if origin := origins[r.Cells[i].ID]; origin != nil {
+			hintFromDeprecations(&r.Cells[i], origin)
 			before := *origin
 			before.ID = r.Cells[i].ID
 			baseline.Cells = append(baseline.Cells, before)
@@ -34,6 +35,26 @@ func CompareUpgrade(r *results.Run, policy plan.Policy) {
 	for i := range r.Cells {
 		if cell := &r.Cells[i]; cell.KernelComparison != nil && origins[cell.ID] != nil {
 			cell.KernelComparison.Cell = origins[cell.ID].ID
+		}
+	}
+}
+
+// hintFromDeprecations explains new errors by what the old row warned of. Once a macro is removed, an `#if`
+// reads it as 0, and the error that follows does not name it. So an error with no hint gets that of a
+// deprecated use above it in its file, if the new row passed that use without a warning.
+func hintFromDeprecations(cell, origin *results.Cell) {
+	failures := slices.Clone(cell.Failures)
+	for _, w := range origin.Warnings {
+		stillWarns := slices.ContainsFunc(cell.Warnings, func(now results.Warning) bool { return now.Signature == w.Signature })
+		if w.Check != results.Deprecated || w.Location == nil || stillWarns {
+			continue
+		}
+		for i, f := range failures {
+			if f.Hint == "" && f.Cause == results.CompileError && f.Location != nil &&
+				f.Location.File == w.Location.File && f.Location.Line >= w.Location.Line {
+				failures[i].Hint = fmt.Sprintf("The likely cause is line %d, which %s reports as deprecated. %s", w.Location.Line, origin.ROCm, w.Hint)
+				cell.SetFailures(failures)
+			}
 		}
 	}
 }
