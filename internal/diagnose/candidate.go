@@ -36,6 +36,7 @@ type candidate struct {
 	excerpt        string
 	next           string // the line below, which may complete the message
 	detail         string // of a compiler's error: the source that it quotes, and its notes
+	afterDirective string // the hint for an error that comes after an #error, if it has no other
 	echoed         string // the command that the log shows right above a compiler's first error
 	trace          string // of a crash: the lines of its stack dump
 	// signature and location are worked out from the evidence, unless a reader has set them.

@@ -25,7 +25,7 @@ func TestAFlagIsAdvisedByHowItDid(t *testing.T) {
 		"it does not":            {optional, job.Experiment{Flags: cpp17, Output: optional}, ""},
 		"another error is left":  {optional, job.Experiment{Flags: cpp17, Output: other}, "Compile with -std=c++17, and include its header."},
 		"no hint knew of it":     {other, job.Experiment{Flags: cpp17, Passed: true}, "Add `-std=gnu++17`. That was tried, and this command succeeds with it."},
-		"it only puts a fix off": {macro, job.Experiment{Flags: []string{"-Wno-error=deprecated-pragma"}, Passed: true}, "`hipDeviceProp_t::warpSize`. Tried: with `-Wno-error=deprecated-pragma` this command succeeds."},
+		"it only puts a fix off": {macro, job.Experiment{Flags: []string{"-Wno-error=deprecated-pragma"}, Passed: true}, "with -D. Tried: with `-Wno-error=deprecated-pragma` this command succeeds."},
 	} {
 		command := compiled("a", c.output)
 		command.Experiments = []job.Experiment{c.experiment}

@@ -48,9 +48,9 @@ var hintOfCause = map[results.Cause]string{
 
 // hints is tried in order. The hints from firstGeneralHint on give way to the name of a missing package.
 var (
-	specificHints    = slices.Concat(infrastructureHints, libraryWarningHints, releaseHints())
+	specificHints    = slices.Concat(infrastructureHints, libraryHints, releaseHints())
 	firstGeneralHint = len(specificHints)
-	hints            = slices.Concat(specificHints, setupHints, codeHints)
+	hints            = slices.Concat(specificHints, setupHints, codeHints, includeHints())
 )
 
 // releaseHints turns the table of what each ROCm release changed into hints.
@@ -132,7 +132,7 @@ func (m *matchers) advise(c *candidate, missing libraries.Query) (string, result
 			h.blame = results.BlameProject
 		}
 	}
-	return cmp.Or(withCure(h, c.cure()), hintOfCause[c.cause]), h.blame
+	return cmp.Or(withCure(h, c.cure()), c.afterDirective, hintOfCause[c.cause]), h.blame
 }
 
 // commandLine is the command that failed, from its record or else as the log shows it. It may be empty.

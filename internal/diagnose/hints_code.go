@@ -1,19 +1,36 @@
 package diagnose
 
-import "github.com/gfxmatrix/gfxmatrix/internal/results"
+import (
+	"strings"
+
+	"github.com/gfxmatrix/gfxmatrix/internal/results"
+)
 
 const (
 	undeclared = `(?:undeclared identifier|unknown type name) `
 	// unoptimized matches a command that passes -O0 and no other level after it.
 	unoptimized = ` -O0(?: +(?:[^-\s]|-[^O\s])\S*)*$`
 	guardAdvice = "Guard the code by target, as with `#if defined(__gfx90a__)` or `__GFX11__`, or take the target out of the build's list."
-	cpp17Names  = `(?:optional|variant|any|string_view|filesystem|byte|clamp|apply|invoke|invoke_result(?:_t)?|void_t|bool_constant|conjunction|disjunction|nullopt|as_const|is_\w+_v)`
+	hipHeader   = `/include/hip/\S+: `
+	// ownCandidate matches an overload in a file that is not HIP's, whose headers all end in ".h".
+	ownCandidate = `\.(?:cuh?|hip|hpp|cpp):\d+:\d+: note: candidate`
+	definedByHIP = "This release of HIP defines `${1}` itself. Remove the project's own, or keep it for older releases with an `#if` on HIP_VERSION."
+	cpp17Names   = `(?:optional|variant|any|string_view|filesystem|byte|clamp|apply|invoke|invoke_result(?:_t)?|void_t|bool_constant|conjunction|disjunction|nullopt|as_const|is_\w+_v)`
 )
 
 var crashes = []results.Cause{results.CompilerCrash}
 
-// libraryWarningHints come before all others, since the user cannot change the code that they are about.
-var libraryWarningHints = []hint{
+// These match a place in a header of AMD's own installation, and in one of a distribution's HIP.
+const (
+	inAMDHeader          = `/opt/rocm[^/\s]*/(?:\S*/)?include/(?:hip|roc)\S+:\d+:`
+	inDistributionHeader = `/usr/include/hip\S+:\d+:`
+)
+
+// libraryHints come before all others, since the user cannot change the code that they are about.
+var libraryHints = []hint{
+	{pattern: `error: `, with: inAMDHeader + `[\s\S]*` + inDistributionHeader + `|` + inDistributionHeader + `[\s\S]*` + inAMDHeader, blame: results.BlameRow,
+		example: "/opt/rocm-7.0.1/include/hip/amd_detail/a.h:88:6: error: redefinition of 'f'\n/usr/include/hip/amd_detail/b.h:864:6: note: previous definition is here",
+		text:    "The compile mixes the headers of two ROCm installations, in /usr/include and in /opt. Remove the distribution's HIP packages, such as `libamdhip64-dev`, or put AMD's `include` folder first with -I."},
 	{pattern: `^/(?:usr|opt)/(?:\S*/)?include/\S+: error: .*\[-Werror(?:,-W|=)([\w+-]+)=?\]`, without: `=cpp\]`,
 		example: "/opt/rocm/include/hip/a.h:4:7: error: macro 'M' has been marked as deprecated [-Werror,-Wdeprecated-pragma]",
 		text:    "The warning is in a library's own header, and the build makes it an error. Pass -Wno-error=${1}, or name the library's folder with -isystem."},
@@ -54,12 +71,14 @@ var codeHints = []hint{
 	{pattern: `exactly one of _*HIP_PLATFORM`,
 		example: `a.h:66:2: error: ("Must define exactly one of __HIP_PLATFORM_AMD__ or __HIP_PLATFORM_NVIDIA__");`,
 		text:    "Compile this file with hipcc, or pass -D__HIP_PLATFORM_AMD__. Since ROCm 6.0, `__HIP_PLATFORM_HCC__` no longer counts."},
-	{pattern: undeclared + `'(?:threadIdx|blockIdx|blockDim|gridDim|__global__|__device__|__syncthreads)'|'(?:threadIdx|blockIdx|blockDim|__global__|__device__)' (?:was not declared|does not name)`,
+	{pattern: undeclared + `'(?:threadIdx|blockIdx|blockDim|gridDim|__global__|__device__|__host__|__syncthreads)'|'(?:threadIdx|blockIdx|blockDim|__global__|__device__|__host__|__builtin_amdgcn_\w+)' (?:was not declared|does not name)`,
 		example: "a.cpp:3:9: error: use of undeclared identifier 'threadIdx'", text: "Include `<hip/hip_runtime.h>`, and compile this file as HIP: with hipcc, with `-x hip`, or in CMake with the property LANGUAGE HIP."},
 	{pattern: `error: '?cuda(?:_\w+)?\.h\W+(?:file not found|No such)|` + undeclared + `'(?:cuda[A-Z]|__nv_|cublas[A-Z])`,
 		example: "a.cpp:1:10: fatal error: 'cuda_runtime.h' file not found", text: "This is still CUDA code. Turn the build's CUDA path off, or convert the file with hipify."},
 	{pattern: `(?:unknown argument|unsupported option):? '-+(?:Xcompiler|Xptxas|Xcudafe|gencode|expt-|use_fast_math|lineinfo|extended-lambda|forward-unknown)`,
 		example: "clang++: error: unknown argument: '--expt-relaxed-constexpr'", text: "That flag is nvcc's. Leave it out of the HIP build."},
+	{pattern: `(?:unknown argument|unsupported option):? '--amdgpu-target=`,
+		example: "clang++: error: unknown argument: '--amdgpu-target=gfx906'", text: "That is an old flag of hipcc's. Write --offload-arch in its place, which clang and hipcc both know."},
 	{pattern: `(?i)unknown (?:command line )?argument:? '-+(?:offload-|parallel-jobs|amdgpu-)`,
 		example: "clang: error: unknown argument: '--offload-compress'", text: "This compiler does not have that flag: it is of another release, or is not AMD's. Take the flag out, or use a release that has it."},
 	{pattern: `option '(?:-f)?cf-protection\S* cannot be specified on this target`,
@@ -70,9 +89,6 @@ var codeHints = []hint{
 		example: `config.hpp:37:6: error: "rocPRIM requires at least C++14"`, text: "Compile with -std=c++${1}${2} or later. Some releases of hipcc pass -std=c++11 unless the build names a standard."},
 	{pattern: `named '` + cpp17Names + `' in namespace 'std'|'` + cpp17Names + `' (?:is not a member of|in namespace) 'std'`, without: `-std=\w+\+\+(?:17|2\w)`, flag: "-std=c++17",
 		example: "a.hip:3:6: error: no template named 'optional' in namespace 'std'", text: "That name is from C++17. Compile with -std=c++17, and include its header."},
-	{pattern: `named '(?:array|vector|string|min|max|sort|swap|pair|tuple|function|thread|numeric_limits|runtime_error|unique_ptr|shared_ptr|cout|cerr)' in namespace 'std'|` +
-		`implicit instantiation of undefined template 'std::(?:array|vector|basic_\w+|tuple)<|` + undeclared + `'u?int(?:8|16|32|64|ptr)_t'`, without: `^/(?:usr|opt)/\S*: error|comgr`,
-		example: "a.hip:3:6: error: unknown type name 'uint32_t'", text: "Include the standard header that declares this name. Newer releases of HIP and of the C++ library include fewer headers of their own accord."},
 	{pattern: `include/c\+\+/\d+\S*: error: (?:.*__host__ function|use of undeclared identifier 'noinline')`, without: `__(?:device|global)__ function[\s\S]*requested here`, blame: results.BlameUnclear,
 		example: "/usr/include/c++/15/array:219:2: error: reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",
 		text:    "This GCC's C++ library is too new for the compiler. Select an older one with --gcc-install-dir, or use a newer release."},
@@ -82,11 +98,20 @@ var codeHints = []hint{
 	{pattern: `constexpr function never produces a constant expression`, without: `note: |\breturn\b`,
 		example: "a.hpp:10:39: error: constexpr function never produces a constant expression [-Winvalid-constexpr]",
 		text:    "If the function returns `warpSize`, that is no constant since ROCm 7.0. Return 64 under `#if defined(__GFX9__)`, and else 32."},
+	{pattern: `a template argument list is expected after a name prefixed by the template keyword`,
+		example: "a.hpp:3:9: error: a template argument list is expected after a name prefixed by the template keyword [-Wmissing-template-arg-list-after-template-kw]",
+		text:    "clang refuses this since version 19. Take out the word `template` or put `<>` after the name, or pass -Wno-missing-template-arg-list-after-template-kw."},
+	{pattern: `(?:redefinition of|static declaration of) '([^']+)'`, with: hipHeader + `(?:error|note: previous)`, without: hipHeader + `error[\s\S]*` + hipHeader + `note: previous`,
+		example: "a.hip:3:6: error: redefinition of '__hmax'\n/usr/include/hip/amd_detail/a.h:9:1: note: previous definition is here", text: definedByHIP},
+	{pattern: `call to '(atomic\w+|unsafeAtomic\w+)' is ambiguous`, with: hipHeader + `note: candidate[\s\S]*` + ownCandidate + `|` + ownCandidate + `[\s\S]*` + hipHeader + `note: candidate`,
+		example: "a.hip:3:6: error: call to 'atomicAdd' is ambiguous\n/usr/include/hip/amd_detail/a.h:9:1: note: candidate function\ncompat.cuh:5:1: note: candidate function", text: definedByHIP},
 	{pattern: `ignoring return value of .*nodiscard.*\[-Werror`, with: `\bhip[A-Z]`,
 		example: "a.hip:3:3: error: ignoring return value of type 'hipError_t' declared with 'nodiscard' attribute [-Werror,-Wunused-value]", text: "HIP's functions return an error that must be used. Check it, or cast the call to void."},
 	{pattern: `\[-Werror(?:,-W|=)([\w+-]+)=?\]`,
 		example: "a.hip:3:7: error: unused variable 'x' [-Werror,-Wunused-variable]", text: "The build makes this warning an error. Change the code, or pass -Wno-error=${1}."},
-	{pattern: undeclared + `'_*(?:hip|HIP|rocblas|ROCBLAS|miopen)|no member named '\w+' in '_*hip|'hip/\w+\.h' file not found`,
+	{pattern: undeclared + `'(?:hipError_t|hipSuccess|hipStream_t|hipEvent_t|hipDeviceProp_t|hipPointerAttribute_t|hipMemoryType|hipMalloc|hipFree|hipMemcpy|hipDeviceSynchronize|hipLaunchKernelGGL)'`,
+		example: "a.hip:3:9: error: unknown type name 'hipError_t'", text: "Include `<hip/hip_runtime.h>` before this line. Unlike nvcc, hipcc does not include the runtime's header by itself."},
+	{pattern: undeclared + `'_*(?:hip|HIP|rocblas|ROCBLAS|rocsparse_|miopen|nccl[A-Z])|no member named '\w+' in '_*hip|'hip/\w+\.h' file not found`,
 		example: "a.hip:3:9: error: use of undeclared identifier 'hipLaunchKernelEx'", text: "If its header is included, then this ROCm release lacks that name. Use a release that has it, or guard the code by HIP_VERSION."},
 
 	// Links
@@ -109,4 +134,28 @@ var codeHints = []hint{
 		example: "/usr/bin/ld: a.o: relocation R_X86_64_32 can not be used when making a PIE object; recompile with -fPIE", text: "Compile that object with -fPIC."},
 	{pattern: `relocation (?:truncated to fit|\w+ out of range)`,
 		example: "a.c:(.text+0xb): relocation truncated to fit: R_X86_64_PC32", text: "The output is over 2 GB. Build for fewer targets, or pass --offload-compress."},
+}
+
+// standardNames lists the names that code often uses without their header, because another one included it.
+var standardNames = []struct{ header, names string }{
+	{"cassert", "assert"}, {"cstdint", `u?int(?:8|16|32|64|ptr)_t`}, {"cstring", "memcpy|memset|memcmp|strcmp|strlen"},
+	{"cstdio", "stderr|stdout|fprintf|snprintf"}, {"climits", "INT_MAX|INT_MIN|UINT_MAX|CHAR_BIT"}, {"cfloat", "FLT_MAX|FLT_MIN|FLT_EPSILON|DBL_MAX|DBL_MIN|DBL_EPSILON"},
+	{"array", "std::array"}, {"vector", "std::vector"}, {"string", "std::string|std::to_string"}, {"algorithm", "std::min|std::max|std::sort"},
+	{"utility", "std::swap|std::pair"}, {"tuple", "std::tuple"}, {"functional", "std::function"}, {"thread", "std::thread|std::this_thread"},
+	{"chrono", "std::chrono"}, {"limits", "std::numeric_limits"}, {"stdexcept", "std::runtime_error|std::invalid_argument"},
+	{"memory", "std::unique_ptr|std::shared_ptr"}, {"iostream", "std::cout|std::cerr"},
+}
+
+// includeHints name the standard header that a file lacks.
+func includeHints() (list []hint) {
+	for _, s := range standardNames {
+		names := `(?:` + strings.ReplaceAll(s.names, "std::", "") + `)`
+		pattern := `named '` + names + `' in namespace 'std'|'` + names + `' (?:is not a member of|in namespace) 'std'|undefined template 'std::` + names + `<`
+		if !strings.HasPrefix(s.names, "std::") {
+			pattern += `|` + undeclared + `'` + names + `'|'` + names + `' (?:was not declared|does not name a type)`
+		}
+		list = append(list, hint{pattern: pattern, without: `^/(?:usr|opt)/\S*: error|comgr`,
+			text: "Include `<" + s.header + ">`. Newer releases of HIP and of the C++ library include fewer headers of their own accord."})
+	}
+	return list
 }

@@ -11,6 +11,9 @@ import (
 func TestHintsGoByTheWholeFailure(t *testing.T) {
 	const dpp = "\nerror: Illegal instruction detected: Invalid dpp_ctrl value: wavefront shifts are not supported on GFX10+"
 	const notConstant = "a.hip:3:15: error: constexpr variable 'W' must be initialized by a constant expression\n"
+	const inAMD = "/opt/rocm-7.0.1/lib/llvm/bin/../../../include/hip/a.h:88:6: error: redefinition of 'f'"
+	const ambiguous = "a.hip:3:6: error: call to 'atomicAdd' is ambiguous\n/usr/include/hip/a.h:9:1: note: candidate function\n"
+	const noTrmm = "a.hip:3:6: error: no matching function for call to 'hipblasStrmm'\n/usr/include/hipblas/hipblas.h:9:1: note: candidate function not viable: "
 	for _, c := range []struct{ words, gets, spared string }{
 		{"known only at run time", notConstant + "    3 | constexpr int W = warpSize;", notConstant + "    3 | constexpr int W = properties.warpSize;"},
 		{"-O1", "clang++ -O0 -g -c a.hip" + dpp, "clang++ -O0 -g -O2 -c a.hip" + dpp},
@@ -23,6 +26,14 @@ func TestHintsGoByTheWholeFailure(t *testing.T) {
 		{"-std=c++17", "a.hip:1:1: error: no template named 'optional' in namespace 'std'", "hipcc -std=c++20 -c a.hip\na.hip:1:1: error: no template named 'optional' in namespace 'std'"},
 		{"-isystem", "/usr/include/hip/a.h:1:1: error: unused variable 'x' [-Werror,-Wunused-variable]", "a.h:1:1: error: unused variable 'x' [-Werror,-Wunused-variable]"},
 		{"Guard", "LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn.sdot4", "LLVM ERROR: Cannot select: t9: f32,ch = BUFFER_ATOMIC_FADD t0"},
+		{"two ROCm installations", inAMD + "\n/usr/include/hip/b.h:8:6: note: previous definition is here", "hipcc -I/usr/include/hip -c a.hip\n" + inAMD},
+		{"defines `f` itself", inAMD + "\nown.h:8:6: note: previous definition is here", inAMD + "\n/opt/rocm/include/hip/b.h:8:6: note: previous definition is here"},
+		{"defines `atomicAdd` itself", ambiguous + "own.cuh:5:1: note: candidate function", ambiguous + "/usr/include/hip/a.h:12:1: note: candidate function"},
+		{"through a macro", "a.hip:1:1: error: constexpr variable 'kWarp' must be initialized by a constant expression", notConstant},
+		{"<cassert>", "a.hip:1:1: error: use of undeclared identifier 'assert'", "a.hip:1:1: error: no member named 'assert' in 'Checker'"},
+		{"<algorithm>", "a.cc:1:1: error: ‘sort’ is not a member of ‘std’", "a.hip:1:1: error: use of undeclared identifier 'sort'"},
+		{"hipRTC", "RuntimeError: /tmp/comgr-c3/input/Source:34:8: error: unknown type name 'uint64_t'", "a.hip:34:8: error: unknown type name 'uint64_t'"},
+		{"after `ldb`", noTrmm + "requires 14 arguments, but 12 were provided", noTrmm + "no known conversion from 'double *' to 'float *'"},
 		{"`packages`", "a.hip:1:10: fatal error: 'tiles/a.h' file not found\n    1 | #include <tiles/a.h>", "a.hip:1:10: fatal error: 'table.inc' file not found\n    1 | #include \"table.inc\""},
 		{"`packages`", "/bin/sh: 1: swig: not found\n" + recipe("all", 127), "/bin/sh: 1: ./generate: not found\n" + recipe("all", 127)},
 	} {
@@ -31,6 +42,20 @@ func TestHintsGoByTheWholeFailure(t *testing.T) {
 		}
 		if got := first(c.spared, options{}).Hint; strings.Contains(got, c.words) {
 			t.Errorf("%s\nhas the hint %q", c.spared, got)
+		}
+	}
+}
+
+func TestErrorsAfterAnErrorDirectivePointBackToIt(t *testing.T) {
+	const later = "a.hip:9:1: error: use of undeclared identifier 'LANES'\na.hip:12:1: error: use of undeclared identifier 'assert'\n"
+	for start, want := range map[string]string{
+		"sizes.h:4:2: error: \"unknown size\"\n    4 | #error \"unknown size\"\n      |  ^\n": "This may follow from the `#error` in sizes.h. Fix that first.",
+		"sizes.h:4:2: error: #error unknown size\n":                                           "This may follow from the `#error` in sizes.h. Fix that first.",
+		"sizes.h:4:2: error: unknown size\n":                                                  "",
+	} {
+		got := failuresIn("In file included from a.hip:1:\n"+start+later, options{})
+		if len(got) != 3 || got[0].Hint != "" || got[1].Hint != want || !strings.Contains(got[2].Hint, "<cassert>") {
+			t.Errorf("%s\ngives %+v", start, got)
 		}
 	}
 }

@@ -17,7 +17,8 @@ const (
 var (
 	stoppedEarly = regexp.MustCompile(`fatal error: |too many errors emitted|compilation terminated|confused by earlier errors|` +
 		`function.definition is not allowed here|(?:cannot find|unable to find library) -l`)
-	errorLimit = regexp.MustCompile(`too many errors emitted`)
+	errorDirective = regexp.MustCompile(`^\s*#\s*error\b`)
+	errorLimit     = regexp.MustCompile(`too many errors emitted`)
 	// linkProblem matches a linker's errors that each stand alone. Its others close an earlier one.
 	linkProblem = regexp.MustCompile(`(?:[uU]ndefined reference to|multiple definition of) [^;]*|(?:undefined (?:\w+ )?|duplicate )symbol.*|` +
 		`(?:cannot find|unable to find library) -l\S+|error LNK20\d\d.*`)
@@ -55,6 +56,8 @@ type laterErrors struct {
 	// includedAt is the user's line that included the library which had the latest error.
 	includedAt   results.Location
 	syntaxBroken bool
+	// directive is the place of the first #error. The compiler goes on without what that branch should have declared.
+	directive *results.Location
 }
 
 type errorKey struct {
@@ -67,6 +70,7 @@ func (s *scanner) startErrorList(first *candidate, w window) {
 	if first.later == nil {
 		first.later = &laterErrors{}
 		first.later.isIndependent(first, w)
+		first.later.needsAnotherFix(s.matchers, first)
 		first.echoed = commandAbove(w)
 	}
 	first.later.stopped = first.later.stopped || stoppedEarly.MatchString(w.text(0))
@@ -84,7 +88,10 @@ func (s *scanner) addLaterError(first *candidate, w window, cause results.Cause)
 	}
 	later.stopped = later.stopped || stoppedEarly.MatchString(w.text(0))
 	f := w.candidate(cause, fatal)
-	if errorLimit.MatchString(f.evidence) || f.number == s.ownLine || s.recorded.covers(f) || !later.isIndependent(f, w) {
+	if errorLimit.MatchString(f.evidence) || f.number == s.ownLine || s.recorded.covers(f) {
+		return
+	}
+	if independent := later.isIndependent(f, w); !later.needsAnotherFix(s.matchers, f) && !independent {
 		return
 	}
 	f.source, f.byCompiler, f.excerpt = first.source, true, f.evidence
@@ -121,9 +128,24 @@ func (l *laterErrors) isIndependent(f *candidate, w window) bool {
 			f.usersLine = &at
 		}
 	}
+	if l.directive != nil {
+		f.afterDirective = "This may follow from the `#error` in " + baseName(l.directive.File) + ". Fix that first."
+	} else if errorDirective.MatchString(d.quoted) || errorDirective.MatchString(d.message) {
+		l.directive = d.place
+	}
 	follows := l.follows(d)
 	l.remember(d)
 	return !follows
+}
+
+// needsAnotherFix reports whether an error inside a library is the command's first from some change in ROCm.
+// One #include can meet several changes, and then the later errors do not all follow from the first.
+func (l *laterErrors) needsAnotherFix(m *matchers, f *candidate) bool {
+	if f.usersLine == nil {
+		return false
+	}
+	h, _ := m.matchHint(f)
+	return h.aboutRelease && l.isFirst(errorKey{message: h.text})
 }
 
 func (l *laterErrors) isFirst(key errorKey) bool {

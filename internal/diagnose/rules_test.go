@@ -33,7 +33,7 @@ func TestEachRuleMatchesItsLineAndSparesTheOther(t *testing.T) {
 }
 
 func TestEachHintIsGivenForItsExample(t *testing.T) {
-	for _, h := range slices.Concat(infrastructureHints, libraryWarningHints, setupHints, codeHints) {
+	for _, h := range slices.Concat(infrastructureHints, libraryHints, setupHints, codeHints) {
 		start, _, _ := strings.Cut(h.text, "${")
 		if got := first(h.example, options{}); !strings.HasPrefix(got.Hint, start) || strings.Contains(got.Hint, "${") {
 			t.Errorf("%s\nis %s with the hint %q", h.example, got.Cause, got.Hint)

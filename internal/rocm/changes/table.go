@@ -4,7 +4,8 @@ import "regexp"
 
 // wavefrontAdvice holds for every release from 5.7 on.
 const wavefrontAdvice = "Where a constant is needed, define your own for device code: `#if defined(__GFX9__)` 64, `#else` 32. " +
-	"For the size of an array, 64 is enough on every GPU. Elsewhere in a kernel use `warpSize`, and on the host `hipDeviceProp_t::warpSize`."
+	"An array with an element for each lane needs 64 at most. Elsewhere in a kernel use `warpSize`. " +
+	"Host code would always get the 32: there use `hipDeviceProp_t::warpSize`, or have the build pass the target's size with -D."
 
 const (
 	syncFunctions = `__(?:shfl|shfl_up|shfl_down|shfl_xor|ballot|any|all|match_any|match_all)_sync|__activemask`
@@ -35,6 +36,9 @@ var removals = []Change{
 		Advice:  "Use `bin`, `include` and `lib` in `/opt/rocm` itself, and set HIP_PATH to that folder. FindHIP.cmake is in `lib/cmake/hip`.",
 		Message: rocmFolder + `(?:hip|hsa|rccl|miopen|(?:hip|roc)(?:blas|fft|rand|sparse|solver|cub|prim|thrust))/(?:bin|include|lib|cmake)\b[^:\s]*(?:$|\s|: )`,
 		Context: `No such file|no such file|not found|not a full path|[cC]ould not find|does not exist|non-existent|No rule to make`},
+	{Name: "hipblasStrmm", Release: "6.0", What: "gave hipBLAS's `trmm` functions an output matrix",
+		Advice:  "Add `C` and `ldc` after `ldb`. To work in place as before, pass `B` and `ldb` again.",
+		Message: `(?:no matching function for call to|too few arguments to function) '[^']*hipblas[SDCZ]trmm`, Context: `requires 1[45] arguments|too few`},
 	{Name: "hipblasLtComputeType_t", Release: "6.0", What: "replaced hipBLASLt's own types",
 		Advice:  "Use `hipDataType` (`HIP_R_32F`) for data, and `hipblasComputeType_t` (`HIPBLAS_COMPUTE_32F`) for the compute type.",
 		Message: missing(`hipblasLtComputeType_t|hipblasltDatatype_t|HIPBLASLT_COMPUTE_F\w+|HIPBLASLT_R_\w+`)},
@@ -43,6 +47,10 @@ var removals = []Change{
 		Message: `constant expression|integer constant|variable.length array|non-type template argument|no matching function`,
 		Context: `'operator int' cannot be used in a constant expression[\s\S]*amd_warp_functions|initializer of 'warpSize'|` +
 			`(?:constant|variable.length)[\s\S]*[^.>\w]warpSize\b|[^.>\w]warpSize\b[\s\S]*explicitly-specified`},
+	// These errors come with no note, so a macro hides the name.
+	{Name: "warpSize in a macro", Release: "7.0", What: "made `warpSize` a run-time value, which is the likely cause if this value comes from it through a macro", Advice: wavefrontAdvice,
+		Message: `variable length array declaration (?:not allowed at file scope|cannot have 'static' storage)|fields must have a constant size|` +
+			`constexpr variable '\w*(?:[wW]arp|WARP|[wW]ave|WAVE)\w*' must be initialized`},
 	{Name: "int(warpSize)", Release: "7.0", What: "made `warpSize` an object that converts to `int` in device code",
 		Advice:  "In a kernel write `int(warpSize)`. On the host use `hipDeviceProp_t::warpSize`.",
 		Message: `error: `, Context: `\(unnamed (?:struct )?at \S*amd_warp_functions|__device__ (?:function 'operator int'[\s\S]*|variable ')warpSize`},
@@ -53,6 +61,12 @@ var removals = []Change{
 	{Name: "own __syncwarp", Release: "7.0", What: "defines `__syncwarp` and the `_sync` functions itself",
 		Advice:  "Put the project's own versions under `#if HIP_VERSION_MAJOR < 7`, or turn HIP's off with -DHIP_DISABLE_WARP_SYNC_BUILTINS.",
 		Message: `(?:redefinition of|static declaration of|call to) '(?:__syncwarp|__reduce_\w+_sync|` + syncFunctions + `)'(?: follows| is ambiguous| as )|redefinition of '(?:__syncwarp|` + syncFunctions + `)'`},
+	{Name: "own _sync macros", Release: "7.0", What: "defines the `_sync` functions itself, and the project's macros of the same names break HIP's headers",
+		Advice:  "Define the macros after every HIP header is included, or turn HIP's functions off with -DHIP_DISABLE_WARP_SYNC_BUILTINS.",
+		Message: `/include/hip/\S+: error: `, Context: `note: (?:expanded from )?macro '(?:__syncwarp|` + syncFunctions + `)'`},
+	{Name: "hipRTC's integer types", Release: "7.0", What: "no longer defines `uint32_t` and the like for code that hipRTC compiles",
+		Advice:  "Declare them in that source, as in `typedef unsigned int uint32_t;`, under `#if HIP_VERSION_MAJOR >= 7`.",
+		Message: missing(`u?int(?:32|64)_t`), Context: `/comgr-|__hip_internal::`},
 	{Name: "HIP_MEMSET_NODE_PARAMS", Release: "7.0", What: "removed `HIP_MEMSET_NODE_PARAMS`",
 		Advice: "Use `hipMemsetParams`.", Message: missing(`HIP_MEMSET_NODE_PARAMS`)},
 	{Name: "hipCtxGetApiVersion", Release: "7.0", What: "changed the second parameter of `hipCtxGetApiVersion` from `int*` to `unsigned int*`",
@@ -73,17 +87,25 @@ var removals = []Change{
 		Advice:  "Drop the suffix. With -DHIPBLAS_V2 the same code builds on 6.x.",
 		Message: missing(`hipblas[A-Z]\w+_v2(?:_64)?`) + `|undefined (?:reference to '|symbol: )hipblas[A-Z]\w+_v2`},
 	{Name: "C++17", Release: "7.0", What: "needs C++17 for rocPRIM, hipCUB and rocThrust",
-		Advice:  "Compile with -std=c++17. In CMake, set CMAKE_HIP_STANDARD and CMAKE_CXX_STANDARD to 17.",
+		Advice:  "Compile with -std=c++17. In CMake, set CMAKE_HIP_STANDARD and CMAKE_CXX_STANDARD to 17, in the project's own files if they set them.",
 		Message: `(?:rocPRIM|hipCUB|Thrust) requires at least C\+\+ ?17`},
 	{Name: "rocprim::device_warp_size", Release: "7.0", What: "removed rocPRIM's `warp_size()`, `device_warp_size()` and `ROCPRIM_WAVEFRONT_SIZE`",
 		Advice:  "Use `rocprim::arch::wavefront::size()`, or as constants `min_size()` and `max_size()`. They exist from 6.4.2 on.",
 		Message: missing(`(?:device_)?warp_size|ROCPRIM_WAVEFRONT_SIZE`), Context: `rocprim|ROCPRIM`},
 	{Name: "rocprim::load_cs", Release: "7.0", What: "renamed rocPRIM's `load_cs` and `store_cs`",
 		Advice: "Use `load_nontemporal` and `store_nontemporal`.", Message: missing(`load_cs|store_cs`), Context: `rocprim`},
-	{Name: "hipcc.pl", Release: "7.0", What: "has no `hipcc.pl`, `hipcc.bin` or `hipconfig.pl`",
-		Advice: "Call `hipcc` and `hipconfig`.", Message: `hip(?:cc|config)\.(?:pl|bin)'?(?:: (?:No such file|(?:command )?not found)| is not a full path)`},
-	{Name: "gfx940", Release: "7.0", What: "dropped gfx940 and gfx941, which were early samples of the MI300",
+	{Name: "hipcub::AsmThreadLoad", Release: "7.0", What: "removed hipCUB's `AsmThreadLoad` and `AsmThreadStore`",
+		Advice: "Use `hipcub::ThreadLoad` and `hipcub::ThreadStore`.", Message: missing(`AsmThread(?:Load|Store)`)},
+	{Name: "rocblas_gemm_ex3", Release: "7.0", What: "removed rocBLAS's FP8 types and its `_ex3` functions",
+		Advice:  "Take the types from `<hip/hip_fp8.h>`, and multiply FP8 matrices with hipBLASLt.",
+		Message: missing(`rocblas_gemm_\w*ex3|rocblas_b?f8`) + `|` + missingHeader(`(?:\S+/)?rocblas_float8\.h`)},
+	{Name: "hipcc.pl", Release: "7.0", What: "removed `hipcc.pl` and `hipconfig.pl`",
+		Advice: "Call `hipcc` and `hipconfig`.", Message: `hip(?:cc|config)\.pl'?(?:: (?:No such file|(?:command )?not found)| is not a full path)`},
+	{Name: "gfx940", Release: "7.0", What: "ended support for gfx940 and gfx941, which were early samples of the MI300",
 		Advice: "Take them out of the build's list of targets, and keep gfx942.", Message: `(?:invalid target ID '|HIP gpu architecture: )gfx94[01](?:$|[':])`},
+	{Name: "THRUST", Release: "7.2", What: "builds the name of rocThrust's namespace from the words `THRUST` and `NS`, so a macro of either name breaks it",
+		Advice:  "Rename the project's macro, as in -DUSE_THRUST for -DTHRUST.",
+		Message: `expected identifier or '\{'`, Context: `macro 'THRUST_DETAIL_ABI_NS_BEGIN'`},
 	{Name: "__AMDGCN_WAVEFRONT_SIZE", Release: "7.2", What: "no longer defines `__AMDGCN_WAVEFRONT_SIZE` or `__AMDGCN_WAVEFRONT_SIZE__`, and an `#if` reads them as 0",
 		Advice: wavefrontAdvice, Message: missing(`__AMDGCN_WAVEFRONT_SIZE(?:__)?`)},
 }
