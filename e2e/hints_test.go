@@ -16,6 +16,7 @@ var releaseChanges = []struct{ firstBroken, hint, broken, advised string }{
 		"int width(hipArray_t a) { hipExtent e; return hipArrayGetInfo(nullptr, &e, nullptr, a) == hipSuccess ? e.width : 0; }"},
 	{"sid", "__GFX9__", "__global__ void stage() { __shared__ int s[warpSize]; }", "__global__ void stage() { __shared__ int s[lanes]; }"},
 	{"sid", "__GFX9__", "__device__ constexpr int half() { return __AMDGCN_WAVEFRONT_SIZE / 2; }", "__device__ constexpr int half() { return lanes / 2; }"},
+	{"sid", "through a macro", "int table[WAVES];", "int table[512 / lanes];"},
 	{"sid", "`int(warpSize)`", "__device__ int least(int n) { return std::min(n, warpSize); }", "__device__ int least(int n) { return std::min(n, int(warpSize)); }"},
 	{"sid", "64-bit mask", "__device__ int next(int n) { return SHUFFLE(0xffffffffu, n); }", "__device__ int next(int n) { return SHUFFLE(~0ull, n); }"},
 	{"sid", "HIP_VERSION_MAJOR < 7", "__device__ inline void __syncwarp() {}", "#if HIP_VERSION_MAJOR < 7\n__device__ inline void __syncwarp() {}\n#endif"},
@@ -29,6 +30,7 @@ const changesPreamble = `#include <hip/hip_runtime.h>
 #else
 #define SHUFFLE(mask, n) __shfl_down(n, 1)
 #endif
+#define WAVES (512 / warpSize)
 #if defined(__GFX9__)
 constexpr int lanes = 64;
 #else
@@ -70,6 +72,22 @@ func TestTheAdviceForEachChangeInROCmCompiles(t *testing.T) {
 			})
 			wantEqual(t, "the macro is deprecated", announced, row == "forky")
 		})
+	}
+}
+
+// One #include meets both changes, and each must be listed.
+func TestTheAdviceForROCmsLibrariesCompiles(t *testing.T) {
+	engineTest(t)
+	const rows = "rocm: [{name: old, image: REGISTRY/hip:forky}, {name: new, image: REGISTRY/hip:sid}]\n"
+	config := func(flags string) string {
+		return rows + oneTarget + "packages: [librocthrust-dev]\nverify: never\ninvestigate: 0\nbuild: hipcc -fsyntax-only --cuda-device-only " + flags + " pair.hip\n"
+	}
+	p := newProject(t, config("-std=c++14 -DTHRUST"), files{"pair.hip": "#include <thrust/detail/type_traits.h>\n"})
+	wantIn(t, p.exec(1, "gfxmatrix", "upgrade", "new"), "-std=c++17", "-DUSE_THRUST", "pair.hip:1")
+	p.configure(config("-std=c++17 -DUSE_THRUST"))
+	p.exec(0, "gfxmatrix", "upgrade", "new")
+	for _, cell := range p.results("gfxmatrix-out").Cells {
+		wantEqual(t, cell.ID, cell.Status, results.Pass)
 	}
 }
 

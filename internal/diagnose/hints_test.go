@@ -30,6 +30,7 @@ func TestHintsGoByTheWholeFailure(t *testing.T) {
 		{"defines `f` itself", inAMD + "\nown.h:8:6: note: previous definition is here", inAMD + "\n/opt/rocm/include/hip/b.h:8:6: note: previous definition is here"},
 		{"defines `atomicAdd` itself", ambiguous + "own.cuh:5:1: note: candidate function", ambiguous + "/usr/include/hip/a.h:12:1: note: candidate function"},
 		{"through a macro", "a.hip:1:1: error: constexpr variable 'kWarp' must be initialized by a constant expression", notConstant},
+		{"Define the macros after", "/usr/include/hip/amd_detail/sync.h:310:32: error: use of undeclared identifier 'mask'", "a.hip:3:1: error: use of undeclared identifier 'mask'"},
 		{"<cassert>", "a.hip:1:1: error: use of undeclared identifier 'assert'", "a.hip:1:1: error: no member named 'assert' in 'Checker'"},
 		{"<algorithm>", "a.cc:1:1: error: ‘sort’ is not a member of ‘std’", "a.hip:1:1: error: use of undeclared identifier 'sort'"},
 		{"hipRTC", "RuntimeError: /tmp/comgr-c3/input/Source:34:8: error: unknown type name 'uint64_t'", "a.hip:34:8: error: unknown type name 'uint64_t'"},
