@@ -40,8 +40,8 @@ func CompareUpgrade(r *results.Run, policy plan.Policy) {
 }
 
 // hintFromDeprecations explains new errors by what the old row warned of. Once a macro is removed, an `#if`
-// reads it as 0, and the error that follows does not name it. So an error with no hint gets that of a
-// deprecated use above it in its file, if the new row passed that use without a warning.
+// reads it as 0, and the error that follows does not name it. So an error with no hint gets that of a warning
+// above it in its file, if the new row passed that line without the warning.
 func hintFromDeprecations(cell, origin *results.Cell) {
 	failures := slices.Clone(cell.Failures)
 	for _, w := range origin.Warnings {
