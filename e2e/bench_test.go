@@ -106,8 +106,7 @@ cmake -GNinja -B "$1" -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES="$2" 
 cmake --build "$1" --parallel "$JOBS"
 `
 
-// thrustLoop prints the seconds of the cold loop with ccache; of the same loop after sum.hip was edited; and of
-// the floor, which is each target's device work and the host work once, with nothing to configure.
+// thrustLoop prints the seconds of the cold loop with ccache, and of the same loop after sum.hip was edited.
 const thrustLoop = `#!/bin/bash -e
 export JOBS=1 CCACHE_DIR=$PWD/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 TIMEFORMAT=loop=%R
@@ -115,9 +114,14 @@ time printf '%s\n' $TARGETS | xargs -P "$(nproc)" -I{} ./build.sh {} {} -DCMAKE_
 echo 'int edited;' >>sum.hip
 TIMEFORMAT=warm=%R
 time printf '%s\n' $TARGETS | xargs -P "$(nproc)" -n 1 cmake --build
+`
+
+// thrustFloor prints the seconds of each target's device work and of the host work once, with nothing to configure.
+const thrustFloor = `#!/bin/bash -e
+cmake -GNinja -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES=gfx90a
+ninja -C build -t commands | sed -n 's/ -MD .* -x hip/ -o half$$.o -x hip/p' >commands
 for target in $TARGETS; do
-  ninja -C "$target" -t commands | sed -n 's/.*ccache \(.*\) -MD .* -x hip/\1 -o half$$.o -x hip/p' >commands
-  sed 's/$/ --cuda-device-only/' commands >>halves
+  sed "s/gfx90a/$target/; s/$/ --cuda-device-only/" commands >>halves
 done
 sed 's/$/ --cuda-host-only/' commands >>halves
 TIMEFORMAT=floor=%R
@@ -277,36 +281,56 @@ func BenchmarkManyFiles(b *testing.B) {
 	benchmarkEdit(b, newProject(b, benchRow+"gfx: "+benchTargets, sources), entryPoints["cli"])
 }
 
-// BenchmarkThrust is a CMake project on rocThrust and rocPRIM in which every file is HIP. The loop runs
-// in the same image, as the step of a cell that does without our compiler cache.
+func thrustProject(b *testing.B, config string) *project {
+	b.Helper()
+	p := newProject(b, thrustRow+config, files{"build.sh": thrustBuild, "loop.sh": thrustLoop, "floor.sh": thrustFloor})
+	for name, content := range thrustSources {
+		p.write(files{name: fresh(content)})
+	}
+	return p
+}
+
+// thrustByHand runs a script in the row's image, as the step of a cell in which we neither cache nor check a compile.
+func thrustByHand(b *testing.B, script string) outcome {
+	b.Helper()
+	const plain = "verify: never\ncompiler-cache: false\nchecks: {argument-size: off, launch-limits: off, wave-width: off}\n"
+	return thrustProject(b, oneTarget+plain+"build: TARGETS='"+benchTargets+"' ./"+script).run(0)
+}
+
+// coldThrustProject returns a project of which no cache knows anything, though its row is prepared.
+func coldThrustProject(b *testing.B) *project {
+	b.Helper()
+	config := "gfx: " + benchTargets + "\n"
+	thrustProject(b, config+"verify: never\nbuild: exit 0; ./build.sh").run(0)
+	// The folder's name is new, so that the cache knows nothing that CMake runs there either.
+	return thrustProject(b, config+`build: ./build.sh build`+rand.Text()+` "$GFX"`)
+}
+
+// BenchmarkThrust is a CMake project on rocThrust and rocPRIM in which every file is HIP.
 func BenchmarkThrust(b *testing.B) {
 	needEngine(b)
-	project := func(config string) *project {
-		p := newProject(b, thrustRow+config, files{"build.sh": thrustBuild, "loop.sh": thrustLoop})
-		for name, content := range thrustSources {
-			p.write(files{name: fresh(content)})
+	b.Run("floor", func(b *testing.B) {
+		s := samples{}
+		for range rounds {
+			floor, p := printedFigure(b, thrustByHand(b, "floor.sh"), "floor"), coldThrustProject(b)
+			s.add("floor-s", floor)
+			s.add("cold/floor", timed(func() { p.run(0) })/floor)
 		}
-		return p
-	}
-	s := samples{}
-	for range rounds {
-		o := project(oneTarget + "verify: never\ncompiler-cache: false\nbuild: TARGETS='" + benchTargets + "' ./loop.sh").run(0)
-		loop, warm, floor := printedFigure(b, o, "loop"), printedFigure(b, o, "warm"), printedFigure(b, o, "floor")
-		config := "gfx: " + benchTargets + "\n"
-		// This prepares the row for four targets, and for the tools that the script needs.
-		project(config + "verify: never\nbuild: exit 0; ./build.sh").run(0)
-		// The folder's name is new, so that the cache knows nothing that CMake runs there either.
-		p := project(config + `build: ./build.sh build` + rand.Text() + ` "$GFX"`)
-		cold := timed(func() { p.run(0) })
-		s.add("loop-s", loop)
-		s.add("warm-loop-s", warm)
-		s.add("floor/loop", floor/loop)
-		s.add("cold/loop", cold/loop)
-		s.add("cold/floor", cold/floor)
-		p.write(files{"sum.hip": fresh(thrustSources["sum.hip"])})
-		s.add("edited/warm-loop", timed(func() { p.run(0) })/warm)
-	}
-	s.report(b)
+		s.report(b)
+	})
+	b.Run("loop", func(b *testing.B) {
+		s := samples{}
+		for range rounds {
+			o, p := thrustByHand(b, "loop.sh"), coldThrustProject(b)
+			loop, warm := printedFigure(b, o, "loop"), printedFigure(b, o, "warm")
+			s.add("loop-s", loop)
+			s.add("warm-loop-s", warm)
+			s.add("cold/loop", timed(func() { p.run(0) })/loop)
+			p.write(files{"sum.hip": p.read("sum.hip") + "int edited;\n"})
+			s.add("edited/warm-loop", timed(func() { p.run(0) })/warm)
+		}
+		s.report(b)
+	})
 }
 
 // compileLoop prints the microseconds that a small compile takes longer through the agent. It alternates
