@@ -53,8 +53,12 @@ var containerRuntimes = []containerRuntime{
 // findEngine returns the SDK's settings for the engine to use. It reports at once the problems that
 // the SDK would retry for five minutes.
 func findEngine(ctx context.Context) (*engineconn.Config, error) {
-	// Without this variable, starting an engine removes the user's other Dagger engines.
-	config := &engineconn.Config{ExtraEnv: []string{"DAGGER_LEAVE_OLD_ENGINE=1"}}
+	config := &engineconn.Config{ExtraEnv: []string{
+		// Without this variable, starting an engine removes the user's other Dagger engines.
+		"DAGGER_LEAVE_OLD_ENGINE=1",
+		// Nobody sees the session's progress, and the default kind is drawn anew twenty times a second.
+		"DAGGER_PROGRESS=logs",
+	}}
 	address := os.Getenv(addressVariable)
 	network, place, _ := strings.Cut(address, "://")
 	switch {
