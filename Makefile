@@ -25,7 +25,7 @@ lint-module:
 	cd ci && golangci-lint run ./... && go vet ./...
 
 bench:
-	go test -run '^$$' -bench . -benchtime 1x -timeout 90m -v ./e2e
+	go test -run '^$$' -bench . -benchtime 1x -timeout 3h -v ./e2e
 	go test -run '^$$' -bench . -p 1 ./internal/... ./matrix/... ./reports
 
 dist:
