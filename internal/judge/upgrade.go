@@ -43,19 +43,22 @@ func CompareUpgrade(r *results.Run, policy plan.Policy) {
 // reads it as 0, and the error that follows does not name it. So an error with no hint gets that of a warning
 // above it in its file, if the new row passed that line without the warning.
 func hintFromDeprecations(cell, origin *results.Cell) {
-	failures := slices.Clone(cell.Failures)
+	failures, hinted := slices.Clone(cell.Failures), false
 	for _, w := range origin.Warnings {
-		stillWarns := slices.ContainsFunc(cell.Warnings, func(now results.Warning) bool { return now.Signature == w.Signature })
-		if w.Check != results.Deprecated || w.Location == nil || stillWarns {
+		isSame := func(now results.Warning) bool { return now.Signature == w.Signature }
+		if w.Check != results.Deprecated || w.Location == nil || slices.ContainsFunc(cell.Warnings, isSame) {
 			continue
 		}
 		for i, f := range failures {
 			if f.Hint == "" && f.Cause == results.CompileError && f.Location != nil &&
 				f.Location.File == w.Location.File && f.Location.Line >= w.Location.Line {
 				failures[i].Hint = fmt.Sprintf("The likely cause is line %d, which %s reports as deprecated. %s", w.Location.Line, origin.ROCm, w.Hint)
-				cell.SetFailures(failures)
+				hinted = true
 			}
 		}
+	}
+	if hinted {
+		cell.SetFailures(failures)
 	}
 }
 

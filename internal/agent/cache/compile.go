@@ -124,8 +124,8 @@ func (k *compile) lookUp() *result {
 		if !slices.Equal(e.Defines, k.defines) {
 			continue
 		}
-		if k.inputsAreUnchanged(e) {
-			if found := k.load(e); found != nil {
+		if inputs, ok := k.unchangedInputs(e); ok {
+			if found := k.load(e, inputs); found != nil {
 				return found
 			}
 		}
@@ -135,7 +135,7 @@ func (k *compile) lookUp() *result {
 		if slices.Equal(e.Defines, k.defines) || e.CitesMacros {
 			continue
 		}
-		ok := k.inputsAreUnchanged(e)
+		inputs, ok := k.unchangedInputs(e)
 		if ok && e.Preprocessed == "" {
 			tried++
 			ok = tried <= maxOtherDefinitions
@@ -143,7 +143,7 @@ func (k *compile) lookUp() *result {
 		if !ok || !k.sameSource(e) {
 			continue
 		}
-		if found := k.load(e); found != nil {
+		if found := k.load(e, inputs); found != nil {
 			// With an entry of its own, the next such compile needs no preprocessor.
 			e.Defines, e.Preprocessed = k.defines, k.preprocess(k.defines).hash
 			k.store.add(k.key, e)
@@ -166,13 +166,10 @@ func (k *compile) sameSource(e entry) bool {
 }
 
 // load returns nil if one of the entry's blobs is missing or damaged.
-func (k *compile) load(e entry) *result {
-	found := &result{stdout: []byte(k.unmark(string(e.Stdout))), stderr: []byte(k.unmark(string(e.Stderr))), stored: true, sawPlaceholder: e.SawPlaceholder}
-	var ok bool
-	if !k.final {
-		if found.inputs, ok = k.readInputs(e); !ok {
-			return nil
-		}
+func (k *compile) load(e entry, inputs []input) *result {
+	found := &result{
+		stdout: []byte(k.unmark(string(e.Stdout))), stderr: []byte(k.unmark(string(e.Stderr))),
+		stored: true, inputs: inputs, sawPlaceholder: e.SawPlaceholder,
 	}
 	if k.output != "" {
 		object, ok := k.store.read(e.Output)
@@ -188,6 +185,7 @@ func (k *compile) load(e entry) *result {
 		}
 		found.files = append(found.files, file{k.unmark(string(e.DependencyFile)), []byte(k.unmark(string(text)))})
 	}
+	var ok bool
 	if found.facts, ok = k.store.readFacts(e.Facts); !ok {
 		return nil
 	}

@@ -153,19 +153,20 @@ func (k *compile) isUnrepeatable(path string, s stamp) bool {
 	return s.exists() && (!s.isFolder() && !s.isRegular() || strings.Contains(path, ".gch") || slices.Contains([]string{".pch", ".pcm"}, filepath.Ext(path)))
 }
 
-// inputsAreUnchanged reports whether an entry's inputs are all as they were.
-func (k *compile) inputsAreUnchanged(e entry) bool {
+// unchangedInputs reports whether an entry's inputs are all as they were. It also returns them, unless the
+// cell's watcher has checked them.
+func (k *compile) unchangedInputs(e entry) ([]input, bool) {
 	if k.final && k.watcherConfirms(e) {
-		return true
+		return nil, true
 	}
-	inputs, ok := k.readInputs(e)
-	return ok && k.files.hashInputs(inputs, k.markers) == e.InputsHash
+	inputs, ok := k.store.readInputs(e.Inputs, k.markers)
+	return inputs, ok && k.files.hashInputs(inputs, k.markers) == e.InputsHash
 }
 
-func (k *compile) readInputs(e entry) ([]input, bool) {
-	text, ok := k.store.read(e.Inputs)
+func (s store) readInputs(blob string, m markers) ([]input, bool) {
+	text, ok := s.read(blob)
 	if !ok {
 		return nil, false
 	}
-	return parseInputs(k.unmark(string(text))), true
+	return parseInputs(m.unmark(string(text))), true
 }

@@ -70,11 +70,10 @@ func (w *watcher) serve(listener net.Listener) {
 }
 
 func (w *watcher) confirms(q question) bool {
-	text, ok := w.store.read(q.Inputs)
+	inputs, ok := w.store.readInputs(q.Inputs, q.Markers)
 	if !ok || q.View != w.view {
 		return false
 	}
-	inputs := parseInputs(q.Markers.unmark(string(text)))
 	for i, in := range inputs {
 		if !strings.HasPrefix(in.path, "/") {
 			inputs[i].path = q.Folder + "/" + in.path
